@@ -1,0 +1,28 @@
+"""Tokens by simple rules, for a tweet that no model has read or may read."""
+
+import regex
+
+from treecreeper.ud.kinds import EMOTICON
+from treecreeper.ud.text import addresses, cut_points
+from treecreeper.ud.tree import BLANK, NO_SPACE, Tree, Word
+
+_TOKEN = regex.compile(
+    rf"(?<!\S)(?:{EMOTICON})(?!\S)|#?\w+(?:(?:[-'’\p{{Cf}}]|(?<=\d)[.,:/](?=\d))\w+)*|[.!?]+|(\W)\1*"
+)
+
+
+def plain_forms(chunk: str) -> list[str]:
+    """The tokens of a text without spaces."""
+    cuts = {match.start() for match in _TOKEN.finditer(chunk)}
+    for address in addresses(chunk):
+        cuts = cuts - set(range(*address.span())) | set(address.span())
+    edges = [0, *sorted(cuts.intersection(cut_points(chunk))), len(chunk)] if len(cuts) > 1 else [0, len(chunk)]
+    return [chunk[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+
+
+def plain_tree(text: str) -> Tree:
+    words = []
+    for chunk in text.split():
+        words += [Word(form, misc=NO_SPACE) for form in plain_forms(chunk)]
+        words[-1].misc = BLANK
+    return Tree(words, [f"# text = {text}"])
