@@ -1,0 +1,47 @@
+"""A model is a folder: weights in safetensors, its labels, and this card. Reading the card needs no torch."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, PositiveFloat, ValidationError
+
+from treecreeper.errors import UserError
+from treecreeper.parser.recipe import Recipe
+from treecreeper.settings import explain
+
+BUNDLED = Path(__file__).parent / "models" / "en-fast"
+CARD, VOCABULARY, WEIGHTS, ARCHITECTURE = "card.json", "vocabulary.json", "weights.safetensors", "encoder"
+
+
+class Source(BaseModel):
+    name: str
+    role: Literal["main", "auxiliary", "unlabelled"]
+    trees: int
+    words: int
+
+
+class Card(BaseModel):
+    format: Literal[1] = 1
+    recipe: Recipe
+    language: str
+    single_root: bool
+    seed: int
+    data: list[Source] = []
+    # The card of the model that this one was fine-tuned from, or taught by.
+    base: "Card | None" = None
+    teacher: "Card | None" = None
+    temperatures: dict[str, PositiveFloat] = {}
+    dev: str | None = None
+    # Percentages on `dev`, from "gold tokens" and from "raw text".
+    scores: dict[str, dict[str, float | None]] = {}
+    licence: str = "Not stated. The licences of the training data apply."
+    credits: list[str] = []
+
+
+def read_card(folder: Path) -> Card:
+    try:
+        return Card.model_validate_json((folder / CARD).read_bytes())
+    except OSError:
+        raise UserError(f"{folder.name} is not a model: it has no {CARD}.") from None
+    except ValidationError as error:
+        raise UserError(f"The model's {CARD} is damaged, or from a newer Treecreeper: {explain(error)}") from None

@@ -1,0 +1,25 @@
+"""Scores a model on gold trees."""
+
+from collections.abc import Sequence
+
+from treecreeper.parser.model import Model
+from treecreeper.ud.scores import Scores, score
+from treecreeper.ud.text import one_line
+from treecreeper.ud.tree import Tree
+
+GOLD_TOKENS, RAW_TEXT = "gold tokens", "raw text"
+
+
+def own_tokens(model: Model, gold: Sequence[Tree]) -> list[Tree]:
+    return model.tokenize([one_line(tree.text) for tree in gold])
+
+
+def from_gold_tokens(model: Model, gold: Sequence[Tree]) -> Scores:
+    return score(gold, model.annotate([tree.without_annotation() for tree in gold]))
+
+
+def evaluate(model: Model, gold: Sequence[Tree]) -> dict[str, dict[str, float | None]]:
+    return {
+        GOLD_TOKENS: from_gold_tokens(model, gold).percentages(),
+        RAW_TEXT: score(gold, model.annotate(own_tokens(model, gold))).percentages(),
+    }

@@ -1,0 +1,20 @@
+"""Where networks run, and in which precision."""
+
+from functools import cache
+
+import torch
+
+
+@cache
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@cache
+def precision() -> torch.dtype:
+    """bfloat16 where the processor computes in it. Emulated, it is slower than float32."""
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.bfloat16 if native else torch.float32

@@ -1,0 +1,40 @@
+"""Which words a multiword token stands for, learned from a treebank: `nel` is `in il`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from treecreeper.parser.lemmas import shared_prefix
+from treecreeper.ud.tree import Tree
+
+# From a token's ending to what replaces it. "^" marks the start of the token.
+Expansions = dict[str, list[str]]
+
+
+def learn_expansions(trees: Iterable[Tree]) -> Expansions:
+    seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for tree in trees:
+        for token in tree.multiwords:
+            form = token.cells.form.lower()
+            first, *rest = (word.form.lower() for word in tree.words[token.first - 1 : token.last])
+            seen[f"^{form}"][first, *rest] += 1
+            # The ending alone serves unseen tokens: `guardandosi` teaches `-si`.
+            if stem := shared_prefix(form, first):
+                seen[form[stem:]][first[stem:], *rest] += 1
+    return {ending: list(counts.most_common(1)[0][0]) for ending, counts in seen.items() if ending}
+
+
+def expand(form: str, expansions: Expansions) -> list[str]:
+    """The token's words, in its own letter case. A token that no rule fits stays one word."""
+    lower = form.lower()
+    for stem in range(len(form)):
+        if rule := expansions.get(lower[stem:] if stem else f"^{lower}"):
+            words = [lower[:stem] + rule[0], *rule[1:]]
+            break
+    else:
+        return [form]
+    if "".join(words) == lower and len(lower) == len(form):
+        letters = iter(form)
+        return ["".join(next(letters) for _ in word) for word in words]
+    if form.isupper():
+        return [word.upper() for word in words]
+    return [words[0].capitalize() if form[0].isupper() else words[0], *words[1:]]

@@ -1,0 +1,161 @@
+"""Runs the network over tokenized trees and fills in their blank cells."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from treecreeper.parser.batching import batches
+from treecreeper.parser.card import Card
+from treecreeper.parser.decoding import are_trees, best_tree
+from treecreeper.parser.doubt import RELATION_CHOICES, Doubt
+from treecreeper.parser.encoders import pieces_of
+from treecreeper.parser.heads import Views
+from treecreeper.parser.lemmas import apply_rule
+from treecreeper.parser.network import Network
+from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.ud.tree import BLANK, Tree, Word
+
+# Arc scores grow with the square of the length, so longer posts are parsed in windows.
+WINDOW = 300
+_SENTENCE_ENDS = frozenset(".!?…।")
+_JOINING_RELATION = "parataxis"
+# Scoring the relations of all arcs takes this many times the memory of scoring one for each word.
+_DOUBT_BATCH_SHARE = 4
+
+
+def _windows(tree: Tree) -> list[tuple[int, int]]:
+    edges = [0]
+    while len(tree.words) - edges[-1] > WINDOW:
+        ends = range(edges[-1] + WINDOW, edges[-1] + WINDOW // 2, -1)
+        edges.append(next((end for end in ends if tree.words[end - 1].form[-1] in _SENTENCE_ENDS), ends[0]))
+    return list(zip(edges, [*edges[1:], len(tree.words)], strict=True))
+
+
+class Predictor:
+    def __init__(self, network: Network, vocabulary: Vocabulary, card: Card) -> None:
+        self.network, self.vocabulary, self.card = network, vocabulary, card
+
+    @torch.inference_mode()
+    def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Doubt | None]:
+        """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` gets no doubt."""
+        found: list[Doubt | None] = [None] * len(trees)
+        short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
+        encoder = self.network.encoder
+        features = encoder.prepare([pieces_of(trees[index]) for index in short]) if short else []
+        budget = encoder.batch_budget // (_DOUBT_BATCH_SHARE if doubts else 1)
+        for batch in batches([encoder.size(sentence) for sentence in features], budget):
+            sentences = [trees[short[i]].words for i in batch]
+            views = self.network.heads(encoder([features[i] for i in batch]))
+            arcs = self._calibrated(self.network.heads.arcs(views, [*map(len, sentences)]), "head").log_softmax(-1)
+            self._write(sentences, views, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
+            if doubts:
+                for i, doubt in zip(batch, self._doubts(sentences, views, arcs), strict=True):
+                    found[short[i]] = doubt
+        for tree in trees:
+            if len(tree.words) > WINDOW:
+                self._fill_long(tree, single_root=single_root)
+        return found
+
+    def _fill_long(self, tree: Tree, *, single_root: bool) -> None:
+        windows = _windows(tree)
+        parts = [Tree(tree.words[start:end]).without_annotation() for start, end in windows]
+        self.fill(parts, single_root=single_root)
+        for (start, _), part in zip(windows, parts, strict=True):
+            for number, guess in enumerate(part.words, start + 1):
+                word = tree.words[number - 1]
+                for column in ("lemma", "upos", "xpos", "feats"):
+                    if getattr(word, column) == BLANK:
+                        setattr(word, column, getattr(guess, column))
+                if word.head is None:
+                    head = start + guess.head if guess.head else 0
+                    word.head = 0 if number in tree.ancestors(head) else head
+                if word.deprel == BLANK:
+                    word.deprel = (
+                        guess.deprel if word.head and guess.head else "dep" if word.head else self.vocabulary.deprel[0]
+                    )
+        if single_root:
+            first, *others = tree.roots
+            for number in others:
+                tree.words[number - 1].head, tree.words[number - 1].deprel = first, _JOINING_RELATION
+
+    def _calibrated(self, logits: Tensor, column: str) -> Tensor:
+        return logits / self.card.temperatures.get(column, 1)
+
+    def _write(self, sentences: list[list[Word]], views: Views, heads: NDArray[np.int64]) -> None:
+        layers, names = self.network.heads, self.vocabulary
+
+        def best(logits: Tensor) -> list[list[int]]:
+            # NumPy's argmax is vectorised along rows, and torch's is not.
+            ids: list[list[int]] = logits.cpu().numpy().argmax(-1).tolist()
+            return ids
+
+        relations = best(layers.relations(views, torch.from_numpy(heads).to(views.tag.device)[..., None])[:, :, 0])
+        absent = np.zeros_like(heads).tolist()
+        columns = [
+            best(layers.tags(views, column)) if column in layers.tag_outputs else absent
+            for column in ("upos", "lemma", "feats", "xpos")
+        ]
+        upos_names, feats_names, xpos_names = names.upos or [BLANK], names.feats or [BLANK], names.xpos or [BLANK]
+        rules, relation_names = names.lemma, names.deprel
+        for rows in zip(sentences, heads.tolist(), relations, *columns, strict=True):
+            for word, head, deprel, upos, lemma, feats, xpos in zip(*rows, strict=False):
+                word.head = head
+                if word.deprel == BLANK:
+                    word.deprel = relation_names[deprel]
+                if word.upos == BLANK:
+                    word.upos = upos_names[upos]
+                    # Beside a given tag, a blank FEATS means that the word has none.
+                    if word.feats == BLANK:
+                        word.feats = feats_names[feats]
+                if word.lemma == BLANK and rules:
+                    word.lemma = apply_rule(word.form, rules[lemma])
+                if word.xpos == BLANK:
+                    word.xpos = xpos_names[xpos]
+
+    @cached_property
+    def _tag_given_relation(self) -> NDArray[np.float32]:
+        names = self.vocabulary
+        counts = np.array(
+            [[names.tags_by_relation.get(deprel, {}).get(tag, 0) for tag in names.upos] for deprel in names.deprel],
+            np.float32,
+        )
+        shares: NDArray[np.float32] = counts / counts.sum(axis=1, keepdims=True).clip(1)
+        return shares
+
+    def _doubts(self, sentences: list[list[Word]], views: Views, arcs: Tensor) -> list[Doubt]:
+        layers, names = self.network.heads, self.vocabulary
+        every_head = torch.arange(arcs.shape[-1], device=arcs.device).expand_as(arcs)
+        relations = self._calibrated(layers.relations(views, every_head), "deprel").softmax(-1)
+        relations = torch.nn.functional.pad(relations, (0, max(0, RELATION_CHOICES - relations.shape[-1])))
+        shares, ids = (part.cpu().numpy() for part in relations.topk(RELATION_CHOICES))
+        tags = self._calibrated(layers.tags(views, "upos"), "upos").softmax(-1) if names.upos else arcs[..., :0]
+        heads, tag_shares = arcs.exp().cpu().numpy(), tags.cpu().numpy()
+        return [
+            Doubt(
+                names.upos,
+                names.deprel,
+                heads[i, :n, : n + 1],
+                tag_shares[i, :n],
+                ids[i, :n, : n + 1],
+                shares[i, :n, : n + 1],
+                self._tag_given_relation,
+            )
+            for i, n in enumerate(map(len, sentences))
+        ]
+
+
+def _decode(sentences: list[list[Word]], arcs: NDArray[np.float32], *, single_root: bool) -> NDArray[np.int64]:
+    """Each word's best head, and the tree algorithm only where those are no tree or some heads are given."""
+    heads = arcs.argmax(-1)
+    for row, words in zip(heads, sentences, strict=True):
+        row[len(words) :] = 1
+    for i, (words, sound) in enumerate(zip(sentences, are_trees(heads, single_root=single_root).tolist(), strict=True)):
+        given = {number: word.head for number, word in enumerate(words, 1) if word.head is not None}
+        if given or not sound:
+            count = len(words)
+            heads[i, :count] = best_tree(arcs[i, :count, : count + 1], single_root=single_root, fixed=given)
+    return heads

@@ -1,0 +1,88 @@
+"""Parses any number of posts in flat memory, on all cores, in the order given."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import torch
+
+from treecreeper.errors import UserError
+from treecreeper.parser import hardware
+from treecreeper.parser.encoders import HashedEncoder
+from treecreeper.ud import conllu
+from treecreeper.ud.text import is_storable, one_line
+from treecreeper.ud.tree import Tree
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from treecreeper.parser.model import Model
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_CHUNK = 4000
+# Starting a worker takes as long as parsing this many chunks.
+_CHUNKS_BEFORE_WORKERS = 1
+
+
+def parse_posts(model: "Model", posts: list[tuple[int, str]]) -> list[Tree]:
+    lines = {number: line for number, text in posts if (line := one_line(text))}
+    for number, line in lines.items():
+        if not is_storable(line):
+            raise UserError(f"Post {number} holds a NUL or half of a surrogate pair.")
+    trees = model.tokenize(list(lines.values()))
+    for number, tree in zip(lines, model.annotate(trees), strict=True):
+        tree.comments.insert(0, f"# sent_id = {number}")
+    return trees
+
+
+def write_posts(model: "Model", posts: list[tuple[int, str]]) -> str:
+    return "".join(map(conllu.write, parse_posts(model, posts)))
+
+
+def write_tokenized(model: "Model", trees: list[Tree]) -> str:
+    return "".join(map(conllu.write, model.annotate([tree.without_annotation() for tree in trees])))
+
+
+@cache
+def _worker_model(kind: type["Model"], folder: Path) -> "Model":
+    torch.set_num_threads(1)
+    return kind.load(folder)
+
+
+def _in_worker(
+    kind: type["Model"], folder: Path, work: Callable[["Model", list[Item]], Result], chunk: list[Item]
+) -> Result:
+    return work(_worker_model(kind, folder), chunk)
+
+
+def run(
+    model: "Model", work: Callable[["Model", list[Item]], Result], items: Iterable[Item], threads: int | None
+) -> Iterator[Result]:
+    """Apply `work` to chunks of the items. A small network gains nothing from threads, so it gets processes."""
+    stream = iter(items)
+    chunks = iter(lambda: list(islice(stream, _CHUNK)), [])
+    small = isinstance(model.network.encoder, HashedEncoder) and hardware.device().type == "cpu"
+    workers = threads or os.cpu_count() or 1
+    shared = small and workers > 1 and model.folder is not None
+    for chunk in islice(chunks, _CHUNKS_BEFORE_WORKERS if shared else None):
+        usual = torch.get_num_threads()
+        torch.set_num_threads(1 if small else threads or usual)
+        try:
+            result = work(model, chunk)
+        finally:
+            torch.set_num_threads(usual)
+        yield result
+    pending: deque[Future[Result]] = deque()
+    for chunk in chunks:
+        # Unlike multiprocessing's workers, these do not run the caller's script again.
+        from loky import get_reusable_executor
+
+        pending.append(get_reusable_executor(workers).submit(_in_worker, type(model), model.folder, work, chunk))
+        if len(pending) > 2 * workers:
+            yield pending.popleft().result()
+    yield from (future.result() for future in pending)

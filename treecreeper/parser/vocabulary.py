@@ -1,0 +1,79 @@
+"""The labels that a model can give. New ones are only ever appended, so trained weights keep their meaning."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from treecreeper.parser.lemmas import IDENTITY, Rule, find_rule
+from treecreeper.parser.multiwords import Expansions, learn_expansions
+from treecreeper.ud.tree import BLANK, ROOT, Tree, Word
+
+TAG_COLUMNS = ("upos", "lemma", "feats", "xpos")
+Label = str | Rule
+# Rarer lemma rules and feature bundles cost time on every word and are seldom predicted.
+_MOST_LABELS = {"lemma": 384, "feats": 512}
+
+
+@dataclass(frozen=True)
+class Treebank:
+    """Gold trees that follow one set of conventions."""
+
+    name: str
+    trees: Sequence[Tree]
+
+    @cached_property
+    def words(self) -> int:
+        return sum(len(tree.words) for tree in self.trees)
+
+    @cached_property
+    def has_feats(self) -> bool:
+        return any(word.feats != BLANK for tree in self.trees for word in tree.words)
+
+    def label(self, word: Word, column: str) -> Label | None:
+        """What the word teaches about a column. A blank teaches only in FEATS, and only where FEATS is in use."""
+        cell: str = getattr(word, column)
+        if column == "feats":
+            return cell if self.has_feats and (cell != BLANK or word.upos != BLANK) else None
+        if cell == BLANK:
+            return None
+        return find_rule(word.form, cell) if column == "lemma" else cell
+
+
+class Vocabulary(BaseModel):
+    # The first relation is the one that roots have.
+    deprel: list[str] = []
+    upos: list[str] = []
+    lemma: list[Rule] = []
+    feats: list[str] = []
+    xpos: list[str] = []
+    expansions: Expansions = {}
+    # How often each relation goes with each tag.
+    tags_by_relation: dict[str, dict[str, int]] = {}
+
+    def labels(self, column: str) -> Sequence[Label]:
+        labels: Sequence[Label] = getattr(self, column)
+        return labels
+
+    def extended(self, treebanks: Sequence[Treebank], *, xpos: bool) -> "Vocabulary":
+        """With what these treebanks add. The first one decides on multiword tokens and the roots' relation."""
+        grown = self.model_copy(deep=True)
+        words = [(treebank, word) for treebank in treebanks for tree in treebank.trees for word in tree.words]
+        if not grown.deprel:
+            roots = Counter(word.deprel for bank, word in words if bank is treebanks[0] and word.head == 0)
+            grown.deprel.append(next((label for label, _ in roots.most_common() if label != BLANK), ROOT))
+        for column in ("deprel", *(TAG_COLUMNS if xpos else TAG_COLUMNS[:-1])):
+            counts = Counter(treebank.label(word, column) for treebank, word in words)
+            del counts[None]
+            labels = getattr(grown, column)
+            labels += [label for label, _ in counts.most_common(_MOST_LABELS.get(column)) if label not in labels]
+        if grown.lemma and IDENTITY not in grown.lemma:
+            grown.lemma.append(IDENTITY)
+        for treebank in reversed(treebanks):
+            grown.expansions |= learn_expansions(treebank.trees)
+        for (deprel, upos), count in Counter((word.deprel, word.upos) for _, word in words).items():
+            tags = grown.tags_by_relation.setdefault(deprel, {})
+            tags[upos] = tags.get(upos, 0) + count
+        return grown
