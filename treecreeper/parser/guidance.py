@@ -115,15 +115,23 @@ class Guide:
         return sorted(found, reverse=True) or [(_FLOOR, UNSPECIFIED_RELATION, word.upos)]
 
     def choices(self, number: int) -> list[Choice]:
-        """Whole analyses of a word, likeliest first."""
-        arcs = self.arcs[number - 1]
-        heads = [head for head in np.argsort(-arcs)[:_HEAD_CHOICES].tolist() if head != number]
-        found = [
-            (arcs[head] * weight, head, *labels) for head in heads for weight, *labels in self.labels(number, head)
-        ]
+        """Whole analyses of a word, likeliest first. Where part of it is set, those that keep that part lead."""
+        arcs, word = self.arcs[number - 1], self.tree.words[number - 1]
+        kept = {
+            c: value
+            for c, free in self.free.items()
+            if number not in free and (value := getattr(word, c)) not in (None, BLANK)
+        }
+        heads = {*np.argsort(-arcs)[:_HEAD_CHOICES].tolist(), word.head or 0} - {number}
+        found = []
+        for head in heads:
+            for weight, deprel, upos in self.labels(number, head):
+                keeps = kept.items() <= {"head": head, "deprel": deprel, "upos": upos}.items()
+                fits = keeps or len(kept) == len(self.free)
+                found.append((float(arcs[head]) * weight * (1 if fits else _FLOOR**2), head, deprel, upos))
         total = sum(weight for weight, *_ in found)
         return [
-            Choice(number, head, str(deprel), str(upos), float(weight / total))
+            Choice(number, head, deprel, upos, weight / total)
             for weight, head, deprel, upos in sorted(found, reverse=True)
         ]
 

@@ -32,6 +32,13 @@ class Plan:
     licence: str | None = None
     credits: Sequence[str] = ()
 
+    def sizes(self) -> list[str]:
+        lines = [
+            f"Training on {bank.name}: {len(bank.trees):,} trees, {bank.words:,} words." for bank in self.treebanks
+        ]
+        lines += [f"The teacher labels {len(self.unlabelled):,} posts."] if self.unlabelled else []
+        return lines + ([f"Scoring on {self.dev.name}: {len(self.dev.trees):,} trees."] if self.dev else [])
+
 
 def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     """The plan without copies of dev tweets, and what the user should know. Raises where training is pointless."""

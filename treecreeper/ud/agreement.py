@@ -164,13 +164,12 @@ class Agreement:
         used = sorted(np.flatnonzero(table.sum(axis=0)).tolist(), key=self.labels.__getitem__)
         return [self.labels[code] for code in used], table[np.ix_(used, used)].astype(int).tolist()
 
-    def examples(self, aspect: Aspect, one: str, other: str) -> list[tuple[Pairing, int]]:
-        """The words behind a cell of the confusion matrix, each by its number in the left annotator's tree."""
+    def examples(self, aspect: Aspect, one: str, other: str) -> list[tuple[Pairing, int, str, str]]:
+        """The words behind a cell of the confusion matrix: the number in the left tree, and both labels."""
         (left, right), a, b = self._sides(aspect), CODES.get(one, -1), CODES.get(other, -1)
         rows = np.flatnonzero(self.aligned & ((left == a) & (right == b) | (left == b) & (right == a)))
-        return [
-            (self.pairs[i], word) for i, word in zip(self.owner[rows], self.column["word"][rows].tolist(), strict=True)
-        ]
+        found = zip(*(values[rows].tolist() for values in (self.owner, self.column["word"], left, right)), strict=True)
+        return [(self.pairs[i], word, self.labels[ours], self.labels[theirs]) for i, word, ours, theirs in found]
 
     def _breakdown(
         self, names: Sequence[str], codes: NDArray[np.int32], extra: Mask | None = None

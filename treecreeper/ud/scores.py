@@ -13,7 +13,7 @@ METRICS = {
     "upos": "UPOS",
     "lemmas": "Lemmas",
     "uas": "UAS",
-    "las": "LAS",
+    "las": "LAS with subtypes",
     "las_universal": "LAS without subtypes",
 }
 

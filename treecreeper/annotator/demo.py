@@ -1,0 +1,87 @@
+"""A sample project. Its tweets are invented, and every tree in it is model-labelled.
+
+The two sample annotators are scripts. They accept the model's tree or take one of its runner-up analyses,
+so that they disagree where the model has doubts.
+"""
+
+import random
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator import accounts, discussion, editing, importing, people, projects
+from treecreeper.annotator import operations as ops
+from treecreeper.annotator.access import Actor, Role
+from treecreeper.annotator.preannotation import preannotate
+from treecreeper.annotator.tables import GOLD, Tweet, User, new_key, now
+from treecreeper.annotator.workspace import Workspace
+from treecreeper.ud.scheme import DEFAULT, scheme_source
+
+LEAD = "demo"
+_TWEETS = Path(__file__).with_name("demo_tweets.txt")
+_DESCRIPTION = (
+    "Invented tweets with model-labelled trees. The two sample annotators are scripts that pick among the model's "
+    "analyses, and their times are made up."
+)
+_ANNOTATED, _ADJUDICATED, _PER_DAY = 28, 10, 5
+
+
+def _apply(space: Workspace, change: ops.Change, seconds: float = 0) -> Workspace:
+    seen = space.annotation.revision if space.annotation else 0
+    operation = ops.Operation(id=new_key(), tab="demo", seen=seen, force=True, seconds=seconds, change=change)
+    editing.apply(space.db, space.actor, space.tweet, space.layer, operation)
+    return Workspace(space.db, space.actor, space.tweet, space.layer)
+
+
+def _annotate(space: Workspace, chance: random.Random, day: int) -> None:
+    draft = space.draft()
+    guide, anchors = space.guide(draft), draft.tree.anchors()
+    assert guide
+    runners_up = sorted((guide.choices(n)[1] for n in range(1, len(anchors) + 1)), key=lambda c: -c.probability)
+    for choice in runners_up[:2]:
+        if chance.random() < 0.2 + choice.probability and choice.word not in space.draft().tree.ancestors(choice.head):
+            cells: dict[ops.Column, str] = {"deprel": choice.deprel, "upos": choice.upos}
+            head = anchors[choice.head - 1] if choice.head else "root"
+            space = _apply(space, ops.SetWord(type="set", word=anchors[choice.word - 1], head=head, cells=cells))
+    space = _apply(space, ops.Submit(type="submit"), chance.uniform(15, 50))
+    assert space.annotation
+    space.annotation.submitted_at = now() - timedelta(days=_ANNOTATED // _PER_DAY - day)
+
+
+def _adjudicate(space: Workspace) -> None:
+    """By taking the merged tree as it is."""
+    draft = space.draft()
+    for cell in sorted(cell for cell in draft.unlocked if cell.column == "head"):
+        word = draft.tree.words[draft.tree.anchors().index(cell.word)]
+        space = _apply(space, ops.SetWord(type="set", word=cell.word, cells={"deprel": word.deprel}))
+    _apply(space, ops.Submit(type="submit", reviewed={each.id: each.revision for each, _ in space.rivals}))
+
+
+def ensure_demo(db: Session) -> User:
+    """Make the sample project unless it is there, and give its lead. Work done in it is kept."""
+    lead = accounts.find_user(db, LEAD) or accounts.add_user(db, LEAD, None, admin=True)
+    if projects.projects_of(db, lead):
+        return lead
+    project = projects.create_project(db, "Sample tweets", scheme_source(DEFAULT), "en", lead)
+    project.description = _DESCRIPTION
+    boss = Actor(project, lead)
+    with _TWEETS.open("rb") as stream:
+        importing.import_files(db, boss, [("invented tweets", stream)], importing.ImportOptions())
+    preannotate(db, project)
+    users = [accounts.add_user(db, name, None) for name in ("sample-a", "sample-b")]
+    annotators = [
+        Actor(project, people.enrol(db, project, user, Role.ANNOTATOR).user, Role.ANNOTATOR) for user in users
+    ]
+    chance = random.Random(0)
+    done = db.scalars(select(Tweet).filter_by(project_id=project.id).order_by(Tweet.position).limit(_ANNOTATED)).all()
+    for index, tweet in enumerate(done):
+        tweet.split = {2: "dev", 5: "test"}.get(index % _ADJUDICATED, "train")
+        for actor in annotators:
+            _annotate(Workspace(db, actor, tweet, actor.own_layer), chance, index // _PER_DAY)
+        if index < _ADJUDICATED:
+            _adjudicate(Workspace(db, boss, tweet, GOLD))
+    question = discussion.Remark(id=new_key(), body="Sample question: is this one sentence or two?", needs_ruling=True)
+    discussion.remark(db, annotators[0], done[14], question)
+    return lead

@@ -1,0 +1,89 @@
+"""One installation: its folder, its database and its secret key."""
+
+import os
+import secrets
+import sqlite3
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from platformdirs import user_data_path
+from sqlalchemy import URL, Engine, create_engine, event, update
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.migrate import upgrade
+from treecreeper.annotator.tables import Base
+from treecreeper.errors import UserError
+
+Row = TypeVar("Row", bound=Base)
+UNSYNCED = {"synchronize_session": False}
+_WRITER_WAIT_SECONDS = 30
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # FULL makes a confirmed edit survive a power cut, which WAL's usual NORMAL does not.
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("TREECREEPER_HOME") or user_data_path("treecreeper"))
+
+
+class Home:
+    def __init__(self, folder: Path, database_url: str | None = None, queue_url: str | None = None) -> None:
+        self.folder = folder.expanduser().resolve()
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.models, self.queue_url = self.folder / "models", queue_url
+        self.engine = _connect(database_url or URL.create("sqlite", database=str(self.folder / "treecreeper.db")))
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(
+            home_folder(),
+            os.environ.get("TREECREEPER_DATABASE_URL"),
+            os.environ.get("TREECREEPER_QUEUE_URL"),
+        )
+
+    def session(self) -> Session:
+        return Session(self.engine, expire_on_commit=False, info={"home": self})
+
+    @cached_property
+    def secret_key(self) -> str:
+        path = self.folder / "secret-key"
+        if not path.exists() or not path.stat().st_size:
+            path.touch(0o600)
+            path.write_text(secrets.token_hex(32), encoding="ascii")
+        return path.read_text(encoding="ascii")
+
+
+def _connect(url: str | URL) -> Engine:
+    try:
+        engine = create_engine(url, pool_size=20)
+        if engine.dialect.name == "sqlite":
+            engine = create_engine(url, pool_size=20, connect_args={"timeout": _WRITER_WAIT_SECONDS})
+            event.listen(engine, "connect", _prepare_sqlite)
+        upgrade(engine)
+    except (ArgumentError, ImportError) as error:
+        raise UserError(f"TREECREEPER_DATABASE_URL cannot be used: {error}") from None
+    except DBAPIError as error:
+        raise UserError(f"The database cannot be opened: {error.orig}") from None
+    return engine
+
+
+def home_of(db: Session) -> Home:
+    home: Home = db.info["home"]
+    return home
+
+
+def lock(db: Session, row: Row) -> Row:
+    """Hold this row against other writers until the commit, and read it afresh.
+
+    An update that changes nothing takes the row's lock in PostgreSQL, and the only write lock in SQLite.
+    """
+    kind = type(row)
+    column = next(column for column in reversed(kind.__table__.columns) if not column.primary_key)
+    db.execute(update(kind).where(kind.id == row.id).values({column: column}), execution_options=UNSYNCED)
+    db.refresh(row)
+    return row

@@ -1,0 +1,35 @@
+"""The huey queue that wakes workers: in SQLite by default, or in Redis or PostgreSQL."""
+
+from huey import Huey, PostgresHuey, RedisHuey, SqliteHuey
+from huey.exceptions import ConfigurationError
+
+from treecreeper.annotator import job_runner
+from treecreeper.annotator.home import Home
+from treecreeper.errors import UserError
+
+
+def _open(home: Home) -> Huey:
+    url = home.queue_url
+    try:
+        if not url:
+            return SqliteHuey("treecreeper", results=False, filename=str(home.folder / "queue.db"))
+        if url.startswith(("redis://", "rediss://")):
+            return RedisHuey("treecreeper", results=False, url=url)
+        if url.startswith("postgresql://"):
+            return PostgresHuey("treecreeper", results=False, dsn=url)
+    except ConfigurationError as error:
+        raise UserError(f"TREECREEPER_QUEUE_URL cannot be used: {error}") from None
+    raise UserError("TREECREEPER_QUEUE_URL must start with redis://, rediss:// or postgresql://.")
+
+
+class JobQueue:
+    def __init__(self, home: Home) -> None:
+        self.home, self.huey = home, _open(home)
+
+        def run_job(job_id: int) -> None:
+            job_runner.run(home, job_id, self.enqueue)
+
+        self._task = self.huey.task()(run_job)
+
+    def enqueue(self, job_id: int) -> None:
+        self._task(job_id)

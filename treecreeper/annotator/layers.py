@@ -1,0 +1,166 @@
+"""Reading and writing a tweet's trees. Every write appends a revision."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Integer, insert, literal, select
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.accounts import named_user
+from treecreeper.annotator.tables import GOLD, MODEL, Annotation, Project, Revision, State, Tweet, User, now, user_layer
+from treecreeper.errors import NotFoundError
+from treecreeper.ud import conllu
+from treecreeper.ud.changes import Cell
+from treecreeper.ud.flags import check
+from treecreeper.ud.plain_tokens import plain_tree
+from treecreeper.ud.scheme import Scheme
+from treecreeper.ud.tree import Anchor, Tree
+
+GUIDED_COLUMNS = ("head", "deprel", "upos")
+
+
+@dataclass
+class Draft:
+    """A tree, and the cells of it that no person has set. Only those may be changed by decoding again."""
+
+    tree: Tree
+    unlocked: set[Cell]
+
+    @classmethod
+    def of(cls, revision: Revision) -> "Draft":
+        cells = {Cell(Anchor(*item[:3]), item[3]) for item in revision.unlocked or []}
+        return cls(conllu.read_tree(revision.conllu), cells)
+
+    @classmethod
+    def open(cls, tree: Tree) -> "Draft":
+        return cls(tree, {Cell(anchor, column) for anchor in tree.anchors() for column in GUIDED_COLUMNS})
+
+    def free_words(self) -> dict[str, Collection[int]]:
+        numbered = list(enumerate(self.tree.anchors(), 1))
+        return {
+            column: {number for number, anchor in numbered if (anchor, column) in self.unlocked}
+            for column in GUIDED_COLUMNS
+        }
+
+
+def layer_named(db: Session, name: str) -> str:
+    """From what a user calls a layer: gold, model or a person's name."""
+    return name if name in (GOLD, MODEL) else user_layer(named_user(db, name).id)
+
+
+def owner_id(layer: str) -> int | None:
+    return int(layer.removeprefix("user:")) if layer.startswith("user:") else None
+
+
+def layer_title(db: Session, layer: str) -> str:
+    user = db.get(User, user_id) if (user_id := owner_id(layer)) else None
+    return user.name if user else layer
+
+
+def find(db: Session, tweet: Tweet, layer: str) -> Annotation | None:
+    query = select(Annotation).filter_by(tweet_id=tweet.id, layer=layer)
+    return db.scalar(query, execution_options={"populate_existing": True})
+
+
+def all_of(db: Session, tweet: Tweet) -> Sequence[Annotation]:
+    query = select(Annotation).where(Annotation.tweet_id == tweet.id, ~Annotation.layer.startswith("staged:"))
+    return db.scalars(query.order_by(Annotation.id), execution_options={"populate_existing": True}).all()
+
+
+def submissions(db: Session, tweet: Tweet) -> list[Annotation]:
+    """The people's submitted trees."""
+    return [each for each in all_of(db, tweet) if each.user_id and each.state == State.SUBMITTED]
+
+
+def revision(db: Session, annotation: Annotation, number: int | None = None) -> Revision:
+    found = db.scalar(select(Revision).filter_by(annotation_id=annotation.id, number=number or annotation.revision))
+    if not found:
+        raise NotFoundError("There is no such revision.")
+    return found
+
+
+def revisions(db: Session, annotation: Annotation, since: int = 1) -> Sequence[Revision]:
+    query = select(Revision).where(Revision.annotation_id == annotation.id, Revision.number >= since)
+    return db.scalars(query.order_by(Revision.number)).all()
+
+
+def author_names(db: Session, rows: Sequence[Revision]) -> dict[int, str]:
+    return {user.id: user.name for user in db.scalars(select(User).where(User.id.in_({row.author_id for row in rows})))}
+
+
+def label(tree: Tree, tweet: Tweet) -> Tree:
+    """Give a raw post's tree its id, which is ours and tells nothing of the source."""
+    tree.set_comment("sent_id", f"t{tweet.id}", first=True)
+    return tree
+
+
+def bare_tree(tweet: Tweet) -> Tree:
+    """What there is of a tweet before any model or person has worked on it."""
+    return conllu.read_tree(tweet.given) if tweet.given else label(plain_tree(tweet.text), tweet)
+
+
+def has_errors(tree: Tree, scheme: Scheme) -> bool:
+    return any(flag.severity == "error" for flag in check(tree, scheme))
+
+
+def append(
+    db: Session, project: Project, tweet: Tweet, layer: str, draft: Draft, state: str, action: str, **details: Any
+) -> Annotation:
+    """Make this the layer's tree. The caller holds the tweet's lock. `details` are further columns of the revision."""
+    annotation = find(db, tweet, layer) or Annotation(
+        project_id=project.id, tweet_id=tweet.id, layer=layer, user_id=owner_id(layer), revision=0
+    )
+    annotation.conllu, annotation.state = conllu.write(draft.tree), state
+    annotation.flagged = has_errors(draft.tree, project.scheme)
+    annotation.revision += 1
+    if state == State.SUBMITTED and not annotation.submitted_at:
+        annotation.submitted_at = now()
+    db.add(annotation)
+    db.flush()
+    db.add(
+        Revision(
+            annotation_id=annotation.id,
+            number=annotation.revision,
+            action=action,
+            state=state,
+            conllu=annotation.conllu,
+            unlocked=sorted([*cell.word, cell.column] for cell in draft.unlocked) or None,
+            **details,
+        )
+    )
+    db.flush()
+    return annotation
+
+
+def bulk_row(project: Project, scheme: Scheme, layer: str, tree: Tree, state: State) -> dict[str, Any]:
+    """All of a new annotation but its tweet. It is made outside the transaction that stores it."""
+    return {
+        "project_id": project.id,
+        "layer": layer,
+        "state": state,
+        "revision": 1,
+        "conllu": conllu.write(tree),
+        "flagged": has_errors(tree, scheme),
+    }
+
+
+def insert_many(db: Session, rows: Iterable[dict[str, Any]], action: str, author_id: int | None) -> None:
+    """New annotations, each with its first revision."""
+    if rows := list(rows):
+        ids = db.connection().scalars(insert(Annotation).returning(Annotation.id), rows).all()
+        record_many(db, ids, action, author_id)
+
+
+def record_many(db: Session, annotation_ids: Sequence[int], action: str, author_id: int | None) -> None:
+    """Append the revision that each of these annotations is now at."""
+    columns = {
+        "annotation_id": Annotation.id,
+        "number": Annotation.revision,
+        "state": Annotation.state,
+        "conllu": Annotation.conllu,
+        "action": literal(action),
+        "author_id": literal(author_id, Integer),
+    }
+    current = select(*columns.values()).where(Annotation.id.in_(annotation_ids))
+    db.execute(insert(Revision).from_select(list(columns), current))

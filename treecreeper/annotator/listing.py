@@ -1,0 +1,78 @@
+"""The tweet list. It pages by position, so a page costs the same wherever it is."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, select, union
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator import tweets
+from treecreeper.annotator.access import Actor, Right
+from treecreeper.annotator.operations import Number
+from treecreeper.annotator.tables import GOLD, MODEL, Annotation, Assignment, Status, Thread, Tweet, user_layer
+from treecreeper.settings import Settings
+
+PAGE = 50
+Position = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class Filter(Settings):
+    text: Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")] = ""
+    status: Status | None = None
+    person: Number | None = None
+    split: Literal["train", "dev", "test"] | None = None
+    batch: Number | None = None
+    mark: Literal["flagged", "disputed", "question", "practice", "unaided"] | None = None
+    after: Position | None = None
+    before: Position | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    # Each tweet with the trees of it that the actor may see.
+    rows: list[tuple[Tweet, list[Annotation]]]
+    has_earlier: bool
+    has_later: bool
+
+
+def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
+    project, found = actor.project, list[ColumnElement[bool]]()
+    if wanted.mark == "disputed" or wanted.person not in (None, actor.user_id):
+        actor.require(Right.OVERSEE)
+    if wanted.text:
+        found.append(Tweet.text.icontains(wanted.text, autoescape=True))
+    for column, value in ((Tweet.status, wanted.status), (Tweet.split, wanted.split), (Tweet.batch_id, wanted.batch)):
+        found += [column == value] if value else []
+    if wanted.person:
+        theirs = select(Annotation.tweet_id).filter_by(project_id=project.id, layer=user_layer(wanted.person))
+        held = select(Assignment.tweet_id).filter_by(project_id=project.id, user_id=wanted.person)
+        found.append(Tweet.id.in_(union(theirs, held)))
+    match wanted.mark:
+        case "flagged":
+            whose = Annotation.layer != MODEL if actor.may(Right.OVERSEE) else Annotation.layer == actor.own_layer
+            flagged = Annotation.project_id == project.id, tweets.is_set(Annotation.flagged), whose
+            found.append(Tweet.id.in_(select(Annotation.tweet_id).where(*flagged)))
+        case "question":
+            asked = select(Thread.tweet_id).filter_by(project_id=project.id, resolved=False, needs_ruling=True)
+            found.append(Tweet.id.in_(asked.where(actor.readable_threads())))
+        case str(column_name):
+            found.append(tweets.is_set(getattr(Tweet, column_name)))
+    return found
+
+
+def page(db: Session, actor: Actor, wanted: Filter) -> Page:
+    query = select(Tweet).where(tweets.visible(actor.project), *_conditions(actor, wanted)).limit(PAGE + 1)
+    if backwards := wanted.before is not None:
+        query = query.where(Tweet.position < wanted.before).order_by(Tweet.position.desc())
+    else:
+        query = query.where(Tweet.position > (wanted.after or -1)).order_by(Tweet.position)
+    found = db.scalars(query).all()
+    shown, more = sorted(found[:PAGE], key=lambda tweet: tweet.position), len(found) > PAGE
+    trees = defaultdict(list)
+    of_people = Annotation.user_id.is_not(None) | (Annotation.layer == GOLD)
+    for annotation in db.scalars(select(Annotation).where(Annotation.tweet_id.in_([t.id for t in shown]), of_people)):
+        trees[annotation.tweet_id].append(annotation)
+    rows = [(tweet, [each for each in trees[tweet.id] if actor.may_see(tweet, each.layer)]) for tweet in shown]
+    return Page(rows, more if backwards else wanted.after is not None, backwards or more)

@@ -1,0 +1,27 @@
+"""Checks on the names and free text that people type."""
+
+import unicodedata
+
+from treecreeper.errors import UserError
+from treecreeper.ud.text import is_storable
+
+LONGEST_NAME = 80
+LONGEST_NOTE = 5000
+
+
+def clean_name(name: str, what: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not name or len(name) > LONGEST_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise UserError(f"{what} needs 1 to {LONGEST_NAME} printable characters.")
+    return name
+
+
+def fold(name: str) -> str:
+    """Names that look alike are the same name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()) if is_storable(name) else ""
+
+
+def clean_note(note: str, what: str) -> str:
+    if not note.strip() or len(note) > LONGEST_NOTE or not is_storable(note):
+        raise UserError(f"{what} needs 1 to {LONGEST_NOTE:,} characters of text.")
+    return note.strip()

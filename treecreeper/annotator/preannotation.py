@@ -1,0 +1,97 @@
+"""Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
+
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
+from sqlalchemy.orm import Session, undefer
+
+from treecreeper.annotator import layers, model_store, tweets
+from treecreeper.annotator.home import lock
+from treecreeper.annotator.tables import MODEL, Annotation, Project, State, StoredDoubt, Tweet
+from treecreeper.parser.doubt import Doubt
+from treecreeper.parser.progress import Progress, Report, ignore
+from treecreeper.ud import conllu
+from treecreeper.ud.scheme import Scheme
+from treecreeper.ud.tree import BLANK, Tree
+
+if TYPE_CHECKING:
+    from treecreeper.parser.model import Model
+
+STAGE = "pre-annotation"
+_CHUNK = 400
+
+
+def _due(project: Project, number: int) -> list[ColumnElement[bool]]:
+    """Tweets without a model tree, and those whose tree is another version's and that nobody has touched.
+
+    An imported model tree has no version, and stays.
+    """
+    own = Annotation.tweet_id == Tweet.id, Annotation.layer == MODEL
+    outdated = exists().where(*own, Annotation.model_number != number) & ~tweets.is_touched()
+    return [tweets.visible(project), or_(~exists().where(*own), outdated)]
+
+
+def _uncertainty(tree: Tree, doubt: Doubt | None) -> float:
+    """The expected number of wrong attachments for each word, with a short tweet counting for a little less."""
+    if not doubt:
+        return 0
+    wrong = sum(1 - doubt.attachment(n, word.head or 0, word.deprel) for n, word in enumerate(tree.words, 1))
+    return wrong / (len(tree.words) + 3)
+
+
+def _annotate(model: "Model", scheme: Scheme, chunk: list[Tweet]) -> list[tuple[Tree, Doubt | None]]:
+    raw = iter(model.tokenize([tweet.text for tweet in chunk if not tweet.given]))
+    trees = [conllu.read_tree(tweet.given) if tweet.given else layers.label(next(raw), tweet) for tweet in chunk]
+    unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
+    gaps = [
+        (word, column) for tree in trees for word in tree.words for column in unused if getattr(word, column) == BLANK
+    ]
+    doubts = model.predictor.fill(trees, single_root=scheme.single_root, doubts=True)
+    for word, column in gaps:
+        setattr(word, column, BLANK)
+    return list(zip(trees, doubts, strict=True))
+
+
+def preannotate(db: Session, project: Project, report: Report = ignore) -> int:
+    """Bulk work, safe to run again. Returns the number of tweets annotated."""
+    version = model_store.get_version(db, project, project.model_number)
+    due, scheme, done = _due(project, version.number), project.scheme, 0
+    total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
+    report(Progress(STAGE, 0, total))
+    for ids in tweets.id_chunks(db, *due, size=_CHUNK):
+        query = select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))
+        chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
+        results = _annotate(model_store.load(model_store.folder_of(db, version)), scheme, chunk)
+        prepared = {
+            (tweet.id, tweet.text): (
+                layers.bulk_row(project, scheme, MODEL, tree, State.DRAFT)
+                | {"tweet_id": tweet.id, "model_number": version.number},
+                doubt.to_bytes() if doubt else None,
+                _uncertainty(tree, doubt),
+            )
+            for tweet, (tree, doubt) in zip(chunk, results, strict=True)
+        }
+        lock(db, project)
+        # Someone may have opened or reworded a tweet while the model ran.
+        still_due = db.execute(select(Tweet.id, Tweet.text).where(Tweet.id.in_(ids), *due).with_for_update(of=Tweet))
+        _store(db, [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
+        db.commit()
+        done += len(ids)
+        report(Progress(STAGE, min(done, total), total))
+    return done
+
+
+def _store(db: Session, prepared: list[tuple[dict[str, Any], bytes | None, float]]) -> None:
+    if not prepared:
+        return
+    rows = {row["tweet_id"]: row for row, _, _ in prepared}
+    query = select(Annotation.id, Annotation.tweet_id, Annotation.revision)
+    old = db.execute(query.where(Annotation.tweet_id.in_(rows), Annotation.layer == MODEL)).all()
+    if old:
+        db.execute(delete(StoredDoubt).where(StoredDoubt.tweet_id.in_(rows)))
+        db.execute(update(Annotation), [rows.pop(o.tweet_id) | {"id": o.id, "revision": o.revision + 1} for o in old])
+        layers.record_many(db, [each.id for each in old], STAGE, None)
+    layers.insert_many(db, rows.values(), STAGE, None)
+    if doubts := [{"tweet_id": row["tweet_id"], "packed": packed} for row, packed, _ in prepared if packed]:
+        db.connection().execute(insert(StoredDoubt), doubts)
+    db.execute(update(Tweet), [{"id": row["tweet_id"], "uncertainty": value} for row, _, value in prepared])

@@ -1,0 +1,105 @@
+"""Train, dev and test. A thread, its retweets and its near copies share a split, or the train side is held back."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import networkx
+from sqlalchemy import Select, func, or_, select, union_all, update
+from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
+
+from treecreeper.annotator.access import Actor
+from treecreeper.annotator.home import UNSYNCED
+from treecreeper.annotator.projects import log
+from treecreeper.annotator.tables import SPLITS, Batch, Project, Tweet
+from treecreeper.annotator.tweets import CHUNK
+from treecreeper.errors import UserError
+
+
+def draw(project: Project, copy_keys: Sequence[int], chance: random.Random) -> list[str]:
+    """By quota and not by a coin, so that even a small file has dev and test tweets."""
+    groups, policy = list(dict.fromkeys(copy_keys)), project.policy
+    chance.shuffle(groups)
+    held_out = []
+    for split, percent in (("dev", policy.dev_percent), ("test", policy.test_percent)):
+        least = percent > 0 and len(groups) >= len(SPLITS)
+        held_out += [split] * max(least, round(len(groups) * percent / 100))
+    chosen = dict(zip(groups, held_out, strict=False))
+    return [chosen.get(key, "train") for key in copy_keys]
+
+
+def _links(db: Session, project: Project, batch_id: int) -> "networkx.Graph[int]":
+    other = aliased(Tweet)
+    kept = select(Batch.id).where(or_(Batch.published, Batch.id == batch_id), Batch.project_id == project.id)
+
+    def link(own: InstrumentedAttribute[Any], theirs: InstrumentedAttribute[Any]) -> Select[int, int]:
+        # The first tweet with the key stands for all, so that n copies make n links.
+        first = select(func.min(other.id)).where(
+            other.project_id == project.id, theirs == own, other.batch_id.in_(kept)
+        )
+        partner = first.scalar_subquery()
+        return select(Tweet.id, partner).where(Tweet.batch_id == batch_id, own.is_not(None), partner != Tweet.id)
+
+    statement = union_all(
+        link(Tweet.copy_key, other.copy_key),
+        link(Tweet.parent_source_id, other.source_id),
+        link(Tweet.parent_source_id, other.parent_source_id),
+        link(Tweet.source_id, other.parent_source_id),
+    )
+    return networkx.Graph([(row[0], row[1]) for row in db.execute(statement)])
+
+
+def settle_groups(
+    db: Session, project: Project, batch_id: int, fixed: Sequence[range]
+) -> tuple[int, list[dict[str, object]]]:
+    """Give linked new tweets their group's split, unless their position is in `fixed`.
+
+    Returns the number of tweets held back, and the changes to older tweets, to be made when the batch is published.
+    """
+    graph = _links(db, project, batch_id)
+    columns = select(Tweet.id, Tweet.batch_id, Tweet.position, Tweet.split, Tweet.group_id, Tweet.held_back)
+    ids = list(graph)
+    rows = {
+        row.id: row
+        for start in range(0, len(ids), CHUNK)
+        for row in db.execute(columns.where(Tweet.id.in_(ids[start : start + CHUNK])))
+    }
+    for group_id in {row.group_id for row in rows.values() if row.group_id}:
+        for row in db.execute(columns.where(Tweet.group_id == group_id)):
+            rows[row.id] = row
+            graph.add_edge(row.id, group_id)
+    leaks, new, old = 0, list[dict[str, object]](), list[dict[str, object]]()
+    for component in networkx.connected_components(graph):
+        group = [rows[tweet_id] for tweet_id in sorted(component)]
+        stays = {
+            row.id for row in group if row.batch_id != batch_id or any(int(row.position) in each for each in fixed)
+        }
+        taken = [row.split for row in group if row.id in stays] or [group[0].split]
+        shared = max(taken, key=SPLITS.index)
+        for row in group:
+            split = row.split if row.id in stays else shared
+            held_back = split == "train" != shared
+            leaks += held_back and not row.held_back
+            change = {"id": row.id, "split": split, "group_id": group[0].id, "held_back": held_back}
+            (new if row.batch_id == batch_id else old).append(change)
+    for start in range(0, len(new), CHUNK):
+        db.execute(update(Tweet), new[start : start + CHUNK])
+        db.commit()
+    return leaks, old
+
+
+def move(db: Session, actor: Actor, tweet: Tweet, split: str) -> None:
+    """The tweet's whole group goes with it."""
+    if split not in SPLITS:
+        raise UserError(f"The split is one of {', '.join(SPLITS)}.")
+    group = Tweet.group_id == tweet.group_id if tweet.group_id else Tweet.id == tweet.id
+    db.execute(update(Tweet).where(group).values(split=split, held_back=False), execution_options=UNSYNCED)
+    log(db, actor, f"Moved tweet {tweet.id} and the tweets linked to it from {tweet.split} to {split}")
+
+
+def unite(db: Session, one: Tweet, other: Tweet) -> None:
+    """Put two tweets of one split, and all that is linked to them, into one group."""
+    groups = [tweet.group_id for tweet in (one, other) if tweet.group_id]
+    members = or_(Tweet.id.in_([one.id, other.id]), Tweet.group_id.in_(groups))
+    db.execute(update(Tweet).where(members).values(group_id=min([*groups, one.id])), execution_options=UNSYNCED)
+    one.held_back = one.held_back or other.held_back

@@ -1,0 +1,349 @@
+"""The database tables. A change here needs a migration; a test compares the two."""
+
+import secrets
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, Text, UniqueConstraint, text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from treecreeper.annotator.policy import Policy
+from treecreeper.ud.scheme import Scheme, parse_scheme
+
+MODEL, GOLD = "model", "gold"
+SPLITS = ("train", "dev", "test")
+
+
+class State(StrEnum):
+    DRAFT = "draft"
+    SUBMITTED = "submitted"
+    SKIPPED = "skipped"
+
+
+class Status(StrEnum):
+    """Where a tweet stands. It follows from its trees and assignments."""
+
+    NEW = "new"
+    STARTED = "started"
+    READY = "ready"
+    GOLD = "gold"
+    REOPENED = "reopened"
+    SET_ASIDE = "set aside"
+    # Joined to the tweet before it. Only its history remains.
+    RETIRED = "retired"
+
+
+def now() -> datetime:
+    """All times are UTC."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def new_key() -> str:
+    return secrets.token_hex(16)
+
+
+def user_layer(user_id: int) -> str:
+    return f"user:{user_id}"
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {str: Text, float: Double, dict[str, Any]: JSON, list[Any]: JSON}
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+
+def _owned_by(table: str) -> ForeignKey:
+    return ForeignKey(f"{table}.id", ondelete="CASCADE")
+
+
+class User(Base):
+    __tablename__ = "users"
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    # None for someone who is known only from an imported file.
+    password_hash: Mapped[str | None]
+    is_admin: Mapped[bool] = mapped_column(default=False)
+    # Names the user's unsent edits in a browser, which may serve several people and installations.
+    key: Mapped[str] = mapped_column(default=new_key)
+    # Sign-ins hold this, so changing it ends them.
+    session_key: Mapped[str] = mapped_column(default=new_key, unique=True)
+    invited_to_id: Mapped[int | None] = mapped_column(ForeignKey("projects.id"))
+
+
+class Project(Base):
+    __tablename__ = "projects"
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    description: Mapped[str] = mapped_column(default="")
+    language: Mapped[str]
+    scheme_source: Mapped[str]
+    # Keys the pseudonyms and every draw by lot.
+    secret: Mapped[str] = mapped_column(default=new_key)
+    settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # The number of the model version that pre-annotates.
+    model_number: Mapped[int | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def scheme(self) -> Scheme:
+        return parse_scheme(self.scheme_source)
+
+    @property
+    def policy(self) -> Policy:
+        return Policy.model_validate(self.settings)
+
+
+class Member(Base):
+    __tablename__ = "members"
+    __table_args__ = (UniqueConstraint("project_id", "user_id"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    role: Mapped[str]
+    active: Mapped[bool] = mapped_column(default=True)
+    user: Mapped[User] = relationship(lazy="joined")
+
+
+class Link(Base):
+    """A one-time link. Only a digest of its token is kept."""
+
+    __tablename__ = "links"
+    digest: Mapped[str] = mapped_column(unique=True)
+    purpose: Mapped[str]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    project_id: Mapped[int | None] = mapped_column(_owned_by("projects"))
+    role: Mapped[str | None]
+    expires_at: Mapped[datetime]
+
+
+class Batch(Base):
+    __tablename__ = "batches"
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"), index=True)
+    name: Mapped[str]
+    # Until then its tweets and trees are hidden.
+    published: Mapped[bool] = mapped_column(default=False)
+    size: Mapped[int] = mapped_column(default=0)
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+def _partial(name: str, *columns: str, where: str) -> Index:
+    return Index(f"ix_{name}", *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
+class Tweet(Base):
+    __tablename__ = "tweets"
+    __table_args__ = (
+        Index(None, "project_id", "position"),
+        Index(None, "project_id", "status", "position"),
+        Index(None, "project_id", "status", "batch_id", "split", "open_places"),
+        Index(None, "batch_id", "position"),
+        Index(None, "project_id", "source_id"),
+        Index(None, "project_id", "text_key"),
+        Index(None, "project_id", "copy_key"),
+        _partial("tweets_parent", "project_id", "parent_source_id", where="parent_source_id IS NOT NULL"),
+        _partial("tweets_group", "group_id", where="group_id IS NOT NULL"),
+        _partial("tweets_by_lot", "project_id", "lot", where="status = 'new'"),
+        _partial("tweets_by_doubt", "project_id", "split", "uncertainty", where="status = 'new'"),
+        _partial("tweets_practice", "project_id", "position", where="practice"),
+        _partial("tweets_disputed", "project_id", "position", where="disputed"),
+    )
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    batch_id: Mapped[int] = mapped_column(_owned_by("batches"))
+    # The order of export. A fraction puts the second half of a cut tweet after the first.
+    position: Mapped[float]
+    text: Mapped[str]
+    source_id: Mapped[str | None]
+    parent_source_id: Mapped[str | None]
+    # The tokens and comments of an imported tree, and its cells if it was a gold draft. None for a raw post.
+    given: Mapped[str | None] = mapped_column(deferred=True)
+    text_key: Mapped[int] = mapped_column(BigInteger)
+    copy_key: Mapped[int] = mapped_column(BigInteger)
+    split: Mapped[str]
+    # Shared by a thread, its retweets and near copies.
+    group_id: Mapped[int | None]
+    # A train tweet that is linked to a dev or test tweet, and so is never trained on.
+    held_back: Mapped[bool] = mapped_column(default=False)
+    # A random number below 10**9, drawn once. It decides random order, overlap and who goes without the model.
+    lot: Mapped[int]
+    uncertainty: Mapped[float] = mapped_column(default=0)
+    # Annotators get it without pre-annotation.
+    unaided: Mapped[bool] = mapped_column(default=False)
+    practice: Mapped[bool] = mapped_column(default=False)
+    status: Mapped[str] = mapped_column(default=Status.NEW)
+    open_places: Mapped[int] = mapped_column(default=0)
+    # Its submitted trees differ.
+    disputed: Mapped[bool] = mapped_column(default=False)
+
+
+class Annotation(Base):
+    """The current tree of one layer of one tweet."""
+
+    __tablename__ = "annotations"
+    __table_args__ = (
+        UniqueConstraint("tweet_id", "layer"),
+        Index(None, "project_id", "layer", "state", "submitted_at"),
+        _partial("annotations_flagged", "project_id", "tweet_id", "layer", where="flagged"),
+    )
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    tweet_id: Mapped[int] = mapped_column(_owned_by("tweets"))
+    # "model", "gold", "user:" and an id, or "staged:" and the id of a batch that is not yet published.
+    layer: Mapped[str]
+    # Whose layer it is. None for the model's and gold.
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    state: Mapped[str]
+    revision: Mapped[int]
+    flagged: Mapped[bool] = mapped_column(default=False)
+    # Why it was skipped or returned.
+    note: Mapped[str] = mapped_column(default="")
+    # The model version that made it, or that it started from.
+    model_number: Mapped[int | None]
+    # Time with the tree on screen, up to the first submission.
+    seconds: Mapped[float] = mapped_column(default=0)
+    # Of the first submission: its time, its words, and how many of them differ from the pre-annotation.
+    submitted_at: Mapped[datetime | None]
+    words: Mapped[int | None]
+    corrections: Mapped[int | None]
+    # The first submission, if its author could see no other tree.
+    blind_revision: Mapped[int | None]
+    # The revision that the gold tree's author had before them.
+    reviewed_revision: Mapped[int | None]
+    conllu: Mapped[str]
+
+
+class Revision(Base):
+    __tablename__ = "revisions"
+    __table_args__ = (
+        UniqueConstraint("annotation_id", "number"),
+        _partial("revisions_operation", "operation_id", where="operation_id IS NOT NULL"),
+    )
+    annotation_id: Mapped[int] = mapped_column(_owned_by("annotations"))
+    number: Mapped[int]
+    action: Mapped[str]
+    state: Mapped[str]
+    # None for the model, and for a command run on the server.
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    operation_id: Mapped[str | None]
+    # The browser tab that made it. A tab has seen its own revisions, whatever number it last heard.
+    tab: Mapped[str | None]
+    # The cells that the model may still change, as [start, end, part, column]. All others are a person's.
+    unlocked: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
+    undo_to: Mapped[int | None]
+    redo_to: Mapped[int | None]
+    conllu: Mapped[str]
+
+
+class StoredDoubt(Base):
+    """The probabilities behind a tweet's model tree."""
+
+    __tablename__ = "doubts"
+    tweet_id: Mapped[int] = mapped_column(_owned_by("tweets"), unique=True)
+    packed: Mapped[bytes]
+
+
+class Assignment(Base):
+    """A place on a tweet that one person holds until they submit, skip or leave it idle."""
+
+    __tablename__ = "assignments"
+    __table_args__ = (
+        UniqueConstraint("tweet_id", "user_id"),
+        Index(None, "project_id", "user_id", "id"),
+        Index(None, "project_id", "by_hand", "touched_at"),
+    )
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    tweet_id: Mapped[int] = mapped_column(_owned_by("tweets"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    by_hand: Mapped[bool] = mapped_column(default=False)
+    touched_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Thread(Base):
+    __tablename__ = "threads"
+    __table_args__ = (Index(None, "project_id", "resolved", "needs_ruling"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    tweet_id: Mapped[int] = mapped_column(_owned_by("tweets"), index=True)
+    author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    # The word's anchor, or None for the whole tweet.
+    word: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
+    needs_ruling: Mapped[bool]
+    resolved: Mapped[bool] = mapped_column(default=False)
+    comments: Mapped[list["Comment"]] = relationship(order_by="Comment.id", lazy="selectin", passive_deletes=True)
+    tweet: Mapped[Tweet] = relationship()
+
+
+class Comment(Base):
+    __tablename__ = "comments"
+    thread_id: Mapped[int] = mapped_column(_owned_by("threads"), index=True)
+    author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    operation_id: Mapped[str] = mapped_column(unique=True)
+    body: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    author: Mapped[User] = relationship(lazy="joined")
+
+
+class Ruling(Base):
+    """How a disputed word was settled in a gold tree."""
+
+    __tablename__ = "rulings"
+    __table_args__ = (Index(None, "project_id", "form", "id"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    tweet_id: Mapped[int] = mapped_column(_owned_by("tweets"), index=True)
+    form: Mapped[str]
+    before: Mapped[str]
+    after: Mapped[str]
+    head_form: Mapped[str]
+    upos: Mapped[str]
+    deprel: Mapped[str]
+
+
+class ModelVersion(Base):
+    __tablename__ = "models"
+    __table_args__ = (UniqueConstraint("project_id", "number"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    number: Mapped[int]
+    origin: Mapped[str]
+    # Under the home's `models`. None for the bundled model.
+    folder: Mapped[str | None]
+    # On the project's current yardstick, which `scored_on` describes.
+    scores: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    scored_on: Mapped[str] = mapped_column(default="")
+    # The version that was in use before this one was promoted.
+    replaced_number: Mapped[int | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Job(Base):
+    """The queue only wakes a worker. What a job is and how far it got are kept here."""
+
+    __tablename__ = "jobs"
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"), index=True)
+    kind: Mapped[str]
+    arguments: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    state: Mapped[str] = mapped_column(index=True)
+    stage: Mapped[str] = mapped_column(default="")
+    done: Mapped[int] = mapped_column(default=0)
+    total: Mapped[int] = mapped_column(default=0)
+    message: Mapped[str] = mapped_column(default="")
+    curve: Mapped[list[Any]] = mapped_column(default=list)
+    attempts: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    heartbeat_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Event(Base):
+    """The project's log of what its leads did."""
+
+    __tablename__ = "events"
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"), index=True)
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    message: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    author: Mapped[User | None] = relationship(lazy="joined")

@@ -1,0 +1,154 @@
+"""Finding a project's tweets, and keeping each one's status true to its trees."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import ColumnElement, and_, case, exists, func, literal, literal_column, or_, select, update
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from treecreeper.annotator.home import UNSYNCED
+from treecreeper.annotator.tables import GOLD, Annotation, Assignment, Batch, Project, State, Status, Tweet
+from treecreeper.errors import NotFoundError
+from treecreeper.ud.copies import copy_key
+from treecreeper.ud.tree import squeeze
+
+CHUNK = 1000
+LOTS = 10**9
+_SKIPS_TO_SET_ASIDE = 2
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def text_keys(text: str) -> dict[str, int]:
+    return {"text_key": _digest(squeeze(text)), "copy_key": _digest(copy_key(text))}
+
+
+def visible(project: Project) -> ColumnElement[bool]:
+    hidden = select(Batch.id).where(Batch.project_id == project.id, ~Batch.published)
+    return and_(Tweet.project_id == project.id, Tweet.batch_id.not_in(hidden), Tweet.status != Status.RETIRED)
+
+
+def has_status(status: Status) -> ColumnElement[bool]:
+    """Written into the statement, so that a partial index on the status can serve."""
+    return Tweet.status == literal(status.value, literal_execute=True)
+
+
+def is_set(flag: InstrumentedAttribute[bool]) -> ColumnElement[bool]:
+    """The bare column, as its partial index names it. SQLite does not see that `flag = 1` implies it."""
+    return literal_column(f"{flag.class_.__tablename__}.{flag.key}")
+
+
+def get_tweet(db: Session, project: Project, tweet_id: int) -> Tweet:
+    if not (tweet := db.scalar(select(Tweet).where(Tweet.id == tweet_id, visible(project)))):
+        raise NotFoundError("There is no such tweet in this project.")
+    return tweet
+
+
+def parent_of(db: Session, project: Project, tweet: Tweet) -> Tweet | None:
+    """The tweet that this one replies to or quotes."""
+    if not tweet.parent_source_id:
+        return None
+    return db.scalar(select(Tweet).where(visible(project), Tweet.source_id == tweet.parent_source_id).limit(1))
+
+
+def neighbour(db: Session, project: Project, tweet: Tweet, *, after: bool) -> Tweet | None:
+    side = Tweet.position > tweet.position if after else Tweet.position < tweet.position
+    order = Tweet.position.asc() if after else Tweet.position.desc()
+    return db.scalar(select(Tweet).where(visible(project), side).order_by(order).limit(1))
+
+
+def batches(db: Session, project: Project) -> Sequence[Batch]:
+    return db.scalars(select(Batch).filter_by(project_id=project.id, published=True).order_by(Batch.id)).all()
+
+
+def get_batch(db: Session, project: Project, batch_id: int) -> Batch:
+    if not (batch := db.scalar(select(Batch).filter_by(id=batch_id, project_id=project.id, published=True))):
+        raise NotFoundError("There is no such batch in this project.")
+    return batch
+
+
+def named_batch(db: Session, project: Project, name: str) -> Batch:
+    found = {batch.name: batch for batch in batches(db, project)}
+    if name not in found:
+        raise NotFoundError(f"There is no batch {name!r}. Batches: {', '.join(found) or 'none'}.")
+    return found[name]
+
+
+def id_chunks(db: Session, *conditions: ColumnElement[bool], size: int = CHUNK) -> Iterator[list[int]]:
+    """The ids of the matching tweets in order, a chunk for each query, so that the caller can commit in between."""
+    after = -1.0
+    query = select(Tweet.id, Tweet.position).where(*conditions).order_by(Tweet.position).limit(size)
+    while rows := db.execute(query.where(Tweet.position > after)).all():
+        yield [row.id for row in rows]
+        after = rows[-1].position
+
+
+def _people(state: State) -> ColumnElement[int]:
+    own = Annotation.tweet_id == Tweet.id, Annotation.user_id.is_not(None), Annotation.state == state
+    return select(func.count()).where(*own).scalar_subquery()
+
+
+def is_touched() -> ColumnElement[bool]:
+    """Whether a person holds the tweet, or has worked on it here."""
+    worked = or_(Annotation.user_id.is_not(None), and_(Annotation.layer == GOLD, Annotation.revision > 1))
+    return or_(exists().where(Assignment.tweet_id == Tweet.id), exists().where(Annotation.tweet_id == Tweet.id, worked))
+
+
+def refresh(db: Session, project: Project, which: ColumnElement[bool]) -> None:
+    """Work out the status and the free places of these tweets."""
+    policy = project.policy
+    submitted = _people(State.SUBMITTED)
+    held = select(func.count()).where(Assignment.tweet_id == Tweet.id).scalar_subquery()
+    # Agreement without pre-annotation is the reason to withhold it, so those tweets always overlap.
+    overlaps = or_(Tweet.lot % 100 < policy.overlap_percent, Tweet.unaided)
+    wanted = case((overlaps, policy.annotators if policy.work_on == "own" else 1), else_=1)
+    gold = Annotation.tweet_id == Tweet.id, Annotation.layer == GOLD
+    unreviewed = exists().where(
+        Annotation.tweet_id == Tweet.id,
+        Annotation.user_id.is_not(None),
+        Annotation.state == State.SUBMITTED,
+        Annotation.revision > func.coalesce(Annotation.reviewed_revision, 0),
+    )
+    skips = _people(State.SKIPPED)
+    status = case(
+        (
+            exists().where(*gold, Annotation.state == State.SUBMITTED),
+            case((and_(unreviewed, ~Tweet.practice), Status.REOPENED), else_=Status.GOLD),
+        ),
+        (exists().where(*gold, Annotation.state == State.SKIPPED), Status.SET_ASIDE),
+        (held > 0, Status.STARTED),
+        (and_(submitted > 0, or_(submitted >= wanted, skips >= _SKIPS_TO_SET_ASIDE)), Status.READY),
+        (submitted > 0, Status.STARTED),
+        (skips >= _SKIPS_TO_SET_ASIDE, Status.SET_ASIDE),
+        else_=Status.NEW,
+    )
+    db.execute(
+        update(Tweet)
+        .where(which, Tweet.status != Status.RETIRED)
+        .values(status=status, open_places=wanted - submitted - held),
+        execution_options=UNSYNCED,
+    )
+
+
+def refresh_one(db: Session, project: Project, tweet: Tweet) -> None:
+    refresh(db, project, Tweet.id == tweet.id)
+    db.expire(tweet, ["status", "open_places"])
+
+
+def draws_unaided(project: Project) -> ColumnElement[bool]:
+    return Tweet.lot // 100 % 100 < project.policy.unaided_percent
+
+
+def apply_policy(db: Session, project: Project, which: ColumnElement[bool]) -> None:
+    """A tweet that someone has seen keeps its pre-annotation, or its lack of one."""
+    statement = update(Tweet).where(which, ~is_touched()).values(unaided=draws_unaided(project))
+    db.execute(statement, execution_options=UNSYNCED)
+    refresh(db, project, which)
+
+
+def refresh_all(db: Session, project: Project) -> None:
+    for ids in id_chunks(db, visible(project)):
+        apply_policy(db, project, Tweet.id.in_(ids))
+        db.commit()
