@@ -1,0 +1,69 @@
+"""The web app. A view parses the request, calls `annotator`, and renders the result."""
+
+import hashlib
+
+from flask import Flask, Response, request
+from flask.sessions import SecureCookieSessionInterface
+from flask_wtf import CSRFProtect
+
+from treecreeper.annotator.home import Home
+from treecreeper.annotator.job_queue import JobQueue
+from treecreeper.app import (
+    agreement,
+    api,
+    auth,
+    charts,
+    errors,
+    exports,
+    guard,
+    imports,
+    models,
+    people,
+    projects,
+    tweets,
+)
+from treecreeper.app.templating import prepare_templates
+
+_LARGEST_REQUEST = 4 * 2**20
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; "
+    "form-action 'self'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class _Sessions(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+
+def _add_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def create_app(home: Home) -> Flask:
+    app = Flask(__name__, static_folder="../static")
+    app.config.update(
+        SECRET_KEY=home.secret_key,
+        # Cookies ignore the port, so the demo would otherwise sign you out of your own server.
+        SESSION_COOKIE_NAME=f"treecreeper-{hashlib.sha256(home.secret_key.encode()).hexdigest()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        # An editor can stay open for days.
+        WTF_CSRF_TIME_LIMIT=None,
+        MAX_CONTENT_LENGTH=_LARGEST_REQUEST,
+        MAX_FORM_MEMORY_SIZE=_LARGEST_REQUEST,
+    )
+    app.session_interface = _Sessions()
+    guard.install(app, home, JobQueue(home))
+    CSRFProtect(app)
+    errors.install(app)
+    prepare_templates(app)
+    app.after_request(_add_headers)
+    for feature in (agreement, api, auth, charts, exports, imports, models, people, projects, tweets):
+        app.register_blueprint(feature.blueprint)
+    auth.limit_attempts(app)
+    return app

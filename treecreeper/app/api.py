@@ -1,0 +1,146 @@
+"""The JSON calls behind the editor and the progress bars. Each change answers with the tree as it then is."""
+
+from typing import Annotated, Literal
+
+from flask import Blueprint
+from flask_wtf.csrf import generate_csrf
+from pydantic import Field
+
+from treecreeper.annotator import (
+    adjudication,
+    assignment,
+    discussion,
+    editing,
+    jobs,
+    presentation,
+    rewording,
+    splits,
+    tweets,
+)
+from treecreeper.annotator.access import Right
+from treecreeper.annotator.operations import Number, Operation, Text
+from treecreeper.annotator.presentation import Data
+from treecreeper.annotator.tables import GOLD, Tweet
+from treecreeper.annotator.workspace import Workspace
+from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
+from treecreeper.app.inputs import body
+from treecreeper.settings import Settings
+
+blueprint = Blueprint("api", __name__, url_prefix="/api")
+_TREE = f"{PROJECT}/tweets/<int:tweet_id>/<layer>"
+
+
+class Wanted(Settings):
+    # The tweets that the page has open or has not finished saving. The first is the one on screen.
+    besides: Annotated[list[Number], Field(max_length=1000)] = []
+
+
+class Review(Settings):
+    verdict: Literal["accept", "return"]
+    seen: Number
+    note: Text = ""
+
+
+class Management(Settings):
+    action: Literal["correct", "redact", "cut", "join", "move", "practice"]
+    # The text as it was on screen.
+    seen: str = ""
+    text: str = ""
+    offset: Number = 0
+    split: str = ""
+    practice: bool = False
+
+
+def _tweet(tweet_id: int) -> Tweet:
+    return tweets.get_tweet(db, actor.project, tweet_id)
+
+
+def _committed(tweet: Tweet, layer: str) -> Data:
+    """Commit first: other writers should not wait while the answer is put together."""
+    db.commit()
+    db.refresh(tweet)
+    return presentation.present(Workspace(db, actor, tweet, layer))
+
+
+@blueprint.get("/session")
+@allow(Who.SIGNED_IN)
+def session() -> Data:
+    return {"user": signed_in().key, "token": generate_csrf()}
+
+
+@blueprint.get(_TREE)
+@allow(Right.BROWSE)
+def tree(tweet_id: int, layer: str) -> Data:
+    return presentation.present(Workspace(db, actor, _tweet(tweet_id), layer))
+
+
+@blueprint.get(f"{_TREE}/history")
+@allow(Right.BROWSE)
+def history(tweet_id: int, layer: str) -> Data:
+    return {"revisions": presentation.history(Workspace(db, actor, _tweet(tweet_id), layer))}
+
+
+@blueprint.post(f"{_TREE}/edits")
+@allow(Right.ANNOTATE)
+def edit(tweet_id: int, layer: str) -> Data:
+    editing.apply(db, actor, tweet := _tweet(tweet_id), layer, body(Operation))
+    return _committed(tweet, layer)
+
+
+@blueprint.post(f"{_TREE}/comments")
+@allow(Right.ANNOTATE)
+def comment(tweet_id: int, layer: str) -> Data:
+    discussion.remark(db, actor, tweet := _tweet(tweet_id), body(discussion.Remark))
+    return _committed(tweet, layer)
+
+
+@blueprint.post(f"{_TREE}/review")
+@allow(Right.ADJUDICATE)
+def review(tweet_id: int, layer: str) -> Data:
+    given, tweet = body(Review), _tweet(tweet_id)
+    if given.verdict == "accept":
+        adjudication.accept(db, actor, tweet, layer, given.seen)
+    else:
+        adjudication.send_back(db, actor, tweet, layer, given.seen, given.note)
+    return _committed(tweet, GOLD if given.verdict == "accept" else layer)
+
+
+@blueprint.post(f"{_TREE}/manage")
+@allow(Right.MANAGE)
+def manage(tweet_id: int, layer: str) -> Data:
+    given, tweet = body(Management), _tweet(tweet_id)
+    match given.action:
+        case "correct" | "redact":
+            rewording.correct_text(db, actor, tweet, given.seen, given.text, redact=given.action == "redact")
+        case "cut":
+            rewording.cut(db, actor, tweet, given.seen, given.offset)
+        case "join":
+            rewording.join_with_next(db, actor, tweet, given.seen)
+        case "move":
+            splits.move(db, actor, tweet, given.split)
+        case "practice":
+            adjudication.set_practice(db, actor, tweet, practice=given.practice)
+    return _committed(tweet, layer)
+
+
+@blueprint.post(f"{PROJECT}/next/annotate")
+@allow(Right.ANNOTATE)
+def next_to_annotate() -> Data:
+    tweet = assignment.next_tweet(db, actor, body(Wanted).besides)
+    return {"state": tweet and _committed(tweet, actor.own_layer)}
+
+
+@blueprint.post(f"{PROJECT}/next/adjudicate")
+@allow(Right.ADJUDICATE)
+def next_to_adjudicate() -> Data:
+    besides = body(Wanted).besides
+    tweet = adjudication.next_to_adjudicate(db, actor.project, _tweet(besides[0]) if besides else None, besides)
+    return {"state": tweet and _committed(tweet, GOLD)}
+
+
+@blueprint.get(f"{PROJECT}/jobs/<int:job_id>")
+@allow(Right.BROWSE)
+def job(job_id: int) -> Data:
+    found = jobs.get_job(db, actor.project, job_id)
+    fields = {name: getattr(found, name) for name in ("kind", "state", "stage", "done", "total", "message")}
+    return fields | {"points": len(found.curve)}

@@ -1,0 +1,36 @@
+"""The one place where an error becomes a page or a JSON reply."""
+
+from flask import Flask, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
+
+from treecreeper.errors import ConflictError, ForbiddenError, NotFoundError, UserError
+
+_STATUS = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409}
+# Not the standard's, but widely used for a stale form. A script then fetches a new token and tries again.
+STALE_TOKEN = 419
+
+
+def _reply(message: str, status: int) -> ResponseReturnValue:
+    if "db" in g:
+        g.db.rollback()
+    if request.blueprint == "api" or request.accept_mimetypes.best == "application/json":
+        return {"error": message}, status
+    if status == Unauthorized.code:
+        wanted = request.script_root + request.full_path.rstrip("?") if request.method == "GET" else None
+        return redirect(url_for("auth.sign_in", next=wanted))
+    return render_template("error.html", message=message, status=status), status
+
+
+def _from_http(error: HTTPException) -> ResponseReturnValue:
+    if isinstance(error, CSRFError):
+        return _reply("This page is from an earlier sign-in. Reload it and try again.", STALE_TOKEN)
+    if isinstance(error, RequestEntityTooLarge):
+        return _reply(f"That is too large: the limit is {(request.max_content_length or 0) // 2**20:,} MB.", 413)
+    return _reply(error.description or error.name, error.code or 500)
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(UserError, lambda error: _reply(str(error), _STATUS.get(type(error), 400)))
+    app.register_error_handler(HTTPException, _from_http)

@@ -1,0 +1,116 @@
+"""The sequence of every request: open the database, check access, act, commit once.
+
+Each view names its rule with `allow`. One that names none is refused.
+"""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any, TypeVar, cast
+
+from flask import Flask, Response, current_app, g, request
+from flask_login import LoginManager, UserMixin, current_user, login_user
+from sqlalchemy.orm import Session
+from werkzeug.exceptions import Unauthorized
+from werkzeug.local import LocalProxy
+from werkzeug.routing import IntegerConverter, Map
+
+from treecreeper.annotator import access, accounts, jobs
+from treecreeper.annotator.access import Actor, Right
+from treecreeper.annotator.home import Home
+from treecreeper.annotator.job_queue import JobQueue
+from treecreeper.annotator.tables import User
+from treecreeper.errors import ForbiddenError
+
+View = TypeVar("View", bound=Callable[..., object])
+PROJECT = "/projects/<int:project_id>"
+LARGEST_UPLOAD = 2 * 2**30
+
+db = cast(Session, LocalProxy(lambda: g.db))
+actor = cast(Actor, LocalProxy(lambda: g.actor))
+
+
+class Who(Enum):
+    ANYONE = auto()
+    SIGNED_IN = auto()
+    ADMIN = auto()
+
+
+def allow(rule: Who | Right, *, uploads: bool = False) -> Callable[[View], View]:
+    def mark(view: View) -> View:
+        vars(view).update(access_rule=rule, takes_uploads=uploads)
+        return view
+
+    return mark
+
+
+class _Visitor(UserMixin):  # type: ignore[misc]
+    def __init__(self, user: User) -> None:
+        self.user, self.id = user, user.session_key
+
+
+def visitor() -> User | None:
+    return current_user.user if current_user.is_authenticated else None
+
+
+def signed_in() -> User:
+    if not (user := visitor()):
+        raise Unauthorized("Sign in to go on.")
+    return user
+
+
+def sign_in(user: User) -> None:
+    login_user(_Visitor(user))
+
+
+class _Id(IntegerConverter):
+    """A larger number is no row's id, and would overflow the database's integers."""
+
+    def __init__(self, routes: Map) -> None:
+        super().__init__(routes, max=2**31 - 1)
+
+
+def _check_access() -> None:
+    if request.endpoint in (None, "static"):
+        return
+    view = current_app.view_functions[request.endpoint or ""]
+    rule = getattr(view, "access_rule", None)
+    if isinstance(rule, Right):
+        g.actor = access.enter(db, signed_in(), g.project_id)
+        actor.require(rule)
+    elif rule is Who.ADMIN:
+        access.require_admin(signed_in())
+    elif rule is Who.SIGNED_IN:
+        signed_in()
+    elif rule is not Who.ANYONE:
+        raise ForbiddenError("This page has no access rule.")
+    if getattr(view, "takes_uploads", False):
+        request.max_content_length = LARGEST_UPLOAD
+
+
+def install(app: Flask, home: Home, queue: JobQueue) -> None:
+    app.url_map.converters["int"] = _Id
+    logins = LoginManager(app)
+    logins.user_loader(lambda key: (user := accounts.signed_in_user(db, key)) and _Visitor(user))
+
+    @app.url_value_preprocessor
+    def begin(_endpoint: str | None, values: dict[str, Any] | None) -> None:
+        g.db, g.project_id = home.session(), (values or {}).pop("project_id", None)
+
+    @app.url_defaults
+    def stay_in_project(endpoint: str, values: dict[str, Any]) -> None:
+        if app.url_map.is_endpoint_expecting(endpoint, "project_id"):
+            values.setdefault("project_id", g.project_id)
+
+    app.before_request(_check_access)
+
+    @app.after_request
+    def commit(response: Response) -> Response:
+        if request.method == "POST" and response.status_code < 400:
+            db.commit()
+            jobs.wake_workers(db, queue.enqueue)
+        return response
+
+    @app.teardown_request
+    def close(_error: BaseException | None) -> None:
+        if "db" in g:
+            db.close()

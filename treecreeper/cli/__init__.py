@@ -1,0 +1,38 @@
+"""The `treecreeper` command. Each command imports what it needs when it runs, so that help is instant."""
+
+import errno
+import io
+import sys
+from typing import Any
+
+import click
+
+from treecreeper.cli import analysis, models, projects, servers
+from treecreeper.errors import UserError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except UserError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="treecreeper")
+def main() -> None:
+    """Build Universal Dependencies treebanks of tweets and other conversational text."""
+    # CoNLL-U is UTF-8 with line feeds, whatever the system's habits.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+
+
+for command in (*servers.COMMANDS, *projects.COMMANDS, *analysis.COMMANDS, *models.COMMANDS):
+    main.add_command(command)

@@ -1,0 +1,86 @@
+"""What the commands share: the database, tables and progress bars."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
+
+    from treecreeper.annotator.access import Actor
+    from treecreeper.parser.progress import Progress, Report
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
+SPLIT = click.Choice(["train", "dev", "test"])
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@contextmanager
+def database() -> Iterator["Session"]:
+    from treecreeper.annotator.home import Home
+
+    home = Home.from_environment()
+    try:
+        with home.session() as db:
+            yield db
+            db.commit()
+    finally:
+        home.engine.dispose()
+
+
+@contextmanager
+def in_project(name: str) -> Iterator[tuple["Session", "Actor"]]:
+    from treecreeper.annotator.access import Actor
+    from treecreeper.annotator.projects import named_project
+
+    with database() as db:
+        yield db, Actor(named_project(db, name))
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        click.echo(line, err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(header[0], *(Column(name, justify="right") for name in header[1:]), box=None)
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False, width=160).print(table)
+
+
+@contextmanager
+def progress_bars() -> Iterator["Report"]:
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+    from rich.progress import TaskID
+
+    tasks: dict[str, TaskID] = {}
+    with Bars(console=Console(stderr=True), redirect_stdout=False) as bars:
+
+        def report(progress: "Progress") -> None:
+            if progress.stage not in tasks:
+                tasks[progress.stage] = bars.add_task(progress.stage)
+            bars.update(tasks[progress.stage], completed=progress.done, total=progress.total)
+            if progress.measures:
+                measures = ", ".join(f"{name} {value}" for name, value in progress.measures.items())
+                bars.console.print(f"{progress.stage}, step {progress.done} of {progress.total}: {measures}")
+
+        yield report

@@ -1,0 +1,130 @@
+"""The commands that run, train and manage models."""
+
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from treecreeper.cli.common import FILE, FOLDER, MODEL, in_project, percent, print_table, progress_bars, tell
+from treecreeper.errors import UserError
+
+_LISTS = ("--train", "--unlabelled")
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"), default="-")
+@click.option("--model", type=MODEL, help="A model's folder; by default the bundled English model.")
+@click.option("--tokenized", is_flag=True, help="The input is CoNLL-U. Its tokens are kept, and the rest predicted.")
+@click.option("--threads", type=click.IntRange(1, 1024), help="Cores to use; by default all.")
+def parse(file: IO[bytes], model: Path | None, tokenized: bool, threads: int | None) -> None:
+    """Parse posts, one a line, into CoNLL-U."""
+    import treecreeper
+    from treecreeper.parser import streaming
+    from treecreeper.ud import conllu
+    from treecreeper.ud.text import decode_lines
+
+    name = getattr(file, "name", "The input")
+    lines, loaded = decode_lines(file, name), treecreeper.load(model)
+    if tokenized:
+        sys.stdout.writelines(streaming.run(loaded, streaming.write_tokenized, conllu.read(lines, name), threads))
+    else:
+        sys.stdout.writelines(streaming.run(loaded, streaming.write_posts, enumerate(lines, 1), threads))
+
+
+class _TakesLists(click.Command):
+    """Lets `--train a b` stand for `--train a --train b`, so that the shell's patterns work."""
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        spelled_out, option = list[str](), None
+        for argument in args:
+            if argument.startswith("-"):
+                option = argument.partition("=")[0]
+            elif option in _LISTS and spelled_out[-1] != option:
+                spelled_out.append(option)
+            spelled_out.append(argument)
+        return super().parse_args(context, spelled_out)
+
+
+@click.command(cls=_TakesLists)
+@click.option("--project", help="Train on this project's gold train split, and add the model to it.")
+@click.option("--train", "treebanks", multiple=True, type=FILE, help="CoNLL-U files. The first sets the conventions.")
+@click.option("--dev", type=FILE, help="CoNLL-U to score and calibrate on.")
+@click.option("--recipe", help="fast (the default), accurate, or a TOML file.")
+@click.option("--out", type=FOLDER, help="The model's folder. Run the command again to resume in it.")
+@click.option("--base", help="Fine-tune this model: a folder, `bundled`, or with --project a version's number.")
+@click.option("--teacher", help="Learn from this model's labels too; named like --base.")
+@click.option(
+    "--unlabelled", multiple=True, type=FILE, help="Posts for the teacher to label; a project brings its own."
+)
+@click.option(
+    "--scheme", help="Without --project: decides on one root or several, and on XPOS. By default the data does."
+)
+@click.option("--language", help="Without --project: an ISO 639 code. By default as in UD's file names, else en.")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=1, show_default=True)
+@click.option("--licence", help="For the model's card.")
+@click.option("--credit", "credits", multiple=True, help="For the model's card.")
+@click.option("--threads", type=click.IntRange(1, 1024), help="Cores to use; by default all.")
+def train(project: str | None, threads: int | None, **given: Any) -> None:
+    """Train, fine-tune or distil a model."""
+    import torch
+
+    from treecreeper.cli import training
+
+    if given["base"] and given["recipe"]:
+        raise UserError("A fine-tuned model keeps its recipe, so --base and --recipe do not go together.")
+    torch.set_num_threads(threads or torch.get_num_threads())
+    options = training.Options(**given)
+    with progress_bars() as report:
+        click.echo(training.for_project(project, options, report) if project else training.from_files(options, report))
+
+
+@click.group()
+def model() -> None:
+    """Compare, promote and roll back a project's models."""
+
+
+@model.command("list")
+@click.argument("project")
+@click.option("--dev", type=FILE, help="Score on this file, not on the project's dev split.")
+def list_versions(project: str, dev: Path | None) -> None:
+    """Score every version on the same trees."""
+    from treecreeper.annotator import model_store, model_versions, retraining
+
+    with in_project(project) as (db, actor), progress_bars() as report:
+        named = retraining.TreebankFile(name=dev.name, path=dev) if dev else None
+        if yardstick := retraining.yardstick(db, actor.project, named):
+            tell(f"From raw text, on {model_versions.score_all(db, actor.project, yardstick, report)}.")
+        effort, rows = model_versions.effort_by_version(db, actor.project), []
+        for version in model_store.versions(db, actor.project):
+            scores, work = version.scores.get("raw text", {}), effort.get(version.number)
+            name = f"{version.number} {version.origin}{' (in use)' * (version.number == actor.project.model_number)}"
+            figures = [*map(scores.get, ("tokens", "upos", "uas", "las")), work and work.corrections_per_100]
+            rows.append([name, *map(percent, figures)])
+    print_table(["Version", "Tokens", "UPOS", "UAS", "LAS", "Corrections per 100 words"], rows)
+
+
+@model.command()
+@click.argument("project")
+@click.argument("version", type=click.IntRange(1, 10**9))
+def promote(project: str, version: int) -> None:
+    """Put a version in use."""
+    from treecreeper.annotator import model_versions
+
+    with in_project(project) as (db, actor):
+        model_versions.promote(db, actor, version)
+    tell(f"Version {version} is in use. A worker, or `treecreeper preannotate`, refreshes the untouched tweets.")
+
+
+@model.command()
+@click.argument("project")
+def rollback(project: str) -> None:
+    """Go back to the version that was in use before."""
+    from treecreeper.annotator import model_versions
+
+    with in_project(project) as (db, actor):
+        version = model_versions.roll_back(db, actor)
+    tell(f"Version {version} is in use again.")
+
+
+COMMANDS = (parse, train, model)

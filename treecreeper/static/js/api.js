@@ -1,0 +1,35 @@
+// Calls to the server.
+
+export const { root, user, project } = document.body.dataset;
+let { token } = document.body.dataset;
+const STALE_TOKEN = 419;
+const PATIENCE_MS = 20000;
+
+/** Resolves to { status, data }. The status is 0 where no answer came. */
+export async function call(path, body, mayRenew = true) {
+  try {
+    const response = await fetch(`${root}/api${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { "Content-Type": "application/json", "X-CSRFToken": token },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    if (response.status === STALE_TOKEN && mayRenew) {
+      const session = await call("/session");
+      // Someone else may have signed in here since. This page's edits are not theirs.
+      if (session.data.user !== user) return { status: 401, data: { error: "You have been signed out." } };
+      token = session.data.token;
+      return await call(path, body, false);
+    }
+    return { status: response.status, data: await response.json() };
+  } catch {
+    return { status: 0, data: { error: "The server cannot be reached." } };
+  }
+}
+
+export const treePath = (tweet, layer, projectId = project) =>
+  `/projects/${projectId}/tweets/${tweet}/${encodeURIComponent(layer)}`;
+export const editorUrl = (tweet, layer, projectId = project) =>
+  `${root}/projects/${projectId}/tweets/${tweet}?layer=${encodeURIComponent(layer)}`;
+export const newId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");

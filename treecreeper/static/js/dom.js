@@ -1,0 +1,22 @@
+// Builds elements. Text always goes in as text nodes, never as markup.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value !== false && value !== null && value !== undefined) element.setAttribute(name, value);
+  }
+  return put(element, ...children);
+}
+
+export function put(element, ...children) {
+  element.replaceChildren(...children.flat(3).filter((child) => child || child === 0));
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+export const byId = (id) => document.getElementById(id);
+export const button = (label, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, label);
+export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const hint = (...children) => html("span", { class: "hint" }, children);

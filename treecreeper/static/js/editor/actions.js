@@ -1,0 +1,150 @@
+// What the user can do to the tree. Keys, buttons and the mouse all come here.
+
+import { ask } from "./dialogs.js";
+import { complain, currentWord, edit, editor, goToNext, pending, setup, update } from "./store.js";
+
+const CELLS = ["deprel", "upos", "lemma", "xpos", "feats", "misc", "deps"];
+const anchorOf = (number) => (number ? editor.tree.words[number - 1].anchor : "root");
+const formOf = (number) => (number ? editor.tree.words[number - 1].form : "root");
+
+export function setWord(number, cells, head) {
+  const change = { type: "set", word: anchorOf(number), cells, ...(head === undefined ? {} : { head: anchorOf(head) }) };
+  const parts = [...Object.values(cells), ...(head === undefined ? [] : [`head ${formOf(head)}`])];
+  editor.cursor = number;
+  edit(change, `${formOf(number)}: ${parts.join(", ")}`);
+}
+
+export const attach = (number, head) => setWord(number, {}, head === number ? 0 : head);
+
+/** A relation or tag that the choice leaves as it is stays open to later suggestions. */
+export function take([number, head, deprel, upos]) {
+  const word = editor.tree.words[number - 1];
+  setWord(number, upos === word.upos ? { deprel } : { deprel, upos }, head);
+}
+
+export function select(number) {
+  if (editor.armed && editor.tree.editable) return attach(editor.cursor, number);
+  const place = editor.tree.disputes.findIndex((each) => each.word === number);
+  update({ cursor: number, armed: true, page: 0, mode: null, message: null, dispute: place < 0 ? editor.dispute : place });
+}
+
+export function step(by) {
+  const count = editor.tree.words.length;
+  update({ cursor: ((editor.cursor - 1 + by + count) % count) + 1, armed: true, message: null });
+}
+
+export function nextDoubt() {
+  const { words, flags, disputes } = editor.tree;
+  if (disputes.length) {
+    return update({ dispute: (disputes.indexOf(currentDispute()) + 1) % disputes.length, armed: false });
+  }
+  const marked = words.flatMap((word, index) => (word.doubtful || flags.some((flag) => flag.word === index + 1) ? [index + 1] : []));
+  if (!marked.length) return complain("No word is doubtful or flagged.");
+  const next = marked.find((number) => number > editor.cursor || (number === editor.cursor && !editor.armed));
+  update({ cursor: next ?? marked[0], armed: true, message: null });
+}
+
+export function currentDispute() {
+  const { disputes } = editor.tree;
+  if (editor.armed) return disputes.find((each) => each.word === editor.cursor);
+  return disputes[editor.dispute] ?? disputes.find((each) => each.open);
+}
+
+export function decide(dispute, option) {
+  editor.dispute = null;
+  if (dispute.word) {
+    const word = editor.tree.words[dispute.word - 1];
+    const columns = CELLS.filter((column) => column === "deprel" || option[column] !== word[column]);
+    setWord(dispute.word, Object.fromEntries(columns.map((column) => [column, option[column]])), option.head);
+  } else {
+    const annotation = editor.tree.rivals[option.rivals[0]].id;
+    edit({ type: "adopt_tokens", start: dispute.start, end: dispute.end, annotation }, `tokens ${option.forms.join(" ")}`);
+  }
+}
+
+export function openPicker(kind, number = editor.cursor) {
+  if (!editor.tree.editable) return complain("This tree is not yours to edit.");
+  update({ cursor: number, mode: { kind, typed: "", at: 0 }, message: null });
+}
+
+/** The labels that fit what has been typed, likeliest first. */
+export function pickerOptions() {
+  const { kind, typed } = editor.mode;
+  const word = currentWord();
+  const { scheme } = setup;
+  const [likely = [], all] = kind === "upos" ? [word.likelyTags, scheme.tags] : [word.likelyRelations, scheme.relations];
+  const allowed = (label) => all.includes(label) || (kind === "deprel" && scheme.any_subtype && all.includes(label.split(":")[0]));
+  const wanted = typed.toLowerCase();
+  const labels = [...new Set([...likely.filter(allowed), ...all])].filter((label) => typed || label !== word[kind]);
+  const exact = labels.find((label) => label.toLowerCase() === wanted);
+  const starting = labels.filter((label) => label.toLowerCase().startsWith(wanted));
+  const others = labels.filter((label) => label.toLowerCase().includes(wanted));
+  const coined = allowed(typed) && !typed.endsWith(":") ? [typed] : [];
+  return [...new Set([...(exact ? [exact] : []), ...starting, ...coined, ...others])];
+}
+
+export const pick = (label) => setWord(editor.cursor, { [editor.mode.kind]: label });
+
+export function startSplit() {
+  const { pieces, form } = currentWord();
+  if (pieces.length < 2) return complain(`“${form}” is a single character.`);
+  update({ mode: { kind: "split", at: pieces.length - 1, chosen: new Set() }, message: null });
+}
+
+export function toggleCut(gap) {
+  const { chosen } = editor.mode;
+  if (!chosen.delete(gap)) chosen.add(gap);
+  update({ mode: { ...editor.mode, at: gap } });
+}
+
+/** Gap n is after the word's first n graphemes. The server counts code points. */
+export function split(gaps, multiword = false) {
+  const { pieces, anchor, form } = currentWord();
+  const cuts = gaps.map((gap) => [...pieces.slice(0, gap).join("")].length);
+  edit({ type: "split", word: anchor, cuts, multiword }, `split ${form}`);
+}
+
+export function finishSplit(multiword) {
+  const { chosen, at } = editor.mode;
+  split(chosen.size ? [...chosen] : [at], multiword);
+}
+
+export const atWord = (type) => edit({ type, word: currentWord().anchor }, `${type.replace("_", " ")} at ${currentWord().form}`);
+export const plain = (type) => edit({ type }, type);
+
+export function toggleDecoding() {
+  localStorage.setItem("treecreeper:decode", editor.decode ? "off" : "on");
+  update({ decode: !editor.decode });
+}
+
+export function submit() {
+  const { tree } = editor;
+  const waiting = pending();
+  if (!tree.editable) return complain("This tree is not yours to edit.");
+  if (waiting.some((entry) => entry.held)) return complain("First decide about the edit that is kept above.");
+  const handedIn = ["submit", "skip"].includes(waiting.at(-1)?.body.change?.type);
+  if (handedIn || (tree.state === "submitted" && !waiting.length && tree.tweet.status !== "reopened")) return goToNext();
+  const dispute = tree.state !== "submitted" && tree.disputes.find((each) => each.open);
+  if (dispute) {
+    return update({ armed: false, dispute: null, message: "Decide the open disputes first: press the number of an option." });
+  }
+  const gap = tree.words.findIndex((word) => word.head === null || word.deprel === "_" || word.upos === "_");
+  if (gap >= 0 && !(waiting.length && tree.guided)) {
+    return update({ cursor: gap + 1, armed: true, message: `“${formOf(gap + 1)}” still needs a head, a relation or a tag.` });
+  }
+  edit({ type: "submit", reviewed: Object.fromEntries(tree.rivals.map((rival) => [rival.id, rival.revision])) }, "submit");
+  // A practice tweet stays, to show its feedback.
+  if (!tree.tweet.practice || tree.layer === "gold") goToNext();
+}
+
+export async function skip() {
+  const reason = editor.tree.editable && (await ask("Why do you skip this tweet?", "Skip"));
+  if (!reason) return;
+  edit({ type: "skip", reason }, "skip");
+  goToNext();
+}
+
+export function openPanel(panel, selector) {
+  update({ panel });
+  document.querySelector(`#panel ${selector}`)?.focus();
+}

@@ -1,0 +1,154 @@
+// Draws a tree as an SVG arc diagram.
+
+import { classes, svg } from "../dom.js";
+import { layOut } from "./layout.js";
+import { directionOf, visible } from "./text.js";
+import { keyOf } from "./word-keys.js";
+
+const LEVEL = 19;
+const MARGIN = 8;
+const CORNER = 8;
+const ruler = document.createElement("canvas").getContext("2d");
+const fontFamily = getComputedStyle(document.body).fontFamily;
+const widths = new Map();
+
+function measure(text, size) {
+  const key = `${size} ${text}`;
+  if (!widths.has(key)) {
+    ruler.font = `${size}px ${fontFamily}`;
+    widths.set(key, ruler.measureText(text).width);
+  }
+  return widths.get(key);
+}
+
+/** The words and empty nodes in order. */
+function columnsOf(tree, flagged) {
+  const empties = (after) => tree.emptyNodes.filter((node) => node.id.startsWith(`${after}.`));
+  const nodes = [...empties(0), ...tree.words.flatMap((word, i) => [{ ...word, id: `${i + 1}`, number: i + 1 }, ...empties(i + 1)])];
+  const seen = new Set();
+  return nodes.map((node) => {
+    const form = node.number ? visible(node.form) : `[${node.form === "_" ? node.id : visible(node.form)}]`;
+    const tag = `${flagged.has(node.number) ? "⚑ " : ""}${node.upos}`;
+    const opens = node.number && node.sentence && tree.words[node.sentence - 1].head === 0 && !seen.has(node.sentence);
+    if (opens) seen.add(node.sentence);
+    const joined = tree.multiwords.some((token) => token.first < node.number && node.number <= token.last);
+    const width = Math.max(measure(form, 17), measure(tag, 11) + 2, 22) + 10;
+    return { node, form, tag, width, joined, startsSentence: opens && seen.size > 1, sentence: seen.size };
+  });
+}
+
+function arcsOf(tree, columns, { cursor, moved, rivals, plain }) {
+  const places = new Map(columns.map((column, index) => [column.node.id, index]));
+  const arcs = [];
+  const add = (head, dependent, label, style, below, data = {}) => {
+    const from = String(head) === "0" ? null : places.get(String(head));
+    if (from === undefined || from === places.get(String(dependent))) return;
+    const source = from === null ? "" : ` ← ${columns[from].form.slice(0, 14)}`;
+    const [width, stubWidth] = [label, label + source].map((text) => measure(text, 12) + 8);
+    arcs.push({ from, to: places.get(String(dependent)), label, source, width, stubWidth, style, below, data });
+  };
+  tree.words.forEach((word, index) => {
+    const number = index + 1;
+    if (word.head === null || rivals?.word === number) return;
+    const changed = !plain && word.changed?.some((column) => column === "head" || column === "deprel");
+    const doubtful = !plain && word.doubtful;
+    const style = classes({ doubtful, changed, current: cursor === number, moved: moved?.has(number) });
+    const label = `${moved?.has(number) ? "↻ " : ""}${word.deprel}${doubtful ? "?" : ""}`;
+    add(word.head, number, label, style, false, { "data-relation": number });
+  });
+  rivals?.options.forEach((option, index) => {
+    add(option.head, rivals.word, `${index + 1} · ${option.deprel}`, "rival", index > 0, { "data-option": index });
+  });
+  if (!rivals) for (const [dependent, head, label] of tree.enhanced) add(head, dependent, label, "enhanced", true);
+  return arcs;
+}
+
+function drawArc({ arc, stub, start, end, label, level }, x, base) {
+  const away = arc.below ? 1 : -1;
+  const top = base + away * (level * LEVEL + 3);
+  const [from, to] = [x(start ?? end), x(end)];
+  const turn = Math.sign(to - from) * CORNER;
+  const bend = top - away * CORNER;
+  const line = stub
+    ? `M${to},${top}V${base + away * 4}`
+    : `M${from},${base}V${bend}Q${from},${top} ${from + turn},${top}H${to - turn}Q${to},${top} ${to},${bend}V${base + away * 4}`;
+  const width = stub ? arc.stubWidth : arc.width;
+  const attributes = { class: `arc ${arc.style}`, ...arc.data };
+  return [
+    svg("g", attributes, svg("path", { class: "line", d: line }), svg("path", { class: "tip", d: `M${to},${base}l-3.5,${away * 7}h7z` })),
+    svg(
+      "g",
+      attributes,
+      svg("rect", { x: x(label) - width / 2, y: top - 8, width, height: 16, rx: 5 }),
+      svg("text", { x: x(label), y: top + 4 }, arc.label + (stub ? arc.source : "")),
+    ),
+  ];
+}
+
+function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, plain }) {
+  const { number } = node;
+  const style = classes({
+    word: number,
+    "empty-node": !number,
+    outside: node.outside,
+    current: number && cursor === number,
+    armed: armed && cursor === number,
+    doubtful: node.doubtful,
+    retagged: !plain && node.changed?.includes("upos"),
+    flagged: flagged.has(number),
+  });
+  const key = number && !plain && keyOf(number);
+  return svg(
+    "g",
+    { class: style, "data-word": number },
+    svg("rect", { class: "box", x: x - width / 2, y: y + 1, width, height: 40, rx: 7 }),
+    svg("text", { class: "form", x, y: y + 20, direction: directionOf([form]) }, form),
+    svg("text", { class: "upos", x, y: y + 35, "data-tag": number }, tag),
+    key && svg("rect", { class: "cap", x: x - 6 - 4 * key.length, y: y + 44, width: 12 + 8 * key.length, height: 18, rx: 5 }),
+    key && svg("text", { class: "key", x, y: y + 57 }, key),
+  );
+}
+
+/** `view` has the `width` to fit, and may have `cursor`, `armed`, `moved`, `rivals`, or `plain` for no marks. */
+export function draw(tree, view) {
+  const flagged = new Set(view.plain ? [] : tree.flags.map((flag) => flag.word));
+  const columns = columnsOf(tree, flagged);
+  const rows = layOut(columns, arcsOf(tree, columns, view), view.width - 2 * MARGIN);
+  const width = Math.max(...rows.map((row) => row.width)) + 2 * MARGIN;
+  const mirrored = directionOf(tree.words.map((word) => word.form)) === "rtl";
+  const x = (offset) => (mirrored ? width - MARGIN - offset : MARGIN + offset);
+  const span = (from, to) => ({ left: Math.min(x(from), x(to)), size: Math.abs(to - from) });
+  const [bands, lines, labels, words] = [[], [], [], []];
+  let y = 0;
+  for (const row of rows) {
+    const levels = (below) => Math.max(0, ...row.arcs.filter((item) => item.arc.below === below).map((item) => item.level));
+    const shown = columns.map((column, index) => ({ ...column, centre: row.centres[index] })).slice(row.first, row.last + 1);
+    const extent = (group) => span(group[0].centre - group[0].width / 2, group.at(-1).centre + group.at(-1).width / 2);
+    y += levels(false) * LEVEL + 16;
+    let bottom = y + (view.plain ? 43 : 65);
+    for (const [, group] of Map.groupBy(shown, (column) => column.sentence)) {
+      const { left, size } = extent(group);
+      bands.push(svg("rect", { class: "band", x: left - 3, y, width: size + 6, height: 42, rx: 9 }));
+    }
+    words.push(shown.map((column) => drawWord(column, x(column.centre), y, { ...view, flagged })));
+    const brackets = tree.multiwords.flatMap((token) => {
+      const group = shown.filter(({ node }) => token.first <= node.number && node.number <= token.last);
+      if (!group.length) return [];
+      const { left, size } = extent(group);
+      return [
+        svg("path", { class: "bracket", d: `M${left + 4},${bottom}v4h${size - 8}v-4` }),
+        svg("text", { class: "bracket-text", x: left + size / 2, y: bottom + 16 }, visible(token.form)),
+      ];
+    });
+    words.push(brackets);
+    bottom += brackets.length ? 20 : 0;
+    for (const item of row.arcs) {
+      const [line, label] = drawArc(item, x, item.arc.below ? bottom : y);
+      lines.push(line);
+      labels.push(label);
+    }
+    y = bottom + (levels(true) ? levels(true) * LEVEL + 12 : 0);
+  }
+  const size = { width, height: y + 2, viewBox: `0 0 ${width} ${y + 2}` };
+  return svg("svg", { class: "tree", role: "img", "aria-label": "The tree. The table below has the same.", ...size }, bands, lines, labels, words);
+}

@@ -1,0 +1,106 @@
+// The editor's page: draws the state whenever it changes.
+
+import { editorUrl } from "../api.js";
+import { button, byId, html, put } from "../dom.js";
+import * as act from "./actions.js";
+import { choicesView } from "./choices.js";
+import { ask } from "./dialogs.js";
+import { draw } from "./drawing.js";
+import { COMMANDS, onKey } from "./keyboard.js";
+import { listenToMouse } from "./mouse.js";
+import { renderPanel } from "./panels.js";
+import { editor, forgetNext, goToNext, onUpdate, open, request, setup, show, update } from "./store.js";
+import { isolated, paragraph } from "./text.js";
+
+const STATE_MARKS = { submitted: "✓ ", draft: "✎ ", skipped: "↷ " };
+const tag = (text, tone = "") => html("span", { class: `tag ${tone}` }, text);
+
+const commandButtons = (where) =>
+  COMMANDS.filter(({ place, key }) => place === where && (editor.tree.editable || key === "?")).map(({ key, shown, label, help, run }) =>
+    button([label, html("kbd", {}, shown ?? key)], run, { title: help, class: key === "Enter" && "primary" }),
+  );
+
+function reviewButtons({ layer, state, revision }) {
+  if (!setup.may.adjudicate || !layer.startsWith("user:") || state !== "submitted") return [];
+  const sendBack = async () => {
+    const note = await ask("What should the annotator look at again?", "Return");
+    if (note) request("review", { verdict: "return", seen: revision, note });
+  };
+  return [
+    button("Accept as gold", () => request("review", { verdict: "accept", seen: revision })),
+    button("Correct as gold", () => open(editor.tree.tweet.id, "gold")),
+    button("Return…", sendBack),
+  ];
+}
+
+function renderHeading({ tweet, layer, layers, state }) {
+  const marks = [tag(tweet.practice ? "practice" : tweet.status, tweet.status), tweet.unaided && tag("no pre-annotation")];
+  put(byId("title"), `Tweet ${tweet.id}`, marks, state === "skipped" && tag("skipped"));
+  const tabs = layers.map((each) =>
+    html("a", { href: editorUrl(tweet.id, each.layer), "aria-current": each.layer === layer && "page" }, STATE_MARKS[each.state], each.title),
+  );
+  put(byId("layers"), tabs);
+  put(byId("main-actions"), reviewButtons(editor.tree), commandButtons("main"));
+}
+
+function feedbackView({ scores, differences, gold }, width) {
+  const verdict = differences.length
+    ? `Against gold: UPOS ${scores.upos}, UAS ${scores.uas}, LAS ${scores.las}. From yours to gold, which is drawn first:`
+    : "Your tree is the same as the gold one.";
+  const notice = html("div", { class: "notice" }, verdict, html("ul", {}, differences.map((line) => html("li", {}, isolated(line)))));
+  return [notice, differences.length > 0 && draw(gold, { width, plain: true })];
+}
+
+function renderStage(tree, width) {
+  const { tweet, note, state, feedback } = tree;
+  const noted = note && html("p", { class: "notice" }, state === "skipped" ? "Skipped: " : "Returned: ", isolated(note));
+  const parent = tweet.parent && paragraph(tweet.parent.text, { class: "hint", title: "The tweet that this one replies to or quotes" });
+  put(byId("post"), parent, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
+  const dispute = !editor.mode && act.currentDispute();
+  const { cursor, armed, moved } = editor;
+  put(byId("drawing"), draw(tree, { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null }));
+  const movedNote = moved.size && `The model moved ${moved.size} more (↻). Undo takes it all back.`;
+  put(byId("message"), editor.message || movedNote || "").className = editor.message ? "problem" : "";
+}
+
+function renderWordTools({ flags, guided, editable }) {
+  put(byId("choices"), choicesView());
+  byId("choices").querySelector(".option[aria-current]")?.scrollIntoView({ block: "nearest" });
+  const lines = flags.slice(0, 3).map((flag) => html("p", { onclick: () => update({ cursor: flag.word, armed: true }) }, `⚑ ${flag.message}`));
+  put(byId("flags"), lines);
+  const box = html("input", { type: "checkbox", checked: editor.decode, onchange: act.toggleDecoding });
+  const decoding = guided && editable && html("label", { class: "check hint" }, box, " Let the model mend the rest");
+  put(byId("word-actions"), commandButtons("word"), decoding);
+}
+
+function render() {
+  const { tree, finished } = editor;
+  byId("finished").hidden = !finished;
+  byId("editor").hidden = !tree;
+  byId("editor").dataset.tweet = tree?.tweet.id ?? "";
+  if (!tree) {
+    if (editor.message) put(byId("held"), html("p", { class: "problem" }, editor.message));
+    return;
+  }
+  const dispute = !editor.armed && !editor.mode && act.currentDispute();
+  if (dispute) editor.cursor = dispute.word ?? tree.words.findIndex((word) => word.anchor[1] > dispute.start) + 1;
+  const width = byId("drawing").clientWidth;
+  renderHeading(tree);
+  renderStage(tree, width);
+  renderWordTools(tree);
+  renderPanel();
+}
+
+onUpdate(render);
+listenToMouse();
+addEventListener("keydown", onKey);
+addEventListener("resize", () => update());
+// A clicked control gives the keys back to the tree.
+byId("editor").addEventListener("click", ({ target, detail }) => detail && target.closest("button, [type=checkbox]")?.blur());
+addEventListener("popstate", () => {
+  const tweet = location.pathname.match(/tweets\/(\d+)$/)?.[1];
+  forgetNext();
+  if (tweet) open(tweet, new URLSearchParams(location.search).get("layer"), { remember: false });
+});
+if (setup.state) show(setup.state);
+else goToNext();

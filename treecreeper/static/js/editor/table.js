@@ -1,0 +1,76 @@
+// All ten columns, for words, multiword tokens and empty nodes.
+
+import { button, html } from "../dom.js";
+import * as act from "./actions.js";
+import { complain, edit, editor, setup } from "./store.js";
+
+const COLUMNS = ["form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"];
+const { scheme } = setup;
+const FEATURES = Object.entries(scheme.features).flatMap(([name, values]) => values.map((value) => `${name}=${value}`));
+const OFFERED = { upos: scheme.tags, xpos: scheme.xpos, deprel: scheme.relations, feats: FEATURES };
+const list = html("datalist", { id: "offered" });
+
+/** In a cell of several items, the offers complete the last one. */
+function offer({ target: { name, value } }) {
+  const start = value.slice(0, value.lastIndexOf("|") + 1);
+  const head = name === "deps" && value.slice(start.length).match(/^[\d.]+:/)?.[0];
+  const values = head ? scheme.relations.map((relation) => head + relation) : (OFFERED[name] ?? []);
+  list.replaceChildren(...values.map((item) => html("option", { value: start + item })));
+}
+
+function row(id, cells, editable, save, control) {
+  const input = (column) =>
+    html("input", {
+      name: column,
+      value: cells[column] === "_" && column !== "form" ? "" : (cells[column] ?? ""),
+      placeholder: "_",
+      dir: "auto",
+      list: "offered",
+      autocomplete: "off",
+      "aria-label": `${column} of ${id}`,
+      readonly: !editor.tree.editable || !editable.includes(column),
+      onfocus: offer,
+      oninput: offer,
+      onchange: ({ target }) => save(column, target.value),
+      onkeydown: ({ key, target }) => key === "Enter" && target.blur(),
+    });
+  const cellsOf = COLUMNS.map((column) => html("td", {}, input(column)));
+  return html("tr", { "data-id": id }, html("td", { class: "hint" }, id), cellsOf, html("td", {}, editor.tree.editable && control));
+}
+
+function saveWord(number, column, value) {
+  if (column !== "head") return act.setWord(number, { [column]: value });
+  if (/^\d+$/.test(value) && value <= editor.tree.words.length) return act.setWord(number, {}, Number(value));
+  complain("HEAD is the number of a word, or 0 for a root.");
+}
+
+function rowsAfter(number) {
+  const { words, emptyNodes, multiwords } = editor.tree;
+  const anchor = words[number - 1]?.anchor ?? null;
+  const saveNode = (word, index) => (column, value) =>
+    edit({ type: "set_node", word, index, cells: { [column]: value } }, `${column} ${value}`);
+  const empties = emptyNodes.filter((node) => node.id.startsWith(`${number}.`));
+  const token = multiwords.find((each) => each.first === number + 1);
+  return [
+    empties.map((node, place) => {
+      const remove = () => edit({ type: "remove_empty_node", word: anchor, index: place + 1 }, `remove ${node.id}`);
+      const editable = COLUMNS.filter((column) => column !== "head" && column !== "deprel");
+      return row(node.id, node, editable, saveNode(anchor, place + 1), button("×", remove, { class: "quiet", title: "Remove this empty node" }));
+    }),
+    token && row(`${token.first}-${token.last}`, token, ["feats", "misc"], saveNode(words[number].anchor, 0)),
+  ];
+}
+
+export function tableView() {
+  const { words, multiwords } = editor.tree;
+  const rows = words.map((word, index) => {
+    const number = index + 1;
+    const inToken = multiwords.some((token) => token.first <= number && number <= token.last);
+    const add = () => edit({ type: "add_empty_node", word: word.anchor }, "add an empty node");
+    const control = button("+", add, { class: "quiet", title: "Add an empty node after this word" });
+    const save = (column, value) => saveWord(number, column, value);
+    return [row(number, word, COLUMNS.slice(inToken ? 0 : 1), save, control), rowsAfter(number)];
+  });
+  const header = html("tr", {}, ["id", ...COLUMNS].map((column) => html("th", {}, column.toUpperCase())), html("td"));
+  return [html("table", {}, header, rowsAfter(0), rows.flat()), list];
+}
