@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, insert, literal, select, union_all
+from sqlalchemy import ColumnElement, Select, and_, delete, exists, insert, literal, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator import tweets
@@ -60,7 +60,7 @@ def _takers(db: Session, tweet_ids: Collection[int]) -> list[tuple[int, int]]:
         Annotation.tweet_id.in_(tweet_ids), Annotation.user_id.is_not(None), Annotation.state == State.SUBMITTED
     )
     held = select(Assignment.tweet_id, Assignment.user_id).where(Assignment.tweet_id.in_(tweet_ids))
-    return [(row[0], row[1]) for row in db.execute(union_all(submitted, held))]
+    return [(tweet, user) for query in (submitted, held) for tweet, user in db.execute(query) if user]
 
 
 def _recent_tweets(db: Session, actor: Actor) -> Sequence[int]:
@@ -112,9 +112,9 @@ def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Twee
     take_back_idle(db, project)
     shown = select(Tweet).where(tweets.visible(project), Tweet.id.not_in(besides))
     free = shown.where(_not_had_by(user_id))
-    if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR:
-        if practice := db.scalar(free.where(tweets.is_set(Tweet.practice)).order_by(Tweet.position).limit(1)):
-            return practice
+    lessons = free.where(tweets.is_set(Tweet.practice)).order_by(Tweet.position).limit(1)
+    if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(lessons)):
+        return practice
     held = shown.join(Assignment).where(Assignment.project_id == project.id, Assignment.user_id == user_id)
     if not (tweet := db.scalar(held.order_by(Assignment.id).limit(1))):
         if batch_id := project.policy.batch_id:

@@ -7,6 +7,7 @@ so that they disagree where the model has doubts.
 import random
 from datetime import timedelta
 from pathlib import Path
+from typing import Literal
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -18,6 +19,7 @@ from treecreeper.annotator.preannotation import preannotate
 from treecreeper.annotator.tables import GOLD, Tweet, User, new_key, now
 from treecreeper.annotator.workspace import Workspace
 from treecreeper.ud.scheme import DEFAULT, scheme_source
+from treecreeper.ud.tree import Anchor
 
 LEAD = "demo"
 _TWEETS = Path(__file__).with_name("demo_tweets.txt")
@@ -41,9 +43,9 @@ def _annotate(space: Workspace, chance: random.Random, day: int) -> None:
     assert guide
     runners_up = sorted((guide.choices(n)[1] for n in range(1, len(anchors) + 1)), key=lambda c: -c.probability)
     for choice in runners_up[:2]:
-        if chance.random() < 0.2 + choice.probability and choice.word not in space.draft().tree.ancestors(choice.head):
+        if chance.random() < 0.35 + choice.probability and choice.word not in space.draft().tree.ancestors(choice.head):
             cells: dict[ops.Column, str] = {"deprel": choice.deprel, "upos": choice.upos}
-            head = anchors[choice.head - 1] if choice.head else "root"
+            head: Anchor | Literal["root"] = anchors[choice.head - 1] if choice.head else "root"
             space = _apply(space, ops.SetWord(type="set", word=anchors[choice.word - 1], head=head, cells=cells))
     space = _apply(space, ops.Submit(type="submit"), chance.uniform(15, 50))
     assert space.annotation

@@ -238,7 +238,7 @@ class _Import:
 
     def _add(self, new: list[tuple[Post, dict[str, int]]], tree_rows: list[dict[str, Any]]) -> None:
         drawn = splits.draw(self.project, [key["copy_key"] for _, key in new], self.chance)
-        rows = [
+        rows: list[dict[str, Any]] = [
             {
                 "project_id": self.project.id,
                 "batch_id": self.batch.id,

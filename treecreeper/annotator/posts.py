@@ -32,7 +32,7 @@ class Post:
     tree: Tree | None = None
 
 
-def _from_text(lines: Iterable[str], _: list[Problem]) -> Iterator[Post]:
+def _from_text(lines: Iterable[str], problems: list[Problem]) -> Iterator[Post]:
     return (Post(number, text) for number, line in enumerate(lines, 1) if (text := one_line(line)))
 
 

@@ -1,9 +1,10 @@
 """Signing in and out, one-time links, and a user's own password."""
 
 import re
+from typing import cast
 
 from flask import Blueprint, Flask, redirect, render_template, request, session, url_for
-from flask.typing import ResponseReturnValue
+from flask.typing import ResponseReturnValue, RouteCallable
 from flask_limiter import Limiter
 
 from treecreeper.annotator import accounts, people
@@ -36,7 +37,7 @@ def limit_attempts(app: Flask) -> None:
         error_message="Too many wrong passwords. Try again in five minutes.",
     )
     for endpoint in ("auth.sign_in", "auth.account"):
-        app.view_functions[endpoint] = limit(app.view_functions[endpoint])
+        app.view_functions[endpoint] = cast(RouteCallable, limit(app.view_functions[endpoint]))
 
 
 def _start_session(user: User) -> None:

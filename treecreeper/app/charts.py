@@ -19,7 +19,7 @@ Series = Mapping[str, Sequence[float | None]]
 _COLOURS = ("#2f9e77", "#d9822b", "#4a8fd6", "#c26aa8", "#a39320", "#8b8b8b")
 _MARKERS = "osD^vPX"
 _INK = "#858b86"
-_MOST_TICKS = 8
+_MOST_TICKS, _FEWEST_PLACES = 8, 4
 _drawing = threading.Lock()
 
 
@@ -51,6 +51,7 @@ def draw(kind: Literal["lines", "bars"], labels: Sequence[str], series: Series, 
         axes.set_xticks(
             range(0, len(labels), step), labels[::step], rotation=30 * slanted, ha="right" if slanted else "center"
         )
+        axes.set_xlim(-0.6, max(len(labels), _FEWEST_PLACES) - 0.4)
         axes.set_ylabel(unit)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", color=_INK, alpha=0.2)

@@ -99,7 +99,7 @@ def list_versions(project: str, dev: Path | None) -> None:
         for version in model_store.versions(db, actor.project):
             scores, work = version.scores.get("raw text", {}), effort.get(version.number)
             name = f"{version.number} {version.origin}{' (in use)' * (version.number == actor.project.model_number)}"
-            figures = [*map(scores.get, ("tokens", "upos", "uas", "las")), work and work.corrections_per_100]
+            figures = [*map(scores.get, ("tokens", "upos", "uas", "las")), work.corrections_per_100 if work else None]
             rows.append([name, *map(percent, figures)])
     print_table(["Version", "Tokens", "UPOS", "UAS", "LAS", "Corrections per 100 words"], rows)
 

@@ -3,6 +3,7 @@
 import json
 import zlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +51,7 @@ class Doubt:
     def from_bytes(cls, stored: bytes) -> "Doubt":
         header, _, body = zlib.decompress(stored).partition(b"\n")
         _, tag_names, relation_names, shapes = json.loads(header)
-        arrays, offset = {}, 0
+        arrays, offset = dict[str, Any](), 0
         for (name, kind), shape in zip(_STORED_AS.items(), shapes, strict=True):
             array = np.frombuffer(body, kind, int(np.prod(shape)), offset).reshape(shape)
             offset += array.nbytes

@@ -142,5 +142,5 @@ class HashedEncoder(Encoder):
             inputs = norm(states)
             output = layer(self.dropout(inputs.mT).mT if self.training else inputs)[0]
             states = states + output if depth else output
-        states = self.norms[-1](states)
-        return states
+        encoded: Tensor = self.norms[-1](states)
+        return encoded

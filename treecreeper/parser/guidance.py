@@ -86,8 +86,8 @@ class Guide:
     @cached_property
     def arcs(self) -> NDArray[np.float64]:
         scores = np.log(self.doubt.arcs + _FLOOR) + np.tensordot(list(CUE_WEIGHTS.values()), self.cues(), 1)
-        arcs: NDArray[np.float64] = np.exp(scores) * (1 - np.eye(*scores.shape, k=1))
-        return arcs / arcs.sum(axis=1, keepdims=True)
+        arcs = np.exp(scores) * (1 - np.eye(len(scores), len(scores) + 1, k=1))
+        return np.asarray(arcs / arcs.sum(axis=1, keepdims=True))
 
     @cached_property
     def _fit(self) -> NDArray[np.float32]:

@@ -87,6 +87,6 @@ def _column_notes(treebank: Treebank) -> list[str]:
         if getattr(word, column) in (BLANK, None) and word.form != BLANK
     )
     return [
-        f"{treebank.name}: {column.upper()} is blank on {count} of {treebank.words} words, which teach nothing about it."
+        f"{treebank.name}: {column.upper()} is blank on {count} of {treebank.words} words, which do not teach it."
         for column, count in blanks.items()
     ]

@@ -150,7 +150,7 @@ class Predictor:
 
 def _decode(sentences: list[list[Word]], arcs: NDArray[np.float32], *, single_root: bool) -> NDArray[np.int64]:
     """Each word's best head, and the tree algorithm only where those are no tree or some heads are given."""
-    heads = arcs.argmax(-1)
+    heads: NDArray[np.int64] = arcs.argmax(-1)
     for row, words in zip(heads, sentences, strict=True):
         row[len(words) :] = 1
     for i, (words, sound) in enumerate(zip(sentences, are_trees(heads, single_root=single_root).tolist(), strict=True)):

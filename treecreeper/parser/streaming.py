@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import torch
 
+import treecreeper
 from treecreeper.errors import UserError
 from treecreeper.parser import hardware
 from treecreeper.parser.encoders import HashedEncoder
@@ -49,15 +50,13 @@ def write_tokenized(model: "Model", trees: list[Tree]) -> str:
 
 
 @cache
-def _worker_model(kind: type["Model"], folder: Path) -> "Model":
+def _worker_model(folder: Path) -> "Model":
     torch.set_num_threads(1)
-    return kind.load(folder)
+    return treecreeper.load(folder)
 
 
-def _in_worker(
-    kind: type["Model"], folder: Path, work: Callable[["Model", list[Item]], Result], chunk: list[Item]
-) -> Result:
-    return work(_worker_model(kind, folder), chunk)
+def _in_worker(folder: Path, work: Callable[["Model", list[Item]], Result], chunk: list[Item]) -> Result:
+    return work(_worker_model(folder), chunk)
 
 
 def run(
@@ -82,7 +81,7 @@ def run(
         # Unlike multiprocessing's workers, these do not run the caller's script again.
         from loky import get_reusable_executor
 
-        pending.append(get_reusable_executor(workers).submit(_in_worker, type(model), model.folder, work, chunk))
+        pending.append(get_reusable_executor(workers).submit(_in_worker, model.folder, work, chunk))
         if len(pending) > 2 * workers:
             yield pending.popleft().result()
     yield from (future.result() for future in pending)

@@ -55,7 +55,7 @@ class TargetWriter:
         targets["head_weight"][:, 0] = [word.head is not None for word in tree.words]
         for column, ids in self.ids.items():
             found = np.array([ids.get(treebank.label(word, column) or "", -1) for word in tree.words])
-            first = (slice(None), *[0] * len(_SHAPES[column]))
+            first: tuple[slice | int, ...] = (slice(None), *[0] * len(_SHAPES[column]))
             targets[column][first] = found.clip(0)
             # A root's relation follows from its head, and no other word can have it.
             targets[f"{column}_weight"][first] = (

@@ -145,6 +145,14 @@ class Trainer:
         total = sum(map(len, epochs))
         optimizer, checkpoint = _Optimizer(module, schedule), self.workshop / f"{stage}.safetensors"
         resumed, saved_at, step = optimizer.resume(checkpoint), time.monotonic(), 0
+
+        def report(measures: dict[str, float | None]) -> None:
+            try:
+                self.report(Progress(stage, step, total, measures))
+            except BaseException:
+                optimizer.save(checkpoint, step)
+                raise
+
         for epoch in epochs:
             typical_words = sum(lesson.words for batch in epoch for lesson in batch) / len(epoch)
             losses = []
@@ -161,11 +169,7 @@ class Trainer:
                 if step == total or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                     optimizer.save(checkpoint, step)
                     saved_at = time.monotonic()
-                try:
-                    self.report(Progress(stage, step, total))
-                except BaseException:
-                    optimizer.save(checkpoint, step)
-                    raise
+                report({})
             module.eval()
             if losses:
-                self.report(Progress(stage, step, total, {"loss": round(sum(losses) / len(losses), 4), **measure()}))
+                report({"loss": round(sum(losses) / len(losses), 4), **measure()})

@@ -132,7 +132,7 @@ class Agreement:
     def _rows(self, chosen: Sequence[int]) -> NDArray[np.int64]:
         starts, ends = np.searchsorted(self.owner, chosen), np.searchsorted(self.owner, chosen, "right")
         lengths = ends - starts
-        return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
+        return np.asarray(np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum()))
 
     def _confusion(self, aspect: Aspect, rows: NDArray[np.int64], *, weighted: bool = False) -> Table:
         left, right = (side[rows] for side in self._sides(aspect))
@@ -158,7 +158,7 @@ class Agreement:
         return Summary(len(np.unique(self.tweets[list(chosen)])), self.figures(chosen), kappa, alpha)
 
     def confusion(self, aspect: Aspect) -> tuple[list[str], list[list[int]]]:
-        """The labels in use, and how often each two were given to one word. Neither annotator is gold: it is symmetric."""
+        """The labels in use, and how often each two were given to one word. Nobody is gold, so it is symmetric."""
         table = self._confusion(aspect, np.arange(len(self.owner)))
         table = table + table.T - np.diag(table.diagonal())
         used = sorted(np.flatnonzero(table.sum(axis=0)).tolist(), key=self.labels.__getitem__)

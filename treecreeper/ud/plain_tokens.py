@@ -1,5 +1,7 @@
 """Tokens by simple rules, for a tweet that no model has read or may read."""
 
+from itertools import pairwise
+
 import regex
 
 from treecreeper.ud.kinds import EMOTICON
@@ -17,7 +19,7 @@ def plain_forms(chunk: str) -> list[str]:
     for address in addresses(chunk):
         cuts = cuts - set(range(*address.span())) | set(address.span())
     edges = [0, *sorted(cuts.intersection(cut_points(chunk))), len(chunk)] if len(cuts) > 1 else [0, len(chunk)]
-    return [chunk[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    return [chunk[start:end] for start, end in pairwise(edges)]
 
 
 def plain_tree(text: str) -> Tree:

@@ -26,9 +26,8 @@ def _sentence_starts(tree: Tree) -> list[int]:
     for link in links:
         openings[min(link) + 1] += 1
         openings[min(max(link), len(tree.words)) + 1] -= 1
-    return [
-        number for number, passing in enumerate(accumulate(openings[:-1])) if number == 1 or (number and not passing)
-    ]
+    passing = list(accumulate(openings))
+    return [1, *(number for number in range(2, len(tree.words) + 1) if not passing[number])]
 
 
 def _split(tree: Tree) -> list[Tree]:

@@ -1,0 +1,104 @@
+import json
+from itertools import count, islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import SAMPLE_POSTS, case_text, case_tree, forms, heads
+
+from treecreeper.parser import streaming
+from treecreeper.parser.card import BUNDLED, WEIGHTS
+from treecreeper.parser.doubt import Doubt
+from treecreeper.ud import conllu
+from treecreeper.ud.text import one_line
+
+
+def parse_one(model, text):
+    return next(model.parse([text]))
+
+
+def assert_sound(tree, text):
+    assert conllu.read_tree(conllu.write(tree)) == tree
+    assert tree.spelling().split() == text.split()
+    assert tree.is_complete
+    assert all((word.head == 0) == (word.deprel == "root") for word in tree.words)
+
+
+def test_emoji_stay_whole(bundled):
+    tree, expected = parse_one(bundled, case_text("12_emoji.txt")), case_tree("12_emoji.expected")
+    assert (forms(tree), tree.spelling(), tree.comment("text")) == (forms(expected), expected.text, expected.text)
+
+
+def test_abbreviations_addresses_and_dates(bundled):
+    assert forms(parse_one(bundled, case_text("27_tokenizer.txt"))) == case_text("27_tokenizer.expected").split()
+
+
+def test_invisible_characters_stay_inside_their_words(bundled):
+    text = json.loads(case_text("24_invisible_nfd.jsonl"))["text"]
+    assert forms(parse_one(bundled, text)) == text.split()
+
+
+def test_real_addresses_are_read_like_pseudonyms(bundled):
+    real = parse_one(bundled, "RT @some_one: look at this (https://example.org/a?b=1,2) @x.bsky.social!")
+    replaced = parse_one(bundled, "RT @USER1: look at this (URL2) @USER3!")
+    assert [(w.upos, w.head, w.deprel) for w in real.words] == [(w.upos, w.head, w.deprel) for w in replaced.words]
+
+
+def test_each_sentence_has_a_root(bundled):
+    assert len(parse_one(bundled, "The bus is gone. I will walk home.").roots) == 2
+
+
+@given(
+    st.text(
+        st.characters(exclude_categories=["Cs"], exclude_characters="\0")
+        | st.sampled_from("a @/.\u200d\u0301\ufe0f🇵_\t")
+    )
+)
+def test_any_text_gives_a_tree_that_spells_it(bundled, text):
+    trees = list(bundled.parse([text]))
+    assert len(trees) == bool(text.strip())
+    for tree in trees:
+        assert_sound(tree, text)
+        assert tree.comment("text") == one_line(text)
+
+
+def test_odd_posts_do_not_stop_a_run(bundled):
+    posts = ["", "😀😀", "   ", "so very long. " * 700, "x" * 20_000, "fine"]
+    trees = list(bundled.parse(posts))
+    assert [tree.comment("sent_id") for tree in trees] == ["2", "4", "5", "6"]
+    for tree in trees:
+        assert_sound(tree, posts[int(tree.comment("sent_id")) - 1])
+
+
+def test_workers_keep_the_order_and_read_no_further_than_they_must(bundled, monkeypatch):
+    monkeypatch.setattr(streaming, "_CHUNK", 7)
+    endless = (f"post number {number}" for number in count())
+    assert [tree.text for tree in islice(bundled.parse(endless, threads=2), 60)] == [
+        f"post number {n}" for n in range(60)
+    ]
+
+
+def test_given_cells_stay(bundled):
+    tree = case_tree("16", 1)
+    tree.words[0].head, tree.words[2].upos = 3, "X"
+    bundled.annotate([tree])
+    assert (heads(tree), tree.words[2].upos, tree.is_complete) == ([3, 0, 2], "X", True)
+
+
+def test_doubt_is_a_distribution_and_survives_storage(bundled):
+    (tree,) = bundled.tokenize(SAMPLE_POSTS[:1])
+    (doubt,) = bundled.predictor.fill([tree], single_root=False, doubts=True)
+    stored = Doubt.from_bytes(doubt.to_bytes())
+    assert np.allclose(stored.arcs.sum(axis=1), 1, atol=0.01)
+    assert np.allclose(stored.tags.sum(axis=1), 1, atol=0.01)
+    for number, word in enumerate(tree.words, 1):
+        assert stored.relation_choices(number, word.head)[0][0] == word.deprel
+        expected = doubt.attachment(number, word.head, word.deprel)
+        assert stored.attachment(number, word.head, word.deprel) == pytest.approx(expected, abs=0.01)
+
+
+def test_the_card_gives_the_licence_and_the_weights_are_small(bundled):
+    assert "CC BY-NC-SA 4.0" in bundled.card.licence
+    assert any("Tweebank" in credit for credit in bundled.card.credits)
+    assert (BUNDLED / WEIGHTS).stat().st_size < 20_000_000

@@ -1,0 +1,126 @@
+"""What the tests share: the cases, the corpora, and a team at work in a project."""
+
+import io
+import os
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select
+
+from treecreeper.annotator import accounts, editing, exporting, importing, people, presentation, projects
+from treecreeper.annotator.access import Actor, Role
+from treecreeper.annotator.operations import Operation
+from treecreeper.annotator.tables import Tweet, new_key
+from treecreeper.annotator.tweets import visible
+from treecreeper.annotator.workspace import Workspace
+from treecreeper.ud import conllu
+from treecreeper.ud.scheme import scheme_source
+from treecreeper.ud.tree import Tree, Word
+
+CHECKOUT = Path(__file__).parents[1]
+CASES = CHECKOUT / "tests" / "cases"
+CORPORA = Path(os.environ.get("TREECREEPER_CORPORA", CHECKOUT.parent / "shared" / "data"))
+SAMPLE_POSTS = (CHECKOUT / "treecreeper" / "annotator" / "demo_tweets.txt").read_text(encoding="utf-8").splitlines()
+PASSWORD = "correct horse"
+TINY_RECIPE = CHECKOUT / "tests" / "tiny.toml"
+
+
+def case(name):
+    return next(CASES.glob(f"{name}*"))
+
+
+def case_text(name):
+    return case(name).read_text(encoding="utf-8")
+
+
+def case_tree(name, index=0):
+    return conllu.read_file(case(name))[index]
+
+
+def corpus(name):
+    if not (CORPORA / name).exists():
+        pytest.skip("needs the public corpora; set TREECREEPER_CORPORA")
+    return CORPORA / name
+
+
+def missing(reason):
+    """What a user's machine may lack, CI must have."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def tree_of(spec):
+    """From words written as form/UPOS/head/deprel."""
+    cells = [item.rsplit("/", 3) for item in spec.split()]
+    tree = Tree([Word(form, upos=upos, head=int(head), deprel=deprel) for form, upos, head, deprel in cells])
+    tree.set_comment("text", tree.spelling())
+    return tree
+
+
+def heads(tree):
+    return [word.head for word in tree.words]
+
+
+def forms(tree):
+    return [word.form for word in tree.words]
+
+
+class Team:
+    def __init__(self, db, name="birds", scheme="tweebank", language="en"):
+        self.db = db
+        user = accounts.find_user(db, "lead") or accounts.add_user(db, "lead", None)
+        self.project = projects.create_project(db, name, scheme_source(scheme), language, user)
+        self.lead = Actor(self.project, user)
+        db.commit()
+
+    def member(self, name, role=Role.ANNOTATOR):
+        user = accounts.find_user(self.db, name) or accounts.add_user(self.db, name, None)
+        people.enrol(self.db, self.project, user, role)
+        self.db.commit()
+        return Actor(self.project, user, role)
+
+    def configure(self, **changes):
+        projects.change_policy(self.db, self.lead, changes)
+
+    def load(self, source, name="posts.txt", **options):
+        if isinstance(source, Path):
+            source, name = source.read_bytes(), source.name
+        elif isinstance(source, list):
+            source = "".join(conllu.write(item) if isinstance(item, Tree) else f"{item}\n" for item in source)
+        stream = io.BytesIO(source.encode() if isinstance(source, str) else source)
+        return importing.import_files(self.db, self.lead, [(name, stream)], importing.ImportOptions(**options))
+
+    @property
+    def tweets(self):
+        query = select(Tweet).where(visible(self.project)).order_by(Tweet.position)
+        return self.db.scalars(query, execution_options={"populate_existing": True}).all()
+
+    def export(self, layer="gold", **selection):
+        return "".join(exporting.export(self.db, self.project, exporting.Selection(layer, **selection)))
+
+    def view(self, actor, tweet, layer=None):
+        return presentation.present(Workspace(self.db, actor, tweet, layer or actor.own_layer))
+
+    def tree(self, actor, tweet, layer=None):
+        return Workspace(self.db, actor, tweet, layer or actor.own_layer).draft().tree
+
+    def edit(self, actor, tweet, type, layer=None, operation=None, **change):
+        """Words are given by number. `operation` overrides the fields that a browser would send."""
+        space = Workspace(self.db, actor, tweet, layer or actor.own_layer)
+        anchors = ["root", *space.draft().tree.anchors()]
+        change |= {key: anchors[change[key]] for key in ("word", "head") if isinstance(change.get(key), int)}
+        if type == "submit":
+            change.setdefault("reviewed", {each.id: each.revision for each, _ in space.rivals})
+        seen = space.annotation.revision if space.annotation else 0
+        fields = {"id": new_key(), "tab": "tab", "seen": seen, "start": "" if seen else space.start_digest}
+        try:
+            sent = Operation(**fields | (operation or {}), change={"type": type, **change})
+            editing.apply(self.db, actor, tweet, space.layer, sent)
+            self.db.commit()
+        except Exception:
+            self.db.rollback()
+            raise
+        return self.tree(actor, tweet, layer)
+
+    def hand_in(self, actor, tweet, tree, layer=None, **operation):
+        self.edit(actor, tweet, "replace", layer, conllu=conllu.write(tree))
+        return self.edit(actor, tweet, "submit", layer, operation)
