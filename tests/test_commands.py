@@ -86,7 +86,8 @@ def test_a_port_in_use_is_explained():
 
 
 def test_neither_help_nor_the_pages_load_torch():
-    code = "import sys, treecreeper.cli; assert 'sqlalchemy' not in sys.modules; import treecreeper.app; assert 'torch' not in sys.modules"
+    code = "import sys, treecreeper.cli; assert 'sqlalchemy' not in sys.modules; "
+    code += "import treecreeper.app; assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code], cwd=CHECKOUT).returncode == 0
 
 

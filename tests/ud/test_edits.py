@@ -100,9 +100,18 @@ def test_rewording_keeps_the_tree_and_the_punctuation_beside_a_name():
 
 
 def test_plain_tokens():
-    assert (
-        forms(plain_tree("@a_b: don't go... #now :) 3.5 👩🏽‍🚀!")) == ["@a_b", ":", "don't", "go", "...", "#now", ":)", "3.5", "👩🏽\u200d🚀", "!"]
-    )
+    assert forms(plain_tree("@a_b: don't go... #now :) 3.5 👩🏽‍🚀!")) == [
+        "@a_b",
+        ":",
+        "don't",
+        "go",
+        "...",
+        "#now",
+        ":)",
+        "3.5",
+        "👩🏽\u200d🚀",
+        "!",
+    ]
 
 
 def test_text_stays_text_in_latex():

@@ -64,7 +64,7 @@ def _classes_and_codes(codes: NDArray[np.uint32]) -> NDArray[np.uint64]:
 
 
 def _hash_features(classes: NDArray[np.uint64], codes: NDArray[np.uint64], rows: int) -> NDArray[np.int32]:
-    """Each unit, its class and neighbours, and the parts of its word on either side of it."""
+    """Each unit with its neighbours, its class with the one before, and the parts of its word on either side of it."""
     count = len(codes)
     powers = np.full(count, _MULTIPLIER, np.uint64).cumprod()
     inverse_powers = np.full(count, pow(_MULTIPLIER, -1, 2**64), np.uint64).cumprod()
@@ -79,7 +79,8 @@ def _hash_features(classes: NDArray[np.uint64], codes: NDArray[np.uint64], rows:
     right = (sums[last] - sums[:-1]) * inverse_powers
     bigram = np.concatenate([codes[-1:], codes[:-1]]) << np.uint64(21) | codes
     trigram = bigram << np.uint64(21) | np.concatenate([codes[1:], codes[:1]])
-    keys = np.stack([codes, classes, bigram, trigram, left, right, left * np.uint64(31) + right], axis=1)
+    class_pair = np.concatenate([classes[-1:], classes[:-1]]) << np.uint64(21) | classes
+    keys = np.stack([codes, class_pair, bigram, trigram, left, right, left * np.uint64(31) + right], axis=1)
     keys += np.arange(1, FEATURES + 1, dtype=np.uint64) << np.uint64(40)
     keys ^= keys >> np.uint64(29)
     keys *= np.uint64(_MULTIPLIER)
@@ -117,6 +118,7 @@ def read_units(texts: Sequence[str], rows: int) -> Units:
     classes, read_as = _classes_and_codes(codes[offsets])
     is_space = classes == _SPACE
     must_start = forced[offsets]
-    must_start[1:] |= is_space[:-1]
+    is_emoji = classes == _EMOJI
+    must_start[1:] |= is_space[:-1] | (is_emoji[1:] != is_emoji[:-1])
     bounds = np.concatenate([[0], np.cumsum(lengths + padding)])
     return Units(joined, bounds, offsets, _hash_features(classes, read_as, rows), is_space, must_start & ~is_space)

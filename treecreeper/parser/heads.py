@@ -57,7 +57,8 @@ class Heads(nn.Module):
         """[sentences, words, words + 1]; column 0 is the root."""
         count = views.arc_head.shape[1]
         # In float32: close heads differ by less than bfloat16 can tell.
-        dependents = self.arc_output(views.arc_dependent).float()
+        # Scaled, because a wide dot product soon saturates the softmax.
+        dependents = self.arc_output(views.arc_dependent).float() * self.widths[0] ** -0.25
         places = torch.arange(count, device=dependents.device)
         bias = self.distance.float()[(places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST]
         scores = dependents @ views.arc_head.float().mT + bias.masked_fill(places == places[:, None], IMPOSSIBLE)

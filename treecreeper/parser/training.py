@@ -109,6 +109,7 @@ def _initial_model(plan: Plan, teacher: Model | None) -> Model:
         card.licence, card.credits = parent.licence, parent.credits
     card.licence, card.credits = plan.licence or card.licence, [*card.credits, *plan.credits]
     vocabulary = (base.vocabulary if base else Vocabulary()).extended(plan.treebanks, xpos=plan.xpos)
+    vocabulary.remember(teacher.vocabulary.trained_on if teacher else [])
     model = Model(card, vocabulary, plan.base)
     if base:
         # Output layers have grown by the new labels, whose rows stay as initialised.

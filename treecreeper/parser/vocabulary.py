@@ -1,14 +1,16 @@
 """The labels that a model can give. New ones are only ever appended, so trained weights keep their meaning."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from zlib import crc32
 
 from pydantic import BaseModel
 
 from treecreeper.parser.lemmas import IDENTITY, Rule, find_rule
 from treecreeper.parser.multiwords import Expansions, learn_expansions
+from treecreeper.ud.copies import copy_key
 from treecreeper.ud.tree import BLANK, ROOT, Tree, Word
 
 TAG_COLUMNS = ("upos", "lemma", "feats", "xpos")
@@ -42,6 +44,11 @@ class Treebank:
         return find_rule(word.form, cell) if column == "lemma" else cell
 
 
+def fingerprint(text: str) -> int:
+    """The same for a post and its copies."""
+    return crc32(copy_key(text).encode())
+
+
 class Vocabulary(BaseModel):
     # The first relation is the one that roots have.
     deprel: list[str] = []
@@ -52,6 +59,8 @@ class Vocabulary(BaseModel):
     expansions: Expansions = {}
     # How often each relation goes with each tag.
     tags_by_relation: dict[str, dict[str, int]] = {}
+    # The fingerprints of the gold trees that the model has learned from, by itself or through another model.
+    trained_on: list[int] = []
 
     def labels(self, column: str) -> Sequence[Label]:
         labels: Sequence[Label] = getattr(self, column)
@@ -76,4 +85,8 @@ class Vocabulary(BaseModel):
         for (deprel, upos), count in Counter((word.deprel, word.upos) for _, word in words).items():
             tags = grown.tags_by_relation.setdefault(deprel, {})
             tags[upos] = tags.get(upos, 0) + count
+        grown.remember(fingerprint(tree.text) for treebank in treebanks for tree in treebank.trees)
         return grown
+
+    def remember(self, fingerprints: Iterable[int]) -> None:
+        self.trained_on = sorted({*self.trained_on, *fingerprints})

@@ -146,5 +146,7 @@ export async function skip() {
 
 export function openPanel(panel, selector) {
   update({ panel });
-  document.querySelector(`#panel ${selector}`)?.focus();
+  const control = document.querySelector(`#panel ${selector}`);
+  control?.focus();
+  if (control?.matches("input")) control.select();
 }

@@ -31,7 +31,10 @@ function row(id, cells, editable, save, control) {
       readonly: !editor.tree.editable || !editable.includes(column),
       onfocus: offer,
       oninput: offer,
-      onchange: ({ target }) => save(column, target.value),
+      onchange: ({ target }) => {
+        if (target.value !== target.defaultValue) save(column, target.value);
+        target.defaultValue = target.value;
+      },
       onkeydown: ({ key, target }) => key === "Enter" && target.blur(),
     });
   const cellsOf = COLUMNS.map((column) => html("td", {}, input(column)));
@@ -60,6 +63,9 @@ function rowsAfter(number) {
     token && row(`${token.first}-${token.last}`, token, ["feats", "misc"], saveNode(words[number].anchor, 0)),
   ];
 }
+
+// Leaving the page ends the typing too.
+addEventListener("pagehide", () => document.activeElement.closest("td input")?.dispatchEvent(new Event("change")));
 
 export function tableView() {
   const { words, multiwords } = editor.tree;
