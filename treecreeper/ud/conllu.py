@@ -18,6 +18,7 @@ from treecreeper.ud.text import decode_lines
 from treecreeper.ud.tree import BLANK, Multiword, Tree, Word, find_cycle
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+CELLS = tuple(name.lower() for name in COLUMNS)
 _SPACELESS = ("UPOS", "FEATS", "DEPREL")
 _SPACE = re.compile(r"\s")
 _LONGEST_NUMBER = 20
@@ -38,9 +39,9 @@ class Problem:
 class MalformedError(UserError):
     """Every bad line of one input."""
 
-    def __init__(self, source: str, problems: list[Problem]) -> None:
+    def __init__(self, source: str, problems: list[Problem], most: int | None = None) -> None:
         count = f"{len(problems)} bad line{'s' * (len(problems) > 1)}"
-        super().__init__("\n".join([f"{source} has {count}:", *map(str, problems)]))
+        super().__init__("\n".join([f"{source} has {count}:", *map(str, problems[:most])]))
         self.problems = problems
 
 

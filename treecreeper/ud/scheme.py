@@ -1,10 +1,10 @@
-"""A scheme is the data that a project annotates by: its tags, relations and columns."""
+"""A scheme is the data that a project annotates by: its tags, relations, columns and conventions."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from treecreeper.settings import Settings, read_toml, shipped_or_file
 from treecreeper.ud.scores import universal
@@ -12,6 +12,24 @@ from treecreeper.ud.tree import ROOT
 
 SHIPPED = Path(__file__).parent / "schemes"
 DEFAULT = "tweebank"
+
+
+Severity = Literal["error", "hint"]
+
+
+class Rule(Settings):
+    """One convention: its guideline, the patterns that break it, and examples in the form of `shorthand`."""
+
+    id: str = Field(pattern=r"^[\w-]{1,64}$")
+    title: str
+    guideline: str = ""
+    severity: Severity = "error"
+    # What a flag says. {X} stands for the word.
+    message: str
+    # A match is a violation at the node X. A pattern's commands are its fix.
+    patterns: list[str] = Field(min_length=1)
+    good: list[str] = []
+    bad: list[str] = []
 
 
 class Scheme(Settings):
@@ -27,6 +45,22 @@ class Scheme(Settings):
     columns: list[Literal["lemma", "xpos", "feats"]] = ["lemma"]
     xpos: list[str] = []
     features: dict[str, list[str]] = {}
+    # Of UD's validator. Level 1 checks only the format, and suits labels that are not UD's.
+    validator_level: int = Field(default=1, ge=1, le=5)
+    rules: list[Rule] = []
+    # For each scheme that this one converts to, the requests to carry out, in order.
+    conversions: dict[str, list[str]] = {}
+
+    @field_validator("rules")
+    @classmethod
+    def _distinct_ids(cls, rules: list[Rule]) -> list[Rule]:
+        if len({rule.id for rule in rules}) < len(rules):
+            raise ValueError("two rules have the same id")
+        return rules
+
+    @cached_property
+    def relation_set(self) -> frozenset[str]:
+        return frozenset(self.relations)
 
     def allows_relation(self, deprel: str) -> bool:
         return (universal(deprel) if self.any_subtype else deprel) in self.relations or deprel == self.root_relation

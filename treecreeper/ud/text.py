@@ -3,12 +3,14 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import IO
 
 import regex
 
 from treecreeper.errors import UserError
 
+LONGEST_LINE = 250_000_000
 _HOST = r"[a-z0-9-]++(?:\.[a-z0-9-]++)++"
 _URL_CHARACTER = r"[^\s<>\"“”‘’…\p{Extended_Pictographic}\p{Regional_Indicator}]"
 _URL_TAIL = rf"{_URL_CHARACTER}*(?![.,;:!?)\]}}'*]){_URL_CHARACTER}"
@@ -57,7 +59,9 @@ def one_line(text: str) -> str:
 def decode_lines(stream: IO[bytes], source: str) -> Iterator[str]:
     """The lines of a UTF-8 file, without a byte order mark and with any line end as a line feed."""
     reader = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-    for number, line in enumerate(reader, 1):
+    for number, line in enumerate(iter(partial(reader.readline, LONGEST_LINE), ""), 1):
+        if len(line) == LONGEST_LINE:
+            raise UserError(f"{source}, line {number}: a line can have {LONGEST_LINE:,} characters at most.")
         if not is_storable(line):
             raise UserError(f"{source}, line {number}: this is not UTF-8 text. Save the file as UTF-8 and try again.")
         yield line
