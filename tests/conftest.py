@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from database_servers import emptied, running_postgresql, running_redis
 from hypothesis import settings
 from support import SAMPLE_POSTS, Team
 
@@ -12,11 +13,36 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("on_servers"):
+        metafunc.parametrize("_own_home", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with running_postgresql() as new_database:
+        yield new_database
+
+
+@pytest.fixture(scope="session")
+def shared_database(postgresql):
+    """Emptying one database is far quicker than making one for each test."""
+    return postgresql()
+
+
+@pytest.fixture(scope="session")
+def redis_url():
+    with running_redis() as url:
+        yield url
+
+
 @pytest.fixture(autouse=True)
-def _own_home(tmp_path, monkeypatch):
+def _own_home(request, tmp_path, monkeypatch):
     monkeypatch.setenv("TREECREEPER_HOME", str(tmp_path / "home"))
     for name in ("TREECREEPER_DATABASE_URL", "TREECREEPER_QUEUE_URL"):
         monkeypatch.delenv(name, raising=False)
+    if getattr(request, "param", None) == "postgresql":
+        monkeypatch.setenv("TREECREEPER_DATABASE_URL", emptied(request.getfixturevalue("shared_database")))
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from support import PASSWORD
 
 
 class Server:
-    def __init__(self, command, program=(sys.executable, "-m", "treecreeper")):
-        self.command, self.port = [*program, command], 0
+    def __init__(self, *command, program=(sys.executable, "-m", "treecreeper")):
+        self.command, self.port = [*program, *command], 0
 
     def start(self):
         self.process = subprocess.Popen([*self.command, "--port", str(self.port)], stdout=subprocess.PIPE, text=True)

@@ -5,17 +5,21 @@ import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from sqlalchemy import select
 
-from treecreeper.annotator import accounts, editing, exporting, importing, people, presentation, projects
+from treecreeper.annotator import accounts, conventions, editing, exporting, importing, people, presentation, projects
 from treecreeper.annotator.access import Actor, Role
+from treecreeper.annotator.import_reports import ImportOptions
 from treecreeper.annotator.operations import Operation
-from treecreeper.annotator.tables import Tweet, new_key
+from treecreeper.annotator.tables import Base, Tweet, new_key
 from treecreeper.annotator.tweets import visible
 from treecreeper.annotator.workspace import Workspace
+from treecreeper.cli import main
 from treecreeper.ud import conllu
 from treecreeper.ud.scheme import scheme_source
-from treecreeper.ud.tree import Tree, Word
+from treecreeper.ud.shorthand import read_shorthand
+from treecreeper.ud.tree import Tree
 
 CHECKOUT = Path(__file__).parents[1]
 CASES = CHECKOUT / "tests" / "cases"
@@ -48,12 +52,19 @@ def missing(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def run(*arguments, status=0, **options):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+    assert result.exit_code == status, result.output
+    return result.stderr if status else result.stdout
+
+
 def tree_of(spec):
     """From words written as form/UPOS/head/deprel."""
-    cells = [item.rsplit("/", 3) for item in spec.split()]
-    tree = Tree([Word(form, upos=upos, head=int(head), deprel=deprel) for form, upos, head, deprel in cells])
-    tree.set_comment("text", tree.spelling())
-    return tree
+    return read_shorthand(spec)
+
+
+def everything_stored(db):
+    return repr([db.execute(select(table)).all() for table in Base.metadata.sorted_tables])
 
 
 def heads(tree):
@@ -87,7 +98,7 @@ class Team:
         elif isinstance(source, list):
             source = "".join(conllu.write(item) if isinstance(item, Tree) else f"{item}\n" for item in source)
         stream = io.BytesIO(source.encode() if isinstance(source, str) else source)
-        return importing.import_files(self.db, self.lead, [(name, stream)], importing.ImportOptions(**options))
+        return importing.import_files(self.db, self.lead, [(name, stream)], ImportOptions(**options))
 
     @property
     def tweets(self):
@@ -123,4 +134,10 @@ class Team:
 
     def hand_in(self, actor, tweet, tree, layer=None, **operation):
         self.edit(actor, tweet, "replace", layer, conllu=conllu.write(tree))
+        self.waive_all(actor, tweet, layer)
         return self.edit(actor, tweet, "submit", layer, operation)
+
+    def waive_all(self, actor, tweet, layer=None):
+        for flag in conventions.flags_of(self.project, self.tree(actor, tweet, layer)):
+            if flag.severity == "error":
+                self.edit(actor, tweet, "waive", layer, word=flag.word, rule=flag.rule, reason="as intended")

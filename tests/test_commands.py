@@ -6,19 +6,12 @@ import sys
 
 import click
 import pytest
-from click.testing import CliRunner
-from support import CHECKOUT, PASSWORD, SAMPLE_POSTS, TINY_RECIPE, case, case_text, forms
+from support import CHECKOUT, PASSWORD, SAMPLE_POSTS, TINY_RECIPE, case, case_text, forms, run
 
 from treecreeper.annotator import accounts
 from treecreeper.annotator.policy import Policy
 from treecreeper.cli import main
 from treecreeper.ud import conllu
-
-
-def run(*arguments, status=0, **options):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
-    assert result.exit_code == status, result.output
-    return result.stderr if status else result.stdout
 
 
 def test_from_posts_to_a_trained_model(tmp_path):
@@ -31,7 +24,7 @@ def test_from_posts_to_a_trained_model(tmp_path):
     for layer in ("gold", "a", "b"):
         run("import", "birds", tmp_path / "trees.conllu", "--layer", layer)
     assert json.loads(run("agreement", "--project", "birds", "--json"))["las"] == 100
-    train, dev, test = run("export", "birds", "--out", tmp_path / "out").splitlines()
+    train, dev, test = run("export", "birds", "--out", tmp_path / "out", "--by-split").splitlines()
     assert "las" in run(
         "train", "--train", train, test, "--dev", dev, "--recipe", TINY_RECIPE, "--out", tmp_path / "model"
     )

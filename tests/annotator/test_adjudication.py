@@ -8,6 +8,7 @@ from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.tree import find_cycle
 
+pytestmark = pytest.mark.on_servers
 NMOD = "saw/VERB/0/root {}/NOUN/1/obj with/ADP/4/case hats/NOUN/2/nmod"
 OBL = "saw/VERB/0/root {}/NOUN/1/obj with/ADP/4/case hats/NOUN/1/obl"
 
@@ -54,6 +55,7 @@ def test_the_token_is_asked_first_and_either_annotator_can_win(team, side):
     place = [rival["name"] for rival in team.view(team.lead, tweet, "gold")["rivals"]].index(side)
     while waiting := open_disputes(team, tweet):
         decide(team, tweet, waiting[0], next(option for option in waiting[0]["options"] if place in option["rivals"]))
+    team.waive_all(team.lead, tweet, "gold")
     assert team.edit(team.lead, tweet, "submit", "gold") == case_tree(f"21_agreement_{side}")
 
 

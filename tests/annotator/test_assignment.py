@@ -13,6 +13,8 @@ from treecreeper.annotator.preannotation import preannotate
 from treecreeper.annotator.tables import Assignment, User, now
 from treecreeper.errors import ForbiddenError, UserError
 
+pytestmark = pytest.mark.on_servers
+
 
 def take(team, actor, besides=()):
     tweet = assignment.next_tweet(team.db, actor, besides)
@@ -134,9 +136,10 @@ def test_the_dashboard_and_the_list_follow_the_work(team):
     team.load(SAMPLE_POSTS[:3])
     preannotate(team.db, team.project)
     a, b, first = team.member("a"), team.member("b"), team.tweets[0]
-    team.edit(a, first, "set", word=1, cells={"upos": "ODD"})
     for actor in (a, b):
+        team.waive_all(actor, first)
         team.edit(actor, first, "submit", operation={"seconds": 60})
+    team.edit(a, first, "set", word=1, cells={"upos": "ODD"})
     board = dashboard.overview(team.db, team.project)
     assert (board.backlog, board.remaining, board.people[0].per_hour) == (1, 4, 60)
     assert board.finish == (now() + timedelta(days=2)).date()

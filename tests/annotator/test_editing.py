@@ -14,6 +14,8 @@ from treecreeper.ud import conllu
 from treecreeper.ud.numbering import enhanced_arcs, nodes
 from treecreeper.ud.text import cut_points
 
+pytestmark = pytest.mark.on_servers
+
 
 @pytest.fixture
 def expert(team):

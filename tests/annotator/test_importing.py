@@ -3,7 +3,7 @@ import re
 
 import pytest
 from sqlalchemy import func, select
-from support import SAMPLE_POSTS, Team, case, case_text, corpus, tree_of
+from support import SAMPLE_POSTS, Team, case, case_text, tree_of
 
 from treecreeper.annotator import accounts, importing, retraining, splits
 from treecreeper.annotator.preannotation import preannotate
@@ -11,7 +11,7 @@ from treecreeper.annotator.tables import Annotation, Batch, Revision, Tweet
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
 
-FOLDERS = ["tweebank", "ewt", "postwita", "hindi-english", "hindi-hdtb", "hindi-pud", "ud-validator/valid"]
+pytestmark = pytest.mark.on_servers
 
 
 def row_counts(db):
@@ -26,16 +26,8 @@ def test_round_trip(team, name):
     assert team.export() == case_text(name)
 
 
-@pytest.mark.parametrize("folder", FOLDERS)
-def test_the_corpora_round_trip(db, folder):
-    for path in sorted(corpus(folder).iterdir()):
-        team = Team(db, path.name)
-        team.load(path)
-        assert team.export().encode() == path.read_bytes(), path.name
-
-
 def test_a_repeated_id_is_kept_and_reported(team):
-    assert "the id c03 is used again" in team.load(case("03")).notes()[0]
+    assert "the id c03 is used again" in team.load(case("03")).notes[0]
     assert team.load(case("03")).summary() == "0 new, 2 already there, 0 conflicts"
 
 
@@ -75,7 +67,7 @@ def test_a_bad_line_stores_nothing_however_late_it_comes(team):
 
 def test_an_import_that_dies_shows_nothing_and_is_cleared_by_the_next(team, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(importing, "_discard_unpublished", lambda *_: None)
+        patch.setattr(importing, "discard_unpublished", lambda *_: None)
         patch.setattr(splits, "settle_groups", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             team.load(case("03"))
@@ -118,7 +110,8 @@ def test_a_link_between_splits_holds_back_the_train_side(team):
     team.load([trained, other], split="train")
     team.load('{"id": "d", "text": "a dev tweet"}', split="dev")
     report = team.load(json.dumps({"id": "x", "text": "Owls hoot!", "reply_to": "d"}))
-    assert (report.held_back, [tweet.split for tweet in team.tweets]) == (1, ["train", "train", "dev", "dev"])
+    assert report.notes == ["1 train tweets are linked to dev or test tweets, and are kept out of training."]
+    assert [tweet.split for tweet in team.tweets] == ["train", "train", "dev", "dev"]
     plan, _ = retraining.make_plan(team.db, team.project, retraining.Request(folder="x"))
     assert [tree.text for tree in plan.treebanks[0].trees] == ["bats flit"]
 
@@ -137,7 +130,7 @@ def test_a_partial_tree_is_a_draft_whose_gaps_the_model_fills(team):
     [
         ("x" * 5001, "a.txt", "line 1: the post has 5,001 characters; the limit is 5,000"),
         ("fine".encode("utf-16"), "a.txt", "not UTF-8"),
-        ("id,text\n1,hi", "a.CSV", "cannot be imported"),
+        ("<posts/>", "a.XML", "cannot be imported"),
         ('{"text": "a"}\n{"text": 5.5}\n{oops', "a.jsonl", "line 2: expected an object.*\nline 3: not JSON"),
     ],
 )

@@ -103,6 +103,7 @@ def test_a_cancelled_job_resumes_on_the_data_it_began_with(team, home, sample_tr
     assert steps[0][0] == "parser"
 
 
+@pytest.mark.on_servers
 def test_the_job_of_a_dead_worker_is_run_again(team, home):
     team.load(SAMPLE_POSTS[:2])
     job = jobs.claim(team.db, jobs.submit(team.db, team.project, jobs.PREANNOTATE).id)

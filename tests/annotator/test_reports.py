@@ -9,6 +9,8 @@ from treecreeper.annotator.preannotation import preannotate
 from treecreeper.annotator.reports import Scope
 from treecreeper.ud import conllu
 
+pytestmark = pytest.mark.on_servers
+
 
 def report(team, **scope):
     return reports.project_report(team.db, team.project, Scope(**scope))

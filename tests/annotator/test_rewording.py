@@ -1,10 +1,12 @@
 import pytest
-from support import case, case_text, forms, heads
+from support import case, case_text, everything_stored, forms, heads
 
 from treecreeper.annotator import discussion, projects, reports, rewording
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
+
+pytestmark = pytest.mark.on_servers
 
 
 def test_a_redaction_reaches_every_layer_and_the_history(team):
@@ -17,7 +19,7 @@ def test_a_redaction_reaches_every_layer_and_the_history(team):
     discussion.remark(team.db, pair[0], tweet, discussion.Remark(id="c", body="is juno a name?"))
     rewording.correct_text(team.db, team.lead, tweet, tweet.text, "NAME spotted herons with binoculars", redact=True)
     team.db.commit()
-    assert "juno" not in "\n".join(team.db.connection().connection.driver_connection.iterdump()).lower()
+    assert "juno" not in everything_stored(team.db).lower()
     assert heads(conllu.read_tree(team.export())) == [2, 0, 2, 5, 3]
     assert reports.project_report(team.db, team.project, reports.Scope()).overall.figures["las"].percent == 100
     assert projects.recent_events(team.db, team.project, 1)[0].message == f"Redacted tweet {tweet.id}"

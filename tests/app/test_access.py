@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 from support import Team, case_text
 
-from treecreeper.annotator import accounts, discussion, jobs
+from treecreeper.annotator import accounts, discussion, jobs, rewrites
 from treecreeper.annotator.access import Right, Role
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.app.guard import Who
@@ -34,8 +34,10 @@ def scene(team):
     rival, (tweet,) = team.member("rival"), team.tweets
     discussion.remark(team.db, rival, tweet, discussion.Remark(id="c", body="rival comment", needs_ruling=True))
     job = jobs.submit(team.db, team.project, jobs.PREANNOTATE)
+    rewrites.preview(team.db, team.lead, "pattern { X [upos=GOLDTAG] } commands { X.upos = VERB }")
     team.db.commit()
     ids = {"project_id": team.project.id, "tweet_id": tweet.id, "user_id": rival.user_id, "job_id": job.id, "number": 1}
+    ids |= dict.fromkeys(["batch_id", "release_id", "rewrite_id", "suspect_id", "token_id"], 1)
     values = {name: [value] for name, value in ids.items()} | {"token": ["x"], "data": ["x"], "action": ["cancel"]}
     return values | {"layer": ["gold", "model", rival.own_layer], "kind": ["html", "json", "csv", "tex", "loss"]}
 
@@ -89,7 +91,8 @@ def everything_shown(app, client, scene):
                 {},
                 {"mark": "question"},
                 {"submissions": "latest"},
-                *({"layer": layer} for layer in scene["layer"]),
+                {"q": "herons"},
+                *({"layer": layer, "q": "herons", "group": "X.upos"} for layer in scene["layer"]),
             ]
             shown += [client.get(address, query_string=query).get_data() for query in queries]
         elif address.startswith("/api"):

@@ -1,3 +1,4 @@
+import html
 import io
 import re
 import zipfile
@@ -20,11 +21,11 @@ def test_every_link_and_picture_of_the_demo_works(client_of, db):
     while waiting:
         reply = client.get(address := waiting.pop())
         assert reply.status_code == 200, address
-        for found in re.findall(r'(?:href|src)="(/[^"#]*)', reply.text) if reply.mimetype == "text/html" else []:
+        for found in re.findall(r'(?:href|src)="(/[^"]*)', reply.text) if reply.mimetype == "text/html" else []:
             # One link of each shape.
             if (shape := re.sub(r"\d+|=[^&]*", "", found)) not in seen:
                 seen.add(shape)
-                waiting.append(found.replace("&amp;", "&"))
+                waiting.append(html.unescape(found))
     assert len(seen) > 30
     assert "model-labelled" in client.get("/projects/1").text
     assert client.get("/projects/1/agreement/report.json").json["las"] < 100

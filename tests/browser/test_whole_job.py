@@ -38,6 +38,8 @@ def test_raw_tweets_in_and_a_treebank_out(server, new_page, tmp_path):
     lead.get_by_role("button", name="Create project").click()
     (tmp_path / "posts.txt").write_text("\n".join(POSTS), encoding="utf-8")
     lead.get_by_label("Files").set_input_files(tmp_path / "posts.txt")
+    lead.get_by_role("button", name="Preview the import").click()
+    expect(lead.locator(".stat", has_text="new")).to_contain_text("4")
     lead.get_by_role("button", name="Import").click()
     expect(lead.locator("progress")).to_be_visible()
     expect(lead.locator(".job")).to_contain_text("Pre-annotated 4 tweets")

@@ -74,9 +74,10 @@ class Actor:
 
     def require_whole_layer(self, layer: str) -> None:
         """The model's layer holds the trees that annotators of unaided tweets must not see."""
-        self.require(Right.OVERSEE)
+        if not self.user or layer != self.own_layer:
+            self.require(Right.OVERSEE)
         if layer == MODEL and Right.OVERSEE not in _RIGHTS[self.role]:
-            raise ForbiddenError("Annotators cannot export the model's trees.")
+            raise ForbiddenError("Annotators cannot read the model's trees in bulk.")
 
     def may_edit(self, layer: str) -> bool:
         if layer == GOLD and self.may(Right.ADJUDICATE):

@@ -9,10 +9,10 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, object_session
 
 from treecreeper.annotator.names import clean_name, fold
-from treecreeper.annotator.tables import GOLD, MODEL, Link, User, new_key, now
+from treecreeper.annotator.tables import GOLD, MODEL, UPSTREAM, ApiToken, Link, User, new_key, now
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.ud.text import is_storable
 
@@ -41,7 +41,7 @@ def named_user(db: Session, name: str) -> User:
 def add_user(db: Session, name: str, password: str | None, *, admin: bool = False) -> User:
     """Without a password, the user cannot sign in."""
     name = clean_name(name, "A user name")
-    if fold(name) in (GOLD, MODEL):
+    if fold(name) in (GOLD, MODEL) or (fold(name) == UPSTREAM and password is not None):
         raise UserError(f"{name!r} is the name of a layer. Choose another user name.")
     if find_user(db, name):
         raise UserError(f"The user name {name!r} is taken.")
@@ -54,10 +54,12 @@ def add_user(db: Session, name: str, password: str | None, *, admin: bool = Fals
 
 
 def set_password(user: User, password: str) -> None:
-    """This also ends the user's sign-ins."""
+    """This also ends the user's sign-ins, and revokes their tokens."""
     if len(password) < SHORTEST_PASSWORD or not is_storable(password):
         raise UserError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
     user.password_hash, user.session_key = _hasher.hash(password), new_key()
+    if db := object_session(user):
+        db.execute(delete(ApiToken).filter_by(user_id=user.id))
 
 
 @cache
@@ -81,7 +83,7 @@ def signed_in_user(db: Session, session_key: str) -> User | None:
     return db.scalar(select(User).filter_by(session_key=session_key))
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -94,7 +96,7 @@ def issue_link(
     token, expiry = secrets.token_urlsafe(24), now() + _LINK_LIFETIME
     db.add(
         Link(
-            digest=_digest(token), purpose=purpose, user_id=user_id, project_id=project_id, role=role, expires_at=expiry
+            digest=digest(token), purpose=purpose, user_id=user_id, project_id=project_id, role=role, expires_at=expiry
         )
     )
     return token
@@ -108,7 +110,7 @@ _DEAD_LINK = "This link has been used or has expired. Ask for a new one."
 
 
 def open_link(db: Session, token: str) -> Link:
-    link = db.scalar(select(Link).where(Link.digest == _digest(token), Link.expires_at > now()))
+    link = db.scalar(select(Link).where(Link.digest == digest(token), Link.expires_at > now()))
     if not link or (link.purpose == Purpose.FIRST_ADMIN and has_admin(db)):
         raise NotFoundError(_DEAD_LINK)
     return link

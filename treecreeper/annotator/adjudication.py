@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlalchemy import delete, exists, select
@@ -17,7 +17,6 @@ from treecreeper.annotator.projects import log
 from treecreeper.annotator.tables import GOLD, Annotation, Assignment, Project, Ruling, State, Status, Tweet
 from treecreeper.annotator.workspace import Workspace
 from treecreeper.errors import ConflictError, UserError
-from treecreeper.ud import conllu
 from treecreeper.ud.changes import Cell
 from treecreeper.ud.tree import Tree
 
@@ -110,7 +109,7 @@ def _make_gold(
     db: Session, project: Project, tweet: Tweet, source: Annotation, action: str, author_id: int | None
 ) -> None:
     old = layers.find(db, tweet, GOLD)
-    draft, undo_to = Draft(conllu.read_tree(source.conllu), set()), old.revision if old else None
+    draft, undo_to = replace(Draft.of(layers.revision(db, source)), unlocked=set()), old.revision if old else None
     layers.append(db, project, tweet, GOLD, draft, State.SUBMITTED, action, author_id=author_id, undo_to=undo_to)
     for annotation in layers.submissions(db, tweet):
         annotation.reviewed_revision = annotation.revision

@@ -1,14 +1,17 @@
 """Carries out one change on a draft: what the person asked for is locked, and the model mends the rest."""
 
-from treecreeper.annotator import disputes
+from treecreeper.annotator import conventions, disputes
 from treecreeper.annotator import operations as ops
 from treecreeper.annotator.access import Right
 from treecreeper.annotator.layers import GUIDED_COLUMNS, Draft
+from treecreeper.annotator.names import clean_note
 from treecreeper.annotator.posts import MOST_WORDS
 from treecreeper.annotator.workspace import Workspace
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu, edits, token_edits
 from treecreeper.ud.changes import Cell, changed_cells
+from treecreeper.ud.flags import UNFINISHED, apply_fix
+from treecreeper.ud.kinds import kinds, non_syntactic, set_syntactic
 from treecreeper.ud.text import is_storable
 from treecreeper.ud.tree import BLANK, Anchor, Tree, Word
 
@@ -53,6 +56,17 @@ class Correction:
             case ops.Split() | ops.AtWord() | ops.AdoptTokens():
                 self._retokenize(change)
                 self._suggest_for_new_words()
+            case ops.Fix():
+                self._fix(self.number(change.word), change.rule)
+            case ops.Waive(reason=None):
+                self.draft.waivers.pop((change.word, change.rule), None)
+            case ops.Waive():
+                if change.rule in UNFINISHED:
+                    raise UserError("A missing head, relation or tag cannot be waived.")
+                self.number(change.word)
+                self.draft.waivers[change.word, change.rule] = clean_note(change.reason or "", "The reason")
+            case ops.Classify():
+                self._classify(self.number(change.word), syntactic=change.syntactic)
             case ops.Replace():
                 self._replace(change.conllu)
             case _:
@@ -65,6 +79,20 @@ class Correction:
             raise UserError("That would change the tweet's text or its spacing. Only the lead can correct the text.")
         if len(self.tree.words) > max(MOST_WORDS, len(self.before.words)):
             raise UserError(f"A tree can have {MOST_WORDS:,} words at most.")
+
+    def _fix(self, number: int, rule: str) -> None:
+        flags = conventions.flags_of(self.space.project, self.tree)
+        if not (flag := next((flag for flag in flags if (flag.word, flag.rule) == (number, rule)), None)):
+            raise UserError("That flag is gone, so there is nothing to fix.")
+        apply_fix(self.tree, flag)
+        self._lock(changed_cells(self.before, self.tree))
+
+    def _classify(self, number: int, *, syntactic: bool) -> None:
+        """The choice is written only where the context would give the other class."""
+        word = self.tree.words[number - 1]
+        set_syntactic(word, None)
+        if non_syntactic(self.tree, kinds(self.tree))[number - 1] == syntactic:
+            set_syntactic(word, syntactic)
 
     def _is_root(self, anchor: Anchor) -> bool:
         return self.tree.words[self.number(anchor) - 1].head == 0

@@ -3,19 +3,21 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from sqlalchemy import case, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import people, tweets
+from treecreeper.annotator import people
 from treecreeper.annotator.tables import (
     GOLD,
     Annotation,
     Assignment,
+    Batch,
     Member,
     Project,
     Revision,
     State,
     Status,
+    Tally,
     Tweet,
     now,
     user_layer,
@@ -60,9 +62,9 @@ class Dashboard:
 
 
 def _by_status(db: Session, project: Project, batch_id: int | None) -> dict[Status, tuple[int, int]]:
-    places = func.sum(case((Tweet.open_places > 0, Tweet.open_places), else_=0))
-    query = select(Tweet.status, func.count(), places).where(tweets.visible(project)).group_by(Tweet.status)
-    rows = db.execute(query.where(Tweet.batch_id == batch_id) if batch_id else query)
+    query = select(Tally.status, func.sum(Tally.tweets), func.sum(Tally.places)).join(Batch, Batch.id == Tally.batch_id)
+    query = query.where(Batch.project_id == project.id, Batch.published, Tally.status != Status.RETIRED)
+    rows = db.execute(query.where(*([Batch.id == batch_id] if batch_id else [])).group_by(Tally.status))
     empty = {status: (0, 0) for status in Status if status != Status.RETIRED}
     return empty | {Status(status): (count, free) for status, count, free in rows}
 

@@ -12,9 +12,10 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import accounts, discussion, editing, importing, people, projects
+from treecreeper.annotator import accounts, conventions, discussion, editing, importing, people, projects
 from treecreeper.annotator import operations as ops
 from treecreeper.annotator.access import Actor, Role
+from treecreeper.annotator.import_reports import ImportOptions
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.annotator.tables import GOLD, Tweet, User, new_key, now
 from treecreeper.annotator.workspace import Workspace
@@ -37,6 +38,21 @@ def _apply(space: Workspace, change: ops.Change, seconds: float = 0) -> Workspac
     return Workspace(space.db, space.actor, space.tweet, space.layer)
 
 
+def _settled(space: Workspace) -> Workspace:
+    """Each error is fixed once where it has a fix, and waived otherwise."""
+    tried = set[tuple[int, str]]()
+    while errors := (draft := space.draft()).errors(conventions.flags_of(space.project, draft.tree)):
+        flag, word = errors[0], draft.tree.anchors()[errors[0].word - 1]
+        if flag.fix and (flag.word, flag.rule) not in tried:
+            tried.add((flag.word, flag.rule))
+            space = _apply(space, ops.Fix(type="fix", word=word, rule=flag.rule))
+        else:
+            space = _apply(
+                space, ops.Waive(type="waive", word=word, rule=flag.rule, reason="A script's sample waiver.")
+            )
+    return space
+
+
 def _annotate(space: Workspace, chance: random.Random, day: int) -> None:
     draft = space.draft()
     guide, anchors = space.guide(draft), draft.tree.anchors()
@@ -47,7 +63,7 @@ def _annotate(space: Workspace, chance: random.Random, day: int) -> None:
             cells: dict[ops.Column, str] = {"deprel": choice.deprel, "upos": choice.upos}
             head: Anchor | Literal["root"] = anchors[choice.head - 1] if choice.head else "root"
             space = _apply(space, ops.SetWord(type="set", word=anchors[choice.word - 1], head=head, cells=cells))
-    space = _apply(space, ops.Submit(type="submit"), chance.uniform(15, 50))
+    space = _apply(_settled(space), ops.Submit(type="submit"), chance.uniform(15, 50))
     assert space.annotation
     space.annotation.submitted_at = now() - timedelta(days=_ANNOTATED // _PER_DAY - day)
 
@@ -58,7 +74,7 @@ def _adjudicate(space: Workspace) -> None:
     for cell in sorted(cell for cell in draft.unlocked if cell.column == "head"):
         word = draft.tree.words[draft.tree.anchors().index(cell.word)]
         space = _apply(space, ops.SetWord(type="set", word=cell.word, cells={"deprel": word.deprel}))
-    _apply(space, ops.Submit(type="submit", reviewed={each.id: each.revision for each, _ in space.rivals}))
+    _apply(_settled(space), ops.Submit(type="submit", reviewed={each.id: each.revision for each, _ in space.rivals}))
 
 
 def ensure_demo(db: Session) -> User:
@@ -70,7 +86,7 @@ def ensure_demo(db: Session) -> User:
     project.description = _DESCRIPTION
     boss = Actor(project, lead)
     with _TWEETS.open("rb") as stream:
-        importing.import_files(db, boss, [("invented tweets", stream)], importing.ImportOptions())
+        importing.import_files(db, boss, [("invented tweets", stream)], ImportOptions())
     preannotate(db, project)
     users = [accounts.add_user(db, name, None) for name in ("sample-a", "sample-b")]
     annotators = [

@@ -5,7 +5,7 @@ from itertools import pairwise
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import adjudication, assignment, disputes, layers, tweets
+from treecreeper.annotator import adjudication, assignment, conventions, disputes, layers, tweets
 from treecreeper.annotator import operations as ops
 from treecreeper.annotator.access import Actor, Right
 from treecreeper.annotator.corrections import Correction
@@ -17,13 +17,12 @@ from treecreeper.annotator.workspace import Workspace
 from treecreeper.errors import ConflictError, ForbiddenError, UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.changes import Cell, changed_cells
-from treecreeper.ud.flags import check
+from treecreeper.ud.flags import UNFINISHED
 from treecreeper.ud.tree import Tree, squeeze
 
 START = "start"
 # A longer pause between two edits is a break, not work.
 _LONGEST_PAUSE_SECONDS = 180
-_UNFINISHED = ("unattached", "untagged")
 
 
 def apply(db: Session, actor: Actor, tweet: Tweet, layer: str, operation: ops.Operation) -> None:
@@ -87,10 +86,13 @@ class _Edit:
         return target
 
     def _check_finished(self) -> None:
-        if gap := next((flag for flag in check(self.draft.tree, self.space.scheme) if flag.rule in _UNFINISHED), None):
+        errors = self.draft.errors(conventions.flags_of(self.space.project, self.draft.tree))
+        if gap := next((flag for flag in errors if flag.rule in UNFINISHED), None):
             raise UserError(f"The tree is not finished: {gap.message}")
         if self.was != State.SUBMITTED and (left := adjudication.undecided(self.space, self.draft)):
             raise UserError(f"{left} disputes are not decided yet.")
+        if errors:
+            raise UserError(f"Fix or waive the errors first. {errors[0].message}")
 
     def _refuse_conflicts(self) -> None:
         """A change to named cells conflicts only with another's change to those. Any other needs the whole tree."""

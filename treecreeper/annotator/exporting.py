@@ -1,18 +1,29 @@
-"""A layer's trees as CoNLL-U, in the order of import."""
+"""A layer's trees as CoNLL-U: in the order of import, by split, or file for file as they came."""
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
 from typing import IO
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from treecreeper.annotator import source_files
 from treecreeper.annotator.tables import GOLD, MODEL, SPLITS, Annotation, Project, State, Tweet
 from treecreeper.annotator.tweets import CHUNK, visible
 from treecreeper.ud import conllu
+from treecreeper.ud.conversion import convert
+from treecreeper.ud.kinds import mark_classes
 from treecreeper.ud.roots import RootForm, in_form
+from treecreeper.ud.scheme import Scheme
+
+MOST_COUNTED = 10_000
+# Each file's name and its text, a part at a time.
+Files = Iterable[tuple[str, Iterable[str]]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,9 @@ class Selection:
     roots: RootForm = "keep"
     # Also trees that someone has begun and not submitted.
     drafts: bool = False
+    # Say in MISC which tokens are syntactic.
+    classes: bool = False
+    convert_to: Scheme | None = None
 
     def conditions(self, project: Project) -> list[ColumnElement[bool]]:
         wanted = [visible(project), Annotation.layer == self.layer]
@@ -35,23 +49,38 @@ class Selection:
         return wanted + ([Tweet.batch_id == self.batch_id] if self.batch_id else [])
 
 
-def export(db: Session, project: Project, selection: Selection) -> Iterator[str]:
-    """One query, so the result is the project at one moment."""
-    query = select(Annotation.conllu).select_from(Tweet).join(Annotation).where(*selection.conditions(project))
-    for blocks in db.scalars(query.order_by(Tweet.position), execution_options={"yield_per": CHUNK}).partitions():
-        yield "".join(blocks if selection.roots == "keep" else (_converted(block, selection.roots) for block in blocks))
+def _written(blocks: Sequence[str], project: Project, selection: Selection) -> str:
+    if blocks and (selection.classes or selection.convert_to):
+        trees = [conllu.read_tree(block) for block in blocks]
+        for tree in trees if selection.classes else ():
+            mark_classes(tree)
+        trees = convert(trees, project.scheme, selection.convert_to) if selection.convert_to else trees
+        blocks = [conllu.write(tree) for tree in trees]
+    return "".join(blocks if selection.roots == "keep" else (_in_form(block, selection.roots) for block in blocks))
 
 
-def _converted(block: str, roots: RootForm) -> str:
+def _in_form(block: str, roots: RootForm) -> str:
     # Most trees have one root, and need not be read.
     if block.count("\t0\t") < 2:
         return block
     return "".join(map(conllu.write, in_form(conllu.read_tree(block), roots)))
 
 
+def export(db: Session, project: Project, selection: Selection) -> Iterator[str]:
+    """One query, so the result is the project at one moment."""
+    query = select(Annotation.conllu).select_from(Tweet).join(Annotation).where(*selection.conditions(project))
+    for blocks in db.scalars(query.order_by(Tweet.position), execution_options={"yield_per": CHUNK}).partitions():
+        yield _written(blocks, project, selection)
+
+
 def count_by_split(db: Session, project: Project, selection: Selection) -> dict[str, int]:
-    query = select(Tweet.split, func.count()).join(Annotation).where(*selection.conditions(project))
-    return dict.fromkeys(SPLITS, 0) | {split: count for split, count in db.execute(query.group_by(Tweet.split))}
+    """Counting stops at `MOST_COUNTED` trees."""
+    layer = select(Annotation.id).filter_by(project_id=project.id, layer=selection.layer)
+    query = select(Tweet.split).join(Annotation).where(*selection.conditions(project)).limit(MOST_COUNTED)
+    # A layer that is small beside its project is read from its own index.
+    if len(few := db.scalars(layer.limit(MOST_COUNTED)).all()) < MOST_COUNTED:
+        query = query.where(Annotation.id.in_(few))
+    return dict.fromkeys(SPLITS, 0) | Counter(db.scalars(query))
 
 
 def file_name(project: Project, split: str | None) -> str:
@@ -60,9 +89,42 @@ def file_name(project: Project, split: str | None) -> str:
     return f"{project.language}_{name}-ud{f'-{split}' if split else ''}.conllu"
 
 
-def write_zip(db: Session, project: Project, selection: Selection, target: IO[bytes]) -> None:
+def by_split(db: Session, project: Project, selection: Selection) -> Files:
+    for split in [selection.split] if selection.split else SPLITS:
+        yield file_name(project, split), export(db, project, replace(selection, split=split))
+
+
+def _listed(db: Session, project: Project, selection: Selection, ids: source_files.Ids) -> Iterator[str]:
+    query = select(Tweet.id, Annotation.conllu).join(Annotation).where(*selection.conditions(project))
+    for start in range(0, len(ids), CHUNK):
+        chunk = ids[start : start + CHUNK].tolist()
+        found = {each: block for each, block in db.connection().execute(query.where(Tweet.id.in_(chunk)))}
+        if found:
+            yield _written([found[each] for each in chunk if each in found], project, selection)
+
+
+def by_source(db: Session, project: Project, selection: Selection) -> Files:
+    """A tree that a file brought goes back into it even as a draft: leaving it out would delete it from the file."""
+    for name, (own, others) in source_files.layout(db, project, selection.layer).items():
+        parts = chain(
+            _listed(db, project, replace(selection, drafts=True), own), _listed(db, project, selection, others)
+        )
+        if first := next(parts, None):
+            yield name, chain([first], parts)
+
+
+def write_zip(files: Files, target: IO[bytes]) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for split in SPLITS:
-            with archive.open(file_name(project, split), "w", force_zip64=True) as file:
-                for text in export(db, project, replace(selection, split=split)):
-                    file.write(text.encode())
+        for name, parts in files:
+            with archive.open(name, "w", force_zip64=True) as file:
+                file.writelines(map(str.encode, parts))
+
+
+def write_folder(files: Files, folder: Path) -> Iterator[Path]:
+    """A file is replaced only once its successor is whole."""
+    for name, parts in files:
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with (draft := path.with_name(f".{path.name}.part")).open("wb") as file:
+            file.writelines(map(str.encode, parts))
+        yield draft.replace(path)

@@ -17,6 +17,7 @@ from treecreeper.annotator.tables import Base
 from treecreeper.errors import UserError
 
 Row = TypeVar("Row", bound=Base)
+DATABASE = "treecreeper.db"
 UNSYNCED = {"synchronize_session": False}
 _WRITER_WAIT_SECONDS = 30
 
@@ -35,8 +36,8 @@ class Home:
     def __init__(self, folder: Path, database_url: str | None = None, queue_url: str | None = None) -> None:
         self.folder = folder.expanduser().resolve()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.models, self.queue_url = self.folder / "models", queue_url
-        self.engine = _connect(database_url or URL.create("sqlite", database=str(self.folder / "treecreeper.db")))
+        self.models, self.releases, self.queue_url = self.folder / "models", self.folder / "releases", queue_url
+        self.engine = _connect(database_url or URL.create("sqlite", database=str(self.folder / DATABASE)))
 
     @classmethod
     def from_environment(cls) -> "Home":
@@ -49,6 +50,12 @@ class Home:
     def session(self) -> Session:
         return Session(self.engine, expire_on_commit=False, info={"home": self})
 
+    def forget_old_pages(self) -> None:
+        """SQLite's log holds deleted text until it is emptied."""
+        if self.engine.dialect.name == "sqlite":
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     @cached_property
     def secret_key(self) -> str:
         path = self.folder / "secret-key"
@@ -60,7 +67,7 @@ class Home:
 
 def _connect(url: str | URL) -> Engine:
     try:
-        engine = create_engine(url, pool_size=20)
+        engine = create_engine(url, pool_size=20, pool_pre_ping=True)
         if engine.dialect.name == "sqlite":
             engine = create_engine(url, pool_size=20, connect_args={"timeout": _WRITER_WAIT_SECONDS})
             event.listen(engine, "connect", _prepare_sqlite)
@@ -70,6 +77,14 @@ def _connect(url: str | URL) -> Engine:
     except DBAPIError as error:
         raise UserError(f"The database cannot be opened: {error.orig}") from None
     return engine
+
+
+def explain_failure(error: Exception) -> str:
+    """For a user, so without the database's address."""
+    cause = str(getattr(error, "orig", error)).lower()
+    if any(sign in cause for sign in ("is full", "no space", "disk i/o", "file too large", "quota")):
+        return "The server's disk is full or cannot be written. Nothing was half saved; try again when there is room."
+    return "The server's storage is busy or cannot be reached. Nothing was half saved; try again."
 
 
 def home_of(db: Session) -> Home:

@@ -1,11 +1,15 @@
 """The huey queue that wakes workers: in SQLite by default, or in Redis or PostgreSQL."""
 
+import logging
+
 from huey import Huey, PostgresHuey, RedisHuey, SqliteHuey
 from huey.exceptions import ConfigurationError
 
-from treecreeper.annotator import job_runner
+from treecreeper.annotator import job_runner, jobs, sharding
 from treecreeper.annotator.home import Home
 from treecreeper.errors import UserError
+
+logger = logging.getLogger(__name__)
 
 
 def _open(home: Home) -> Huey:
@@ -26,10 +30,19 @@ class JobQueue:
     def __init__(self, home: Home) -> None:
         self.home, self.huey = home, _open(home)
 
-        def run_job(job_id: int) -> None:
-            job_runner.run(home, job_id, self.enqueue)
+        def work() -> None:
+            while job_id := self._next_job():
+                job_runner.run(home, job_id, self.enqueue)
 
-        self._task = self.huey.task()(run_job)
+        self._task = self.huey.task()(work)
+
+    def _next_job(self) -> int | None:
+        with self.home.session() as db:
+            return jobs.most_urgent(db, shards=sharding.has_room())
 
     def enqueue(self, job_id: int) -> None:
-        self._task(job_id)
+        """The job is safe in the database, and a worker's housekeeping finds it if the queue is down."""
+        try:
+            self._task()
+        except Exception:
+            logger.exception("No worker could be woken for job %s", job_id)

@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import jobs, model_versions, preannotation, retraining
-from treecreeper.annotator.home import Home
+from treecreeper.annotator import auditing, jobs, model_versions, release_building, retraining, sharding
+from treecreeper.annotator.home import Home, explain_failure
 from treecreeper.annotator.jobs import JobState
 from treecreeper.annotator.tables import Job, Project, now
 from treecreeper.errors import UserError
@@ -24,13 +26,19 @@ class _StoppedError(Exception):
     """The job was cancelled, or given to another worker."""
 
 
-def _work(db: Session, job: Job, report: Report) -> str:
+def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object]) -> str:
     project = db.get_one(Project, job.project_id)
     if job.kind == jobs.TRAIN:
         return retraining.run(db, project, retraining.Request.model_validate(job.arguments), report)
+    if job.kind == jobs.AUDIT:
+        return f"Found {auditing.audit(db, project, report):,} words to look at."
+    if job.kind == jobs.RELEASE:
+        return release_building.build(db, project, job.arguments["release"], report)
     if job.kind == jobs.SCORE:
         return f"Scored on {model_versions.score_all(db, project, retraining.yardstick(db, project, None), report)}."
-    return f"Pre-annotated {preannotation.preannotate(db, project, report=report):,} tweets."
+    if job.kind == jobs.SHARD:
+        return f"Pre-annotated a shard of {sharding.run_shard(db, project, job, report):,} tweets."
+    return f"Pre-annotated {sharding.run_whole(db, project, job, report, enqueue):,} tweets."
 
 
 class _Tracker:
@@ -45,7 +53,8 @@ class _Tracker:
 
     def beat(self) -> None:
         while not self.finished.wait(jobs.HEARTBEAT_SECONDS):
-            self.write()
+            with suppress(OperationalError):
+                self.write()
 
     def report(self, progress: Progress) -> None:
         if progress.measures:
@@ -70,17 +79,21 @@ def run(home: Home, job_id: int, enqueue: Callable[[int], object]) -> None:
         tracker = _Tracker(home, job)
         threading.Thread(target=tracker.beat, daemon=True).start()
         try:
-            state, message = JobState.DONE, _work(db, job, tracker.report)
+            state, message = JobState.DONE, _work(db, job, tracker.report, enqueue)
             db.commit()
         except _StoppedError:
             return
         except UserError as error:
             state, message = JobState.FAILED, str(error)
+        except (OperationalError, OSError) as error:
+            logger.exception("Job %s failed", job_id)
+            state, message = JobState.FAILED, explain_failure(error)
         except Exception as error:
             logger.exception("Job %s failed", job_id)
             state, message = JobState.FAILED, f"{type(error).__name__}: {str(error)[:300]}. The worker's log has more."
         finally:
             db.rollback()
             tracker.finished.set()
+        logger.info("Job %s (%s) is %s: %s", job_id, job.kind, state, message)
         tracker.write(state=state, message=message)
         jobs.wake_workers(db, enqueue)

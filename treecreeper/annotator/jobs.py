@@ -11,7 +11,9 @@ from sqlalchemy.orm import Session
 from treecreeper.annotator.tables import Job, Project, now
 from treecreeper.errors import NotFoundError, UserError
 
-PREANNOTATE, TRAIN, SCORE = "pre-annotate", "train", "score"
+PREANNOTATE, TRAIN, SCORE, AUDIT, RELEASE = "pre-annotate", "train", "score", "audit", "release"
+# A part of a large pre-annotation, for a worker that has nothing else to do. Users see only the whole.
+SHARD = "shard"
 HEARTBEAT_SECONDS = 5
 _SILENCE = timedelta(seconds=6 * HEARTBEAT_SECONDS)
 _MOST_ATTEMPTS = 5
@@ -45,12 +47,18 @@ def wake_workers(db: Session, enqueue: Callable[[int], object]) -> None:
 
 
 def recent(db: Session, project: Project, limit: int, kind: str | None = None) -> Sequence[Job]:
-    query = select(Job).filter_by(project_id=project.id, **({"kind": kind} if kind else {}))
+    query = select(Job).filter_by(project_id=project.id, **({"kind": kind} if kind else {})).where(Job.kind != SHARD)
     return db.scalars(query.order_by(Job.id.desc()).limit(limit)).all()
 
 
 def active(db: Session, project: Project) -> Sequence[Job]:
-    return db.scalars(select(Job).where(Job.project_id == project.id, Job.state.in_(ACTIVE)).order_by(Job.id)).all()
+    query = select(Job).where(Job.project_id == project.id, Job.state.in_(ACTIVE), Job.kind != SHARD)
+    return db.scalars(query.order_by(Job.id)).all()
+
+
+def most_urgent(db: Session, *, shards: bool) -> int | None:
+    query = select(Job.id).where(Job.state == JobState.QUEUED, *([] if shards else [Job.kind != SHARD]))
+    return db.scalar(query.order_by(Job.kind == SHARD, Job.id).limit(1))
 
 
 def get_job(db: Session, project: Project, job_id: int) -> Job:

@@ -1,7 +1,8 @@
 """Reading and writing a tweet's trees. Every write appends a revision."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Integer, insert, literal, select
@@ -12,12 +13,16 @@ from treecreeper.annotator.tables import GOLD, MODEL, Annotation, Project, Revis
 from treecreeper.errors import NotFoundError
 from treecreeper.ud import conllu
 from treecreeper.ud.changes import Cell
-from treecreeper.ud.flags import check
+from treecreeper.ud.flags import Flag, check_table
+from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.plain_tokens import plain_tree
-from treecreeper.ud.scheme import Scheme
+from treecreeper.ud.scheme import parse_scheme
 from treecreeper.ud.tree import Anchor, Tree
 
+IMPORT = "import"
 GUIDED_COLUMNS = ("head", "deprel", "upos")
+# The reason for each waived flag, by its word and its rule.
+Waivers = dict[tuple[Anchor, str], str]
 
 
 @dataclass
@@ -26,15 +31,25 @@ class Draft:
 
     tree: Tree
     unlocked: set[Cell]
+    waivers: Waivers = field(default_factory=dict)
 
     @classmethod
     def of(cls, revision: Revision) -> "Draft":
         cells = {Cell(Anchor(*item[:3]), item[3]) for item in revision.unlocked or []}
-        return cls(conllu.read_tree(revision.conllu), cells)
+        return cls(conllu.read_tree(revision.conllu), cells, read_waivers(revision.waivers))
 
     @classmethod
     def open(cls, tree: Tree) -> "Draft":
         return cls(tree, {Cell(anchor, column) for anchor in tree.anchors() for column in GUIDED_COLUMNS})
+
+    def copy(self) -> "Draft":
+        return Draft(self.tree.copy(), set(self.unlocked), dict(self.waivers))
+
+    def waiver(self, flag: Flag) -> str | None:
+        return self.waivers.get((self.tree.anchors()[flag.word - 1], flag.rule)) if self.waivers else None
+
+    def errors(self, flags: Iterable[Flag]) -> list[Flag]:
+        return [flag for flag in flags if flag.severity == "error" and not self.waiver(flag)]
 
     def free_words(self) -> dict[str, Collection[int]]:
         numbered = list(enumerate(self.tree.anchors(), 1))
@@ -42,6 +57,17 @@ class Draft:
             column: {number for number, anchor in numbered if (anchor, column) in self.unlocked}
             for column in GUIDED_COLUMNS
         }
+
+
+def read_waivers(stored: list[Any] | None) -> Waivers:
+    return {(Anchor(*item[:3]), item[3]): item[4] for item in stored or []}
+
+
+def waivers_of(db: Session, annotation_ids: Collection[int]) -> Mapping[int, Waivers]:
+    """Those of the current revisions that have any."""
+    query = select(Annotation.id, Revision.waivers).join(Revision)
+    current = Annotation.id.in_(annotation_ids), Revision.number == Annotation.revision, Revision.waivers.is_not(None)
+    return {each: read_waivers(stored) for each, stored in db.execute(query.where(*current))} if annotation_ids else {}
 
 
 def layer_named(db: Session, name: str) -> str:
@@ -100,8 +126,10 @@ def bare_tree(tweet: Tweet) -> Tree:
     return conllu.read_tree(tweet.given) if tweet.given else label(plain_tree(tweet.text), tweet)
 
 
-def has_errors(tree: Tree, scheme: Scheme) -> bool:
-    return any(flag.severity == "error" for flag in check(tree, scheme))
+@lru_cache(maxsize=512)
+def scheme_flags(block: str, scheme_source: str) -> Sequence[Flag]:
+    """Remembered, since one edit asks when it is checked, stored and shown."""
+    return check_table(WordTable([block]), parse_scheme(scheme_source))[0]
 
 
 def append(
@@ -112,7 +140,7 @@ def append(
         project_id=project.id, tweet_id=tweet.id, layer=layer, user_id=owner_id(layer), revision=0
     )
     annotation.conllu, annotation.state = conllu.write(draft.tree), state
-    annotation.flagged = has_errors(draft.tree, project.scheme)
+    annotation.flagged = layer != MODEL and bool(draft.errors(scheme_flags(annotation.conllu, project.scheme_source)))
     annotation.revision += 1
     if state == State.SUBMITTED and not annotation.submitted_at:
         annotation.submitted_at = now()
@@ -126,6 +154,7 @@ def append(
             state=state,
             conllu=annotation.conllu,
             unlocked=sorted([*cell.word, cell.column] for cell in draft.unlocked) or None,
+            waivers=sorted([*word, rule, reason] for (word, rule), reason in draft.waivers.items()) or None,
             **details,
         )
     )
@@ -133,7 +162,7 @@ def append(
     return annotation
 
 
-def bulk_row(project: Project, scheme: Scheme, layer: str, tree: Tree, state: State) -> dict[str, Any]:
+def bulk_row(project: Project, layer: str, tree: Tree, state: State) -> dict[str, Any]:
     """All of a new annotation but its tweet. It is made outside the transaction that stores it."""
     return {
         "project_id": project.id,
@@ -141,7 +170,6 @@ def bulk_row(project: Project, scheme: Scheme, layer: str, tree: Tree, state: St
         "state": state,
         "revision": 1,
         "conllu": conllu.write(tree),
-        "flagged": has_errors(tree, scheme),
     }
 
 

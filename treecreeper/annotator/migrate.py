@@ -1,5 +1,7 @@
 """Brings a database to the current schema when it is opened."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +23,15 @@ def alembic_config(connection: Connection) -> "Config":
     return config
 
 
+def _keep_copy(database: Path, revision: str) -> None:
+    """Nobody can write meanwhile. A process that waited for another's migration finds the copy made."""
+    if not (copy := database.with_name(f"{database.name}.schema-{revision}")).exists():
+        draft = copy.with_name(f"{copy.name}.part")
+        with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(draft)) as target:
+            source.backup(target)
+        draft.replace(copy)
+
+
 def upgrade(engine: Engine) -> None:
     # A migration's file name starts with its revision, so the usual start needs no Alembic.
     known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
@@ -37,5 +48,7 @@ def upgrade(engine: Engine) -> None:
         # One transaction, held against other processes that start at the same time.
         sqlite = engine.dialect.name == "sqlite"
         connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else "SELECT pg_advisory_xact_lock(1)")
+        if sqlite and found and engine.url.database:
+            _keep_copy(Path(engine.url.database), found)
         command.upgrade(alembic_config(connection), "head")
         connection.commit()

@@ -59,6 +59,31 @@ class AdoptTokens(Settings):
     annotation: Number
 
 
+class Fix(Settings):
+    """Apply the fix of the flag that this rule raises on the word."""
+
+    type: Literal["fix"]
+    word: Anchor
+    rule: Text
+
+
+class Waive(Settings):
+    """Without a reason, withdraw the waiver."""
+
+    type: Literal["waive"]
+    word: Anchor
+    rule: Annotated[str, Field(pattern=r"^[\w:-]{1,80}$")]
+    reason: Text | None
+
+
+class Classify(Settings):
+    """Say whether the token plays a part in the sentence, whatever its context suggests."""
+
+    type: Literal["classify"]
+    word: Anchor
+    syntactic: bool
+
+
 class Replace(Settings):
     type: Literal["replace"]
     conllu: Annotated[str, Field(max_length=1_000_000)]
@@ -84,7 +109,8 @@ class Skip(Settings):
     reason: Text
 
 
-Change = SetWord | SetNode | EmptyNode | Split | AtWord | AdoptTokens | Replace | Plain | Restore | Submit | Skip
+WordChange = SetWord | SetNode | EmptyNode | Split | AtWord | AdoptTokens | Fix | Waive | Classify
+Change = WordChange | Replace | Plain | Restore | Submit | Skip
 Key = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
 
 

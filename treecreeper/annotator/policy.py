@@ -25,6 +25,8 @@ class Policy(Settings):
     idle_hours: Annotated[int, Field(ge=1, le=24 * 365)] = 48
     unanimous_to_gold: bool = False
     single_to_gold: bool = False
+    # Of UD's validator, while annotating: 0 for none, and None for the scheme's.
+    validator_level: Annotated[int, Field(ge=0, le=5)] | None = None
     dev_percent: Annotated[int, Field(ge=0, le=50)] = 10
     test_percent: Annotated[int, Field(ge=0, le=50)] = 10
     # New gold train tweets between two trainings that start by themselves; 0 for never.

@@ -1,5 +1,6 @@
 """Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
@@ -52,10 +53,17 @@ def _annotate(model: "Model", scheme: Scheme, chunk: list[Tweet]) -> list[tuple[
     return list(zip(trees, doubts, strict=True))
 
 
-def preannotate(db: Session, project: Project, report: Report = ignore) -> int:
-    """Bulk work, safe to run again. Returns the number of tweets annotated."""
+def shard_starts(db: Session, project: Project, size: int) -> list[float]:
+    """The position of every `size`th tweet that is due."""
+    due = _due(project, model_store.get_version(db, project, project.model_number).number)
+    return list(db.scalars(select(Tweet.position).where(*due).order_by(Tweet.position)).all()[::size])
+
+
+def preannotate(db: Session, project: Project, report: Report = ignore, within: Sequence[float] = ()) -> int:
+    """Bulk work, safe to run again. `within` is a range of positions. Returns the number of tweets annotated."""
     version = model_store.get_version(db, project, project.model_number)
     due, scheme, done = _due(project, version.number), project.scheme, 0
+    due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
     total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
     report(Progress(STAGE, 0, total))
     for ids in tweets.id_chunks(db, *due, size=_CHUNK):
@@ -64,7 +72,7 @@ def preannotate(db: Session, project: Project, report: Report = ignore) -> int:
         results = _annotate(model_store.load(model_store.folder_of(db, version)), scheme, chunk)
         prepared = {
             (tweet.id, tweet.text): (
-                layers.bulk_row(project, scheme, MODEL, tree, State.DRAFT)
+                layers.bulk_row(project, MODEL, tree, State.DRAFT)
                 | {"tweet_id": tweet.id, "model_number": version.number},
                 doubt.to_bytes() if doubt else None,
                 _uncertainty(tree, doubt),
@@ -74,9 +82,9 @@ def preannotate(db: Session, project: Project, report: Report = ignore) -> int:
         lock(db, project)
         # Someone may have opened or reworded a tweet while the model ran.
         still_due = db.execute(select(Tweet.id, Tweet.text).where(Tweet.id.in_(ids), *due).with_for_update(of=Tweet))
-        _store(db, [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
+        _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
         db.commit()
-        done += len(ids)
+        done += len(fresh)
         report(Progress(STAGE, min(done, total), total))
     return done
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from treecreeper.annotator import adjudication, discussion, disputes, layers, people, tweets
+from treecreeper.annotator import adjudication, conventions, discussion, disputes, layers, people, tweets
 from treecreeper.annotator.access import Right
 from treecreeper.annotator.layers import GUIDED_COLUMNS, Draft
 from treecreeper.annotator.tables import GOLD, MODEL, State
@@ -14,7 +14,7 @@ from treecreeper.annotator.workspace import Workspace
 from treecreeper.parser.guidance import Choice, Guide
 from treecreeper.ud import conllu
 from treecreeper.ud.changes import WORD_COLUMNS, Cell, changed_cells, describe
-from treecreeper.ud.flags import check
+from treecreeper.ud.flags import UNFINISHED
 from treecreeper.ud.kinds import kinds, non_syntactic
 from treecreeper.ud.numbering import enhanced_arcs, nodes
 from treecreeper.ud.scores import score
@@ -120,6 +120,14 @@ def _feedback(space: Workspace, tree: Tree) -> Data | None:
     }
 
 
+def _flags(space: Workspace, draft: Draft) -> list[Data]:
+    return [
+        flag.as_data()
+        | {"fixable": bool(flag.fix), "waivable": flag.rule not in UNFINISHED, "waived": draft.waiver(flag)}
+        for flag in conventions.flags_of(space.project, draft.tree)
+    ]
+
+
 def _threads(space: Workspace) -> list[Data]:
     return [
         {
@@ -162,7 +170,7 @@ def present(space: Workspace) -> Data:
         word["changed"] = [column for column in WORD_COLUMNS if (word["anchor"], column) in changed]
         word["free"] = [column for column in GUIDED_COLUMNS if (word["anchor"], column) in draft.unlocked]
     guide = space.guide(draft) if editable or space.layer == MODEL else None
-    parent, lead, block = tweets.parent_of(db, space.project, tweet), actor.may(Right.MANAGE), conllu.write(tree)
+    context, lead, block = tweets.context_of(db, space.project, tweet), actor.may(Right.MANAGE), conllu.write(tree)
     return data | {
         "tweet": {
             "id": tweet.id,
@@ -173,7 +181,7 @@ def present(space: Workspace) -> Data:
             "unaided": tweet.unaided,
             "imported": lead and tweet.given is not None,
             "sourceId": tweet.source_id if lead else None,
-            "parent": parent and {"id": parent.id, "text": parent.text},
+            "context": [{"kind": kind, "text": text} for kind, text in context],
         },
         "layer": space.layer,
         "layers": _layers(space, names),
@@ -185,7 +193,7 @@ def present(space: Workspace) -> Data:
         "canUndo": bool(space.revision and space.revision.undo_to),
         "canRedo": bool(space.revision and space.revision.redo_to),
         "conllu": block if lead else disputes.word_lines(block),
-        "flags": [asdict(flag) for flag in check(tree, space.scheme)],
+        "flags": _flags(space, draft),
         "guided": bool(guide),
         "suggestions": _help(guide, data["words"]) if guide else [],
         "rivals": [

@@ -13,6 +13,7 @@ from treecreeper.annotator.policy import Policy
 from treecreeper.annotator.tables import Event, Member, ModelVersion, Project, User
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.settings import validated
+from treecreeper.ud.flags import check_scheme
 from treecreeper.ud.scheme import parse_scheme
 
 BUNDLED_LANGUAGE = "en"
@@ -23,6 +24,7 @@ _UD_LABELS = ("nsubj", "obj", "obl")
 
 def create_project(db: Session, name: str, scheme_source: str, language: str, lead: User | None = None) -> Project:
     name, scheme, language = clean_name(name, "A project name"), parse_scheme(scheme_source), language.strip().lower()
+    check_scheme(scheme)
     if not _LANGUAGE_CODE.fullmatch(language):
         raise UserError("The language is an ISO 639 code of two or three letters, such as en, it or hi.")
     if db.scalar(select(Project.id).filter_by(folded_name=fold(name))):

@@ -1,24 +1,52 @@
-"""Replaces handles, URLs and e-mail addresses. A project's secret keys the names, so they cannot be looked up."""
+"""Replaces handles, URLs, e-mail addresses and phone numbers. A project's secret keys the names."""
 
 import hmac
+import re
+from collections.abc import Callable, Sequence
 
 from treecreeper.ud.text import addresses
 
 _DIGITS = 8
-_PATTERNS = {"handle": "@USER{}", "url": "URL{}", "email": "user{}@example.org"}
+_PATTERNS = {"handle": "@USER{}", "url": "URL{}", "email": "user{}@example.org", "phone": "PHONE{}"}
+# International, North American, and national with a leading 0. Dates, scores and sums of money fit none of them.
+_PHONE = re.compile(
+    r"(?<![\w$€£#/.,+-])(?:PHONE\d+"
+    r"|\+\d(?:[ .()-]{0,2}\d){7,14}"
+    r"|(?:1[ .-]?)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-]?)[2-9]\d\d[ .-]?\d{4}"
+    r"|0[1-9](?!-\d\d?-\d{4}\b)(?:[ -]?\d){8,9}"
+    r")(?![\w/%]|[.,:-]\d)"
+)
+_MAY_HOLD_A_PHONE = re.compile(r"\d\d")
 
 
-def _is_pseudonym(address: str) -> bool:
-    return any(address == pattern.format("".join(filter(str.isdigit, address))) for pattern in _PATTERNS.values())
+def _replace(text: str, handles: Sequence[str], name: Callable[[str, str], str]) -> str:
+    if handles:
+        marked = "|".join(map(re.escape, sorted(handles, key=len, reverse=True)))
+        text = re.sub(rf"(?<!\w)(?:{marked})(?![\w@])", lambda match: name("handle", match[0]), text)
 
+    def between(part: str) -> str:
+        return _PHONE.sub(lambda match: name("phone", match[0]), part) if _MAY_HOLD_A_PHONE.search(part) else part
 
-def pseudonymise(text: str, secret: str) -> str:
     parts, end = [], 0
     for match in addresses(text):
-        if not _is_pseudonym(match[0]):
-            # Only a URL's case matters.
-            address = match[0] if match.lastgroup == "url" else match[0].lower().replace("＠", "@")
-            number = int.from_bytes(hmac.digest(secret.encode(), address.encode(), "sha256")[:8]) % 10**_DIGITS
-            parts += [text[end : match.start()], _PATTERNS[match.lastgroup or ""].format(number)]
-            end = match.end()
-    return "".join([*parts, text[end:]])
+        parts += [between(text[end : match.start()]), name(match.lastgroup or "", match[0])]
+        end = match.end()
+    return "".join([*parts, between(text[end:])])
+
+
+def pseudonymise(text: str, secret: str, handles: Sequence[str] = ()) -> str:
+    def name(kind: str, address: str) -> str:
+        digits = "".join(filter(str.isdigit, address))
+        if address == _PATTERNS[kind].format(digits):
+            return address
+        # Only a URL's case matters.
+        plain = address if kind == "url" else digits if kind == "phone" else address.lower().replace("＠", "@")
+        number = int.from_bytes(hmac.digest(secret.encode(), plain.encode(), "sha256")[:8]) % 10**_DIGITS
+        return _PATTERNS[kind].format(number)
+
+    return _replace(text, handles, name)
+
+
+def without_addresses(text: str, handles: Sequence[str] = ()) -> str:
+    """The same for a post and its pseudonymised form."""
+    return _replace(text, handles, lambda _kind, _address: " ")

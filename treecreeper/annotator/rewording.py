@@ -6,13 +6,24 @@ import regex
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import discussion, disputes, layers, splits, tweets
+from treecreeper.annotator import discussion, disputes, layers, releases, source_files, splits, tweets
 from treecreeper.annotator.access import Actor
-from treecreeper.annotator.home import lock
+from treecreeper.annotator.home import UNSYNCED, lock
 from treecreeper.annotator.layers import Draft
-from treecreeper.annotator.posts import limit_passed
+from treecreeper.annotator.posts import PART, limit_passed
 from treecreeper.annotator.projects import log
-from treecreeper.annotator.tables import MODEL, Annotation, Assignment, Ruling, State, Status, StoredDoubt, Tweet
+from treecreeper.annotator.tables import (
+    MODEL,
+    Annotation,
+    Assignment,
+    Ruling,
+    State,
+    Status,
+    StoredDoubt,
+    Suspect,
+    Tie,
+    Tweet,
+)
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu, text_edits
 from treecreeper.ud.numbering import nodes
@@ -32,6 +43,9 @@ def _set_text(db: Session, tweet: Tweet, text: str, words: int) -> None:
     # Both describe the old words.
     for table in (StoredDoubt, Ruling):
         db.execute(delete(table).filter_by(tweet_id=tweet.id))
+    # So does a tree that waits in an import's preview.
+    waiting = delete(Annotation).where(Annotation.tweet_id == tweet.id, Annotation.layer.startswith("staged:"))
+    db.execute(waiting, execution_options=UNSYNCED)
 
 
 def _follow(
@@ -92,7 +106,9 @@ def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, 
         if redact:
             annotation.note = scrub(annotation.note)
             for revision in layers.revisions(db, annotation):
-                revision.conllu, revision.unlocked = conllu.write(change(conllu.read_tree(revision.conllu))), None
+                revision.conllu = conllu.write(change(conllu.read_tree(revision.conllu)))
+                revision.unlocked = revision.waivers = None
+            db.execute(delete(Suspect).filter_by(annotation_id=annotation.id))
             annotation.conllu = layers.revision(db, annotation).conllu
             db.flush()
         _follow(db, actor, tweet, annotation, change, "redact" if redact else "correct text")
@@ -100,6 +116,8 @@ def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, 
         thread.word = None
         for comment in thread.comments:
             comment.body = scrub(comment.body)
+    if redact:
+        releases.withdraw_holding(db, actor, {tweet.id})
     log(db, actor, f"Redacted tweet {tweet.id}" if redact else f"Corrected the text of tweet {tweet.id}")
     _finish(db, actor, tweet)
 
@@ -129,6 +147,8 @@ def cut(db: Session, actor: Actor, tweet: Tweet, seen: str, offset: int) -> Twee
     )
     db.add(second)
     db.flush()
+    source_files.insert_after(db, project, tweet.id, second.id)
+    db.add(Tie(project_id=project.id, tweet_id=second.id, kind=PART, key=f"t{tweet.id}"))
 
     def first_half(tree: Tree) -> Tree:
         return text_edits.cut(tree, *texts, project.scheme.root_relation)[0]
@@ -181,6 +201,7 @@ def join_with_next(db: Session, actor: Actor, tweet: Tweet, seen: str) -> None:
         thread.tweet_id, thread.word = tweet.id, None
     tweet.given, second.status = conllu.write(joined), Status.RETIRED
     splits.unite(db, tweet, second)
+    db.add(Tie(project_id=tweet.project_id, tweet_id=tweet.id, kind=PART, key=f"t{second.id}"))
     db.execute(delete(Assignment).filter_by(tweet_id=second.id))
     log(db, actor, f"Joined tweet {second.id} to tweet {tweet.id}")
     _finish(db, actor, tweet)

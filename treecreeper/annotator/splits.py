@@ -1,27 +1,30 @@
 """Train, dev and test. A thread, its retweets and its near copies share a split, or the train side is held back."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import networkx
-from sqlalchemy import Select, func, or_, select, union_all, update
+from sqlalchemy import ScalarSelect, func, or_, select, union_all, update
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from treecreeper.annotator.access import Actor
 from treecreeper.annotator.home import UNSYNCED
 from treecreeper.annotator.projects import log
-from treecreeper.annotator.tables import SPLITS, Batch, Project, Tweet
+from treecreeper.annotator.tables import SPLITS, Batch, Project, Tie, Tweet
 from treecreeper.annotator.tweets import CHUNK
 from treecreeper.errors import UserError
 
+# A group larger than this, and than a twentieth of its batch, would swamp dev or test.
+_LARGE_GROUP = 100
 
-def draw(project: Project, copy_keys: Sequence[int], chance: random.Random) -> list[str]:
+
+def draw(percents: Mapping[str, int], copy_keys: Sequence[int], chance: random.Random) -> list[str]:
     """By quota and not by a coin, so that even a small file has dev and test tweets."""
-    groups, policy = list(dict.fromkeys(copy_keys)), project.policy
+    groups = list(dict.fromkeys(copy_keys))
     chance.shuffle(groups)
     held_out = []
-    for split, percent in (("dev", policy.dev_percent), ("test", policy.test_percent)):
+    for split, percent in percents.items():
         least = percent > 0 and len(groups) >= len(SPLITS)
         held_out += [split] * max(least, round(len(groups) * percent / 100))
     chosen = dict(zip(groups, held_out, strict=False))
@@ -29,30 +32,32 @@ def draw(project: Project, copy_keys: Sequence[int], chance: random.Random) -> l
 
 
 def _links(db: Session, project: Project, batch_id: int) -> "networkx.Graph[int]":
-    other = aliased(Tweet)
-    kept = select(Batch.id).where(or_(Batch.published, Batch.id == batch_id), Batch.project_id == project.id)
+    other, their_tie = aliased(Tweet), aliased(Tie)
+    hidden = select(Batch.id).where(~Batch.published, Batch.id != batch_id, Batch.project_id == project.id)
+    new = select(Tweet.id).where(Tweet.batch_id == batch_id)
 
-    def link(own: InstrumentedAttribute[Any], theirs: InstrumentedAttribute[Any]) -> Select[int, int]:
-        # The first tweet with the key stands for all, so that n copies make n links.
-        first = select(func.min(other.id)).where(
-            other.project_id == project.id, theirs == own, other.batch_id.in_(kept)
-        )
-        partner = first.scalar_subquery()
-        return select(Tweet.id, partner).where(Tweet.batch_id == batch_id, own.is_not(None), partner != Tweet.id)
+    # The first tweet with the key stands for all, so that n copies make n links.
+    def with_own(column: InstrumentedAttribute[Any], key: InstrumentedAttribute[Any]) -> ScalarSelect[int]:
+        query = select(other.id).where(other.project_id == project.id, column == key, other.batch_id.not_in(hidden))
+        return query.order_by(other.id).limit(1).scalar_subquery()
 
-    statement = union_all(
-        link(Tweet.copy_key, other.copy_key),
-        link(Tweet.parent_source_id, other.source_id),
-        link(Tweet.parent_source_id, other.parent_source_id),
-        link(Tweet.source_id, other.parent_source_id),
-    )
-    return networkx.Graph([(row[0], row[1]) for row in db.execute(statement)])
+    def tied_to(key: InstrumentedAttribute[Any]) -> ScalarSelect[int]:
+        query = select(func.min(their_tie.tweet_id)).where(their_tie.project_id == project.id, their_tie.key == key)
+        return query.scalar_subquery()
+
+    pairs = union_all(
+        new.add_columns(with_own(other.copy_key, Tweet.copy_key).label("partner")),
+        new.add_columns(with_own(other.source_id, Tie.key)).join(Tie, Tie.tweet_id == Tweet.id),
+        new.add_columns(tied_to(Tie.key)).join(Tie, Tie.tweet_id == Tweet.id),
+        new.add_columns(tied_to(Tweet.source_id)).where(Tweet.source_id.is_not(None)),
+    ).subquery()
+    return networkx.Graph([(row[0], row[1]) for row in db.execute(select(pairs).where(pairs.c.id != pairs.c.partner))])
 
 
 def settle_groups(
-    db: Session, project: Project, batch_id: int, fixed: Sequence[range]
+    db: Session, project: Project, batch_id: int, size: int, fixed: Sequence[range]
 ) -> tuple[int, list[dict[str, object]]]:
-    """Give linked new tweets their group's split, unless their position is in `fixed`.
+    """Give linked tweets of a batch of this size their group's split, unless their position is in `fixed`.
 
     Returns the number of tweets held back, and the changes to older tweets, to be made when the batch is published.
     """
@@ -74,7 +79,9 @@ def settle_groups(
         stays = {
             row.id for row in group if row.batch_id != batch_id or any(int(row.position) in each for each in fixed)
         }
-        taken = [row.split for row in group if row.id in stays] or [group[0].split]
+        taken = [row.split for row in group if row.id in stays] or [
+            "train" if len(group) > max(_LARGE_GROUP, size // 20) else group[0].split
+        ]
         shared = max(taken, key=SPLITS.index)
         for row in group:
             split = row.split if row.id in stays else shared

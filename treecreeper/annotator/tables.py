@@ -12,6 +12,8 @@ from treecreeper.annotator.policy import Policy
 from treecreeper.ud.scheme import Scheme, parse_scheme
 
 MODEL, GOLD = "model", "gold"
+# The user who holds the imported side of a tree that has changed both here and in its file.
+UPSTREAM = "upstream file"
 SPLITS = ("train", "dev", "test")
 
 
@@ -58,6 +60,10 @@ class Base(DeclarativeBase):
     )
     type_annotation_map: ClassVar = {str: Text, float: Double, dict[str, Any]: JSON, list[Any]: JSON}
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+
+# SQLite would give a deleted row's id to the next, and links, caches and releases name these rows by id.
+_IDS_NEVER_RETURN = {"sqlite_autoincrement": True}
 
 
 def _owned_by(table: str) -> ForeignKey:
@@ -123,15 +129,43 @@ class Link(Base):
     expires_at: Mapped[datetime]
 
 
+class ApiToken(Base):
+    """A personal key to the API. Only a digest of it is kept."""
+
+    __tablename__ = "api_tokens"
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    name: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
 class Batch(Base):
     __tablename__ = "batches"
+    __table_args__ = (_IDS_NEVER_RETURN,)
     project_id: Mapped[int] = mapped_column(_owned_by("projects"), index=True)
     name: Mapped[str]
     # Until then its tweets and trees are hidden.
     published: Mapped[bool] = mapped_column(default=False)
+    # The import's options and report, once its files are read to their end.
+    record: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
     size: Mapped[int] = mapped_column(default=0)
+    pseudonymised: Mapped[bool] = mapped_column(default=False)
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SourceFile(Base):
+    """Which tweets a file held at one import, so that an export can write the file back."""
+
+    __tablename__ = "source_files"
+    __table_args__ = (Index(None, "project_id", "name"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    batch_id: Mapped[int] = mapped_column(_owned_by("batches"), index=True)
+    name: Mapped[str]
+    # Where its trees went. None for raw posts.
+    layer: Mapped[str | None]
+    # In the file's order, packed by `packing`.
+    tweet_ids: Mapped[bytes] = mapped_column(deferred=True)
 
 
 def _partial(name: str, *columns: str, where: str) -> Index:
@@ -148,12 +182,12 @@ class Tweet(Base):
         Index(None, "project_id", "source_id"),
         Index(None, "project_id", "text_key"),
         Index(None, "project_id", "copy_key"),
-        _partial("tweets_parent", "project_id", "parent_source_id", where="parent_source_id IS NOT NULL"),
         _partial("tweets_group", "group_id", where="group_id IS NOT NULL"),
         _partial("tweets_by_lot", "project_id", "lot", where="status = 'new'"),
         _partial("tweets_by_doubt", "project_id", "split", "uncertainty", where="status = 'new'"),
         _partial("tweets_practice", "project_id", "position", where="practice"),
         _partial("tweets_disputed", "project_id", "position", where="disputed"),
+        _IDS_NEVER_RETURN,
     )
     project_id: Mapped[int] = mapped_column(_owned_by("projects"))
     batch_id: Mapped[int] = mapped_column(_owned_by("batches"))
@@ -161,7 +195,6 @@ class Tweet(Base):
     position: Mapped[float]
     text: Mapped[str]
     source_id: Mapped[str | None]
-    parent_source_id: Mapped[str | None]
     # The tokens and comments of an imported tree, and its cells if it was a gold draft. None for a raw post.
     given: Mapped[str | None] = mapped_column(deferred=True)
     text_key: Mapped[int] = mapped_column(BigInteger)
@@ -181,6 +214,42 @@ class Tweet(Base):
     open_places: Mapped[int] = mapped_column(default=0)
     # Its submitted trees differ.
     disputed: Mapped[bool] = mapped_column(default=False)
+    # The lead's verdict on it as a candidate, before its batch was published.
+    kept: Mapped[bool | None]
+
+
+class Tally(Base):
+    """How many tweets of a batch have a status, and their open places. Triggers on `tweets` keep it true."""
+
+    __tablename__ = "tallies"
+    __table_args__ = (UniqueConstraint("batch_id", "status", "writer"),)
+    batch_id: Mapped[int]
+    status: Mapped[str]
+    # In PostgreSQL each connection has rows of its own, so that none waits for another. They are summed.
+    writer: Mapped[int]
+    tweets: Mapped[int]
+    places: Mapped[int]
+
+
+class Tie(Base):
+    """What a tweet replies to, retweets or quotes, or the thread or document that it is part of."""
+
+    __tablename__ = "ties"
+    __table_args__ = (Index(None, "project_id", "key", "tweet_id"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    tweet_id: Mapped[int] = mapped_column(_owned_by("tweets"), index=True)
+    kind: Mapped[str]
+    # A source id, or a name for the document.
+    key: Mapped[str]
+
+
+class Removal(Base):
+    """A digest of the id or the text of a tweet that was taken down, so that no import brings it back."""
+
+    __tablename__ = "removals"
+    __table_args__ = (Index(None, "project_id", "key"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    key: Mapped[int] = mapped_column(BigInteger)
 
 
 class Annotation(Base):
@@ -191,6 +260,8 @@ class Annotation(Base):
         UniqueConstraint("tweet_id", "layer"),
         Index(None, "project_id", "layer", "state", "submitted_at"),
         _partial("annotations_flagged", "project_id", "tweet_id", "layer", where="flagged"),
+        _partial("annotations_batch", "batch_id", where="batch_id IS NOT NULL"),
+        _IDS_NEVER_RETURN,
     )
     project_id: Mapped[int] = mapped_column(_owned_by("projects"))
     tweet_id: Mapped[int] = mapped_column(_owned_by("tweets"))
@@ -200,7 +271,10 @@ class Annotation(Base):
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     state: Mapped[str]
     revision: Mapped[int]
+    # It breaks a rule of the scheme, and that is not waived.
     flagged: Mapped[bool] = mapped_column(default=False)
+    # The import that added it to a tweet of an earlier one.
+    batch_id: Mapped[int | None]
     # Why it was skipped or returned.
     note: Mapped[str] = mapped_column(default="")
     # The model version that made it, or that it started from.
@@ -236,6 +310,8 @@ class Revision(Base):
     tab: Mapped[str | None]
     # The cells that the model may still change, as [start, end, part, column]. All others are a person's.
     unlocked: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
+    # The flags that are waived, as [start, end, part, rule, reason].
+    waivers: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
     undo_to: Mapped[int | None]
     redo_to: Mapped[int | None]
     conllu: Mapped[str]
@@ -302,6 +378,72 @@ class Ruling(Base):
     head_form: Mapped[str]
     upos: Mapped[str]
     deprel: Mapped[str]
+
+
+class Rewrite(Base):
+    """One change to many trees. It is previewed, applied and undone as a whole."""
+
+    __tablename__ = "rewrites"
+    __table_args__ = (_IDS_NEVER_RETURN,)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"), index=True)
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    request: Mapped[str]
+    state: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    author: Mapped[User | None] = relationship(lazy="joined")
+
+
+class RewriteItem(Base):
+    __tablename__ = "rewrite_items"
+    __table_args__ = (Index(None, "rewrite_id", "state", "id"), Index(None, "rewrite_id", "id"))
+    rewrite_id: Mapped[int] = mapped_column(_owned_by("rewrites"))
+    annotation_id: Mapped[int] = mapped_column(_owned_by("annotations"), index=True)
+    # The revision that the preview shows.
+    seen: Mapped[int]
+    state: Mapped[str]
+
+
+class Suspect(Base):
+    """A word of a gold tree that may be wrong."""
+
+    __tablename__ = "suspects"
+    __table_args__ = (Index(None, "project_id", "dismissed", "score"),)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    annotation_id: Mapped[int] = mapped_column(_owned_by("annotations"), index=True)
+    revision: Mapped[int]
+    word: Mapped[int]
+    score: Mapped[float]
+    reason: Mapped[str]
+    dismissed: Mapped[bool] = mapped_column(default=False)
+
+
+class Release(Base):
+    __tablename__ = "releases"
+    __table_args__ = (UniqueConstraint("project_id", "version"), _IDS_NEVER_RETURN)
+    project_id: Mapped[int] = mapped_column(_owned_by("projects"))
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    version: Mapped[str]
+    options: Mapped[dict[str, Any]]
+    state: Mapped[str]
+    # The job that builds it. None where a command does.
+    job_id: Mapped[int | None]
+    # The zip file's name under the home's `releases`, and its SHA-256.
+    key: Mapped[str] = mapped_column(default=new_key)
+    checksum: Mapped[str] = mapped_column(default="")
+    trees: Mapped[int] = mapped_column(default=0)
+    # Each tweet's id, gold revision and split, packed by `packing`.
+    contents: Mapped[bytes] = mapped_column(default=b"", deferred=True)
+    # What the gate found, as [tweet, kind, message].
+    findings: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Backup(Base):
+    """A copy of the whole home. A takedown cannot reach it, and says so."""
+
+    __tablename__ = "backups"
+    name: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class ModelVersion(Base):

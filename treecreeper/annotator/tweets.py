@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, and_, case, exists, func, literal, literal
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treecreeper.annotator.home import UNSYNCED
-from treecreeper.annotator.tables import GOLD, Annotation, Assignment, Batch, Project, State, Status, Tweet
+from treecreeper.annotator.posts import QUOTE, REPLY
+from treecreeper.annotator.tables import GOLD, Annotation, Assignment, Batch, Project, State, Status, Tie, Tweet
 from treecreeper.errors import NotFoundError
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.tree import squeeze
@@ -17,12 +18,17 @@ LOTS = 10**9
 _SKIPS_TO_SET_ASIDE = 2
 
 
-def _digest(text: str) -> int:
+def digest(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def text_keys(text: str) -> dict[str, int]:
-    return {"text_key": _digest(squeeze(text)), "copy_key": _digest(copy_key(text))}
+    return {"text_key": digest(squeeze(text)), "copy_key": digest(copy_key(text))}
+
+
+def is_reworded(text: str, text_key: int) -> bool:
+    """Whether the lead has changed the text that was imported."""
+    return digest(squeeze(text)) != text_key
 
 
 def visible(project: Project) -> ColumnElement[bool]:
@@ -46,11 +52,11 @@ def get_tweet(db: Session, project: Project, tweet_id: int) -> Tweet:
     return tweet
 
 
-def parent_of(db: Session, project: Project, tweet: Tweet) -> Tweet | None:
-    """The tweet that this one replies to or quotes."""
-    if not tweet.parent_source_id:
-        return None
-    return db.scalar(select(Tweet).where(visible(project), Tweet.source_id == tweet.parent_source_id).limit(1))
+def context_of(db: Session, project: Project, tweet: Tweet) -> list[tuple[str, str]]:
+    """The texts that this tweet replies to or quotes, where the project has them, each with the kind of link."""
+    ties = db.execute(select(Tie.kind, Tie.key).where(Tie.tweet_id == tweet.id, Tie.kind.in_([REPLY, QUOTE]))).all()
+    texts = select(Tweet.text).where(visible(project)).limit(1)
+    return [(kind, text) for kind, key in ties if (text := db.scalar(texts.where(Tweet.source_id == key)))]
 
 
 def neighbour(db: Session, project: Project, tweet: Tweet, *, after: bool) -> Tweet | None:
@@ -60,7 +66,9 @@ def neighbour(db: Session, project: Project, tweet: Tweet, *, after: bool) -> Tw
 
 
 def batches(db: Session, project: Project) -> Sequence[Batch]:
-    return db.scalars(select(Batch).filter_by(project_id=project.id, published=True).order_by(Batch.id)).all()
+    """Those that brought tweets."""
+    query = select(Batch).filter_by(project_id=project.id, published=True).where(Batch.size > 0)
+    return db.scalars(query.order_by(Batch.id)).all()
 
 
 def get_batch(db: Session, project: Project, batch_id: int) -> Batch:
@@ -70,7 +78,7 @@ def get_batch(db: Session, project: Project, batch_id: int) -> Batch:
 
 
 def named_batch(db: Session, project: Project, name: str) -> Batch:
-    found = {batch.name: batch for batch in batches(db, project)}
+    found = {batch.name: batch for batch in db.scalars(select(Batch).filter_by(project_id=project.id, published=True))}
     if name not in found:
         raise NotFoundError(f"There is no batch {name!r}. Batches: {', '.join(found) or 'none'}.")
     return found[name]

@@ -77,7 +77,11 @@ class Workspace:
     def start(self) -> Draft:
         scheme = self.scheme
         if self.rivals:
-            return disputes.merge(self.rival_trees, single_root=scheme.single_root, root_relation=scheme.root_relation)
+            draft = disputes.merge(self.rival_trees, single_root=scheme.single_root, root_relation=scheme.root_relation)
+            # The adjudicator sees the annotators' reasons, and can withdraw them.
+            for waivers in layers.waivers_of(self.db, [each.id for each, _ in self.rivals]).values():
+                draft.waivers |= waivers
+            return draft
         if not self.source:
             return Draft(layers.bare_tree(self.tweet).without_annotation(), set())
         tree = conllu.read_tree(self.source.conllu)
@@ -95,7 +99,7 @@ class Workspace:
                 if self.layer == MODEL and self.model_tree
                 else Draft.of(self.revision)
             )
-        return Draft(self.start.tree.copy(), set(self.start.unlocked))
+        return self.start.copy()
 
     @cached_property
     def _stored_doubt(self) -> Doubt | None:

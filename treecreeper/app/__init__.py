@@ -4,7 +4,6 @@ import hashlib
 
 from flask import Flask, Response, request
 from flask.sessions import SecureCookieSessionInterface
-from flask_wtf import CSRFProtect
 
 from treecreeper.annotator.home import Home
 from treecreeper.annotator.job_queue import JobQueue
@@ -13,17 +12,43 @@ from treecreeper.app import (
     api,
     auth,
     charts,
+    conventions,
+    deployment,
+    editor_api,
     errors,
     exports,
     guard,
     imports,
     models,
+    parsing,
     people,
     projects,
+    releases,
+    rewrites,
+    search,
     tweets,
 )
 from treecreeper.app.templating import prepare_templates
 
+_FEATURES = (
+    agreement,
+    api,
+    auth,
+    charts,
+    conventions,
+    deployment,
+    editor_api,
+    exports,
+    imports,
+    models,
+    parsing,
+    people,
+    projects,
+    releases,
+    rewrites,
+    search,
+    tweets,
+)
 _LARGEST_REQUEST = 4 * 2**20
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; "
@@ -42,10 +67,12 @@ class _Sessions(SecureCookieSessionInterface):
 def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
+    if request.is_secure:
+        response.headers["Strict-Transport-Security"] = "max-age=31536000"
     return response
 
 
-def create_app(home: Home) -> Flask:
+def create_app(home: Home, public_url: str | None = None) -> Flask:
     app = Flask(__name__, static_folder="../static")
     app.config.update(
         SECRET_KEY=home.secret_key,
@@ -58,12 +85,14 @@ def create_app(home: Home) -> Flask:
         MAX_FORM_MEMORY_SIZE=_LARGEST_REQUEST,
     )
     app.session_interface = _Sessions()
+    deployment.log_requests(app)
     guard.install(app, home, JobQueue(home))
-    CSRFProtect(app)
     errors.install(app)
     prepare_templates(app)
     app.after_request(_add_headers)
-    for feature in (agreement, api, auth, charts, exports, imports, models, people, projects, tweets):
+    for feature in _FEATURES:
         app.register_blueprint(feature.blueprint)
-    auth.limit_attempts(app)
+    auth.limit_attempts(app, home)
+    if public_url:
+        deployment.serve_at(app, public_url)
     return app

@@ -1,13 +1,15 @@
-"""Signing in and out, one-time links, and a user's own password."""
+"""Signing in and out, one-time links, and a user's own password and tokens."""
 
 import re
+from functools import partial
 from typing import cast
 
-from flask import Blueprint, Flask, redirect, render_template, request, session, url_for
+from flask import Blueprint, Flask, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue, RouteCallable
 from flask_limiter import Limiter
 
-from treecreeper.annotator import accounts, people
+from treecreeper.annotator import accounts, api_tokens, people
+from treecreeper.annotator.home import Home
 from treecreeper.annotator.names import fold
 from treecreeper.annotator.tables import Project, User
 from treecreeper.app import guard
@@ -25,19 +27,20 @@ class Credentials(Settings):
     old_password: str = ""
 
 
-def limit_attempts(app: Flask) -> None:
-    """By address and name, so that a team behind one address cannot lock each other out."""
-    limiter = Limiter(
-        lambda: f"{request.remote_addr} {fold(request.form.get('name', ''))}", app=app, storage_uri="memory://"
-    )
-    limit = limiter.limit(
-        "10 per 5 minutes",
+def limit_attempts(app: Flask, home: Home) -> None:
+    """Strictly by address and name, so that a team behind one address cannot lock each other out."""
+    shared = home.queue_url if (home.queue_url or "").startswith("redis") else None
+    limiter = Limiter(lambda: request.remote_addr or "", app=app, storage_uri=shared or "memory://")
+    limit = partial(
+        limiter.limit,
         methods=["POST"],
         deduct_when=lambda response: response.status_code >= 400,
         error_message="Too many wrong passwords. Try again in five minutes.",
     )
+    by_name = limit("10 per 5 minutes", key_func=lambda: f"{request.remote_addr} {fold(request.form.get('name', ''))}")
+    by_address = limit("100 per 5 minutes")
     for endpoint in ("auth.sign_in", "auth.account"):
-        app.view_functions[endpoint] = cast(RouteCallable, limit(app.view_functions[endpoint]))
+        app.view_functions[endpoint] = cast(RouteCallable, by_name(by_address(app.view_functions[endpoint])))
 
 
 def _start_session(user: User) -> None:
@@ -82,10 +85,24 @@ def link(token: str) -> ResponseReturnValue:
 @allow(Who.SIGNED_IN)
 def account() -> ResponseReturnValue:
     if request.method != "POST":
-        return render_template("account.html")
+        return render_template("account.html", tokens=api_tokens.listed(db, guard.signed_in()))
     given, user = form(Credentials), guard.signed_in()
     if user.password_hash:
         accounts.authenticate(db, user.name, given.old_password)
     accounts.set_password(user, given.password)
     _start_session(user)
     return done("Your password is changed, and your other sign-ins have ended.", "projects.index")
+
+
+@blueprint.post("/account/tokens")
+@allow(Who.SIGNED_IN)
+def make_token() -> ResponseReturnValue:
+    flash(api_tokens.issue(db, guard.signed_in(), form(Credentials).name), "link")
+    return done("Copy the token now. It is not shown again.", ".account")
+
+
+@blueprint.post("/account/tokens/<int:token_id>/revoke")
+@allow(Who.SIGNED_IN)
+def revoke_token(token_id: int) -> ResponseReturnValue:
+    api_tokens.revoke(db, guard.signed_in(), token_id)
+    return done("The token is revoked.", ".account")

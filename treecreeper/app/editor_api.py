@@ -1,4 +1,4 @@
-"""The JSON calls behind the editor and the progress bars. Each change answers with the tree as it then is."""
+"""The JSON calls about one tree, which the editor uses. Each change answers with the tree as it then is."""
 
 from typing import Annotated, Literal
 
@@ -11,7 +11,6 @@ from treecreeper.annotator import (
     assignment,
     discussion,
     editing,
-    jobs,
     presentation,
     rewording,
     splits,
@@ -22,11 +21,11 @@ from treecreeper.annotator.operations import Number, Operation, Text
 from treecreeper.annotator.presentation import Data
 from treecreeper.annotator.tables import GOLD, Tweet
 from treecreeper.annotator.workspace import Workspace
-from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
-from treecreeper.app.inputs import body
+from treecreeper.app.guard import API, PROJECT, Who, actor, allow, db, signed_in
+from treecreeper.app.openapi import JSON, takes
 from treecreeper.settings import Settings
 
-blueprint = Blueprint("api", __name__, url_prefix="/api")
+blueprint = Blueprint("editor_api", __name__, url_prefix=API)
 _TREE = f"{PROJECT}/tweets/<int:tweet_id>/<layer>"
 
 
@@ -65,39 +64,52 @@ def _committed(tweet: Tweet, layer: str) -> Data:
 @blueprint.get("/session")
 @allow(Who.SIGNED_IN)
 def session() -> Data:
+    """Who is signed in, and the CSRF token that a browser must send with its cookie."""
     return {"user": signed_in().key, "token": generate_csrf()}
 
 
 @blueprint.get(_TREE)
 @allow(Right.BROWSE)
 def tree(tweet_id: int, layer: str) -> Data:
+    """One tree: its words with their anchors, its CoNLL-U, revision, flags and suggestions."""
     return presentation.present(Workspace(db, actor, _tweet(tweet_id), layer))
 
 
 @blueprint.get(f"{_TREE}/history")
 @allow(Right.BROWSE)
 def history(tweet_id: int, layer: str) -> Data:
+    """Who changed which words of a tree, and when."""
     return {"revisions": presentation.history(Workspace(db, actor, _tweet(tweet_id), layer))}
 
 
 @blueprint.post(f"{_TREE}/edits")
 @allow(Right.ANNOTATE)
-def edit(tweet_id: int, layer: str) -> Data:
-    editing.apply(db, actor, tweet := _tweet(tweet_id), layer, body(Operation))
+@takes(JSON, Operation)
+def edit(tweet_id: int, layer: str, given: Operation) -> Data:
+    """Change, submit or skip a tree.
+
+    Send a new `id`, any name as `tab`, and the tree's `revision` and `start` as `seen` and `start`. Sending it
+    again does nothing. The answer is 409 where someone else has changed the same cells.
+    """
+    editing.apply(db, actor, tweet := _tweet(tweet_id), layer, given)
     return _committed(tweet, layer)
 
 
 @blueprint.post(f"{_TREE}/comments")
 @allow(Right.ANNOTATE)
-def comment(tweet_id: int, layer: str) -> Data:
-    discussion.remark(db, actor, tweet := _tweet(tweet_id), body(discussion.Remark))
+@takes(JSON, discussion.Remark)
+def comment(tweet_id: int, layer: str, given: discussion.Remark) -> Data:
+    """Start, answer or resolve a thread."""
+    discussion.remark(db, actor, tweet := _tweet(tweet_id), given)
     return _committed(tweet, layer)
 
 
 @blueprint.post(f"{_TREE}/review")
 @allow(Right.ADJUDICATE)
-def review(tweet_id: int, layer: str) -> Data:
-    given, tweet = body(Review), _tweet(tweet_id)
+@takes(JSON, Review)
+def review(tweet_id: int, layer: str, given: Review) -> Data:
+    """Accept a submitted tree as gold, or return it."""
+    tweet = _tweet(tweet_id)
     if given.verdict == "accept":
         adjudication.accept(db, actor, tweet, layer, given.seen)
     else:
@@ -107,8 +119,10 @@ def review(tweet_id: int, layer: str) -> Data:
 
 @blueprint.post(f"{_TREE}/manage")
 @allow(Right.MANAGE)
-def manage(tweet_id: int, layer: str) -> Data:
-    given, tweet = body(Management), _tweet(tweet_id)
+@takes(JSON, Management)
+def manage(tweet_id: int, layer: str, given: Management) -> Data:
+    """Change a tweet itself: its text, its split, or its use for practice."""
+    tweet = _tweet(tweet_id)
     match given.action:
         case "correct" | "redact":
             rewording.correct_text(db, actor, tweet, given.seen, given.text, redact=given.action == "redact")
@@ -125,22 +139,18 @@ def manage(tweet_id: int, layer: str) -> Data:
 
 @blueprint.post(f"{PROJECT}/next/annotate")
 @allow(Right.ANNOTATE)
-def next_to_annotate() -> Data:
-    tweet = assignment.next_tweet(db, actor, body(Wanted).besides)
+@takes(JSON, Wanted)
+def next_to_annotate(given: Wanted) -> Data:
+    """Take a place on your next tweet."""
+    tweet = assignment.next_tweet(db, actor, given.besides)
     return {"state": tweet and _committed(tweet, actor.own_layer)}
 
 
 @blueprint.post(f"{PROJECT}/next/adjudicate")
 @allow(Right.ADJUDICATE)
-def next_to_adjudicate() -> Data:
-    besides = body(Wanted).besides
+@takes(JSON, Wanted)
+def next_to_adjudicate(given: Wanted) -> Data:
+    """The next tweet that waits for adjudication."""
+    besides = given.besides
     tweet = adjudication.next_to_adjudicate(db, actor.project, _tweet(besides[0]) if besides else None, besides)
     return {"state": tweet and _committed(tweet, GOLD)}
-
-
-@blueprint.get(f"{PROJECT}/jobs/<int:job_id>")
-@allow(Right.BROWSE)
-def job(job_id: int) -> Data:
-    found = jobs.get_job(db, actor.project, job_id)
-    fields = {name: getattr(found, name) for name in ("kind", "state", "stage", "done", "total", "message")}
-    return fields | {"points": len(found.curve)}

@@ -1,10 +1,13 @@
 """The one place where an error becomes a page or a JSON reply."""
 
-from flask import Flask, g, redirect, render_template, request, url_for
+from flask import Flask, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
+from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
 
+from treecreeper.annotator.home import explain_failure
+from treecreeper.app.guard import API
 from treecreeper.errors import ConflictError, ForbiddenError, NotFoundError, UserError
 
 _STATUS = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409}
@@ -15,7 +18,7 @@ STALE_TOKEN = 419
 def _reply(message: str, status: int) -> ResponseReturnValue:
     if "db" in g:
         g.db.rollback()
-    if request.blueprint == "api" or request.accept_mimetypes.best == "application/json":
+    if request.path.startswith(f"{API}/") or request.accept_mimetypes.best == "application/json":
         return {"error": message}, status
     if status == Unauthorized.code:
         wanted = request.script_root + request.full_path.rstrip("?") if request.method == "GET" else None
@@ -31,6 +34,14 @@ def _from_http(error: HTTPException) -> ResponseReturnValue:
     return _reply(error.description or error.name, error.code or 500)
 
 
+def _from_storage(error: OperationalError | OSError) -> ResponseReturnValue:
+    """The editor keeps an edit that gets this answer, and sends it again. A template would need the database."""
+    current_app.logger.error("Storage failed: %s", getattr(error, "orig", error))
+    return {"error": explain_failure(error)}, 503
+
+
 def install(app: Flask) -> None:
     app.register_error_handler(UserError, lambda error: _reply(str(error), _STATUS.get(type(error), 400)))
+    app.register_error_handler(OperationalError, _from_storage)
+    app.register_error_handler(OSError, _from_storage)
     app.register_error_handler(HTTPException, _from_http)

@@ -1,60 +1,67 @@
 """The export page and its downloads."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from flask import Blueprint, Response, render_template
-from pydantic import Field
 
-from treecreeper.annotator import exporting, people, tweets
+from treecreeper.annotator import exporting
 from treecreeper.annotator.access import Right
-from treecreeper.annotator.policy import LAYER_PATTERN
-from treecreeper.annotator.tables import GOLD
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import InBatch, download, query
+from treecreeper.app.inputs import download, query
+from treecreeper.app.selections import Trees, choices
+from treecreeper.errors import UserError
+from treecreeper.settings import Settings
 from treecreeper.ud.roots import RootForm
+from treecreeper.ud.scheme import parse_scheme, scheme_source, shipped_schemes
 
 blueprint = Blueprint("exports", __name__, url_prefix=f"{PROJECT}/export")
 
 
-class Wanted(InBatch):
-    layer: Annotated[str, Field(pattern=LAYER_PATTERN)] = GOLD
-    split: Literal["train", "dev", "test"] | None = None
+class Wanted(Trees):
     roots: RootForm = "keep"
-    drafts: bool = False
+    classes: bool = False
+    convert: str | None = None
+
+    def in_form(self) -> exporting.Selection:
+        if self.convert and self.convert not in shipped_schemes():
+            raise UserError(f"Convert to one of: {', '.join(shipped_schemes())}.")
+        target = parse_scheme(scheme_source(self.convert)) if self.convert else None
+        return self.selection(roots=self.roots, classes=self.classes, convert_to=target)
 
 
-def _selection() -> exporting.Selection:
-    wanted = query(Wanted)
-    actor.require_whole_layer(wanted.layer)
-    return exporting.Selection(wanted.layer, wanted.split, wanted.batch, wanted.roots, wanted.drafts)
+class Layout(Settings):
+    by: Literal["split", "source"] = "split"
 
 
 @blueprint.get("")
 @allow(Right.OVERSEE)
 def page() -> str:
-    project, selection = actor.project, _selection()
+    project, selection = actor.project, query(Wanted).in_form()
     return render_template(
         "export.html",
-        selection=selection,
+        **choices(selection),
         counts=exporting.count_by_split(db, project, selection),
+        most=exporting.MOST_COUNTED,
         file_name=exporting.file_name,
-        members=people.members(db, project),
-        batches=tweets.batches(db, project),
+        targets=[name for name in project.scheme.conversions if name in shipped_schemes()],
     )
+
+
+def as_one_file(selection: exporting.Selection) -> Response:
+    blocks = map(str.encode, exporting.export(db, actor.project, selection))
+    name = exporting.file_name(actor.project, selection.split)
+    return download(lambda file: file.writelines(blocks), name, "text/plain")
 
 
 @blueprint.get("/trees.conllu")
 @allow(Right.OVERSEE)
 def trees() -> Response:
-    selection = _selection()
-    blocks = map(str.encode, exporting.export(db, actor.project, selection))
-    return download(
-        lambda file: file.writelines(blocks), exporting.file_name(actor.project, selection.split), "text/plain"
-    )
+    return as_one_file(query(Wanted).in_form())
 
 
 @blueprint.get("/trees.zip")
 @allow(Right.OVERSEE)
 def archive() -> Response:
-    selection, name = _selection(), exporting.file_name(actor.project, None).replace(".conllu", ".zip")
-    return download(lambda file: exporting.write_zip(db, actor.project, selection, file), name, "application/zip")
+    layout = exporting.by_split if query(Layout).by == "split" else exporting.by_source
+    files, name = layout(db, actor.project, query(Wanted).in_form()), exporting.file_name(actor.project, None)
+    return download(lambda file: exporting.write_zip(files, file), name.replace(".conllu", ".zip"), "application/zip")

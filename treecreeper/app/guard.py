@@ -9,21 +9,23 @@ from typing import Any, TypeVar, cast
 
 from flask import Flask, Response, current_app, g, request
 from flask_login import LoginManager, UserMixin, current_user, login_user
+from flask_wtf import CSRFProtect
 from sqlalchemy.orm import Session
 from werkzeug.exceptions import Unauthorized
 from werkzeug.local import LocalProxy
 from werkzeug.routing import IntegerConverter, Map
 
-from treecreeper.annotator import access, accounts, jobs
+from treecreeper.annotator import access, accounts, api_tokens, jobs
 from treecreeper.annotator.access import Actor, Right
 from treecreeper.annotator.home import Home
 from treecreeper.annotator.job_queue import JobQueue
+from treecreeper.annotator.sources.archives import MOST_BYTES
 from treecreeper.annotator.tables import User
 from treecreeper.errors import ForbiddenError
 
 View = TypeVar("View", bound=Callable[..., object])
-PROJECT = "/projects/<int:project_id>"
-LARGEST_UPLOAD = 2 * 2**30
+API, PROJECT = "/api", "/projects/<int:project_id>"
+LARGEST_UPLOAD = MOST_BYTES
 
 db = cast(Session, LocalProxy(lambda: g.db))
 actor = cast(Actor, LocalProxy(lambda: g.actor))
@@ -48,13 +50,21 @@ class _Visitor(UserMixin):  # type: ignore[misc]
         self.user, self.id = user, user.session_key
 
 
+def _bearer_token() -> str | None:
+    """No other site can make a browser send one, so a call with one needs no CSRF token, and its cookie is ignored."""
+    given = request.authorization
+    return (given.token or "") if given and given.type == "bearer" and request.path.startswith(f"{API}/") else None
+
+
 def visitor() -> User | None:
+    if (token := _bearer_token()) is not None:
+        return api_tokens.owner(db, token)
     return current_user.user if current_user.is_authenticated else None
 
 
 def signed_in() -> User:
     if not (user := visitor()):
-        raise Unauthorized("Sign in to go on.")
+        raise Unauthorized("Sign in to go on." if _bearer_token() is None else "The token is unknown or revoked.")
     return user
 
 
@@ -102,6 +112,13 @@ def install(app: Flask, home: Home, queue: JobQueue) -> None:
             values.setdefault("project_id", g.project_id)
 
     app.before_request(_check_access)
+    app.config["WTF_CSRF_CHECK_DEFAULT"] = False
+    forgery = CSRFProtect(app)
+
+    @app.before_request
+    def refuse_forgery() -> None:
+        if app.config["WTF_CSRF_ENABLED"] and request.endpoint and _bearer_token() is None:
+            forgery.protect()
 
     @app.after_request
     def commit(response: Response) -> Response:

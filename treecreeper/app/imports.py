@@ -1,60 +1,124 @@
-"""The import page, and the progress of pre-annotation."""
+"""Importing: upload, preview, screening, taking back, and takedowns."""
 
 import io
 from typing import Literal
 
-from flask import Blueprint, render_template
+from flask import Blueprint, flash, render_template
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import importing, jobs, model_store, people, tweets
+from treecreeper.annotator import importing, jobs, model_store, people, removal, screening
 from treecreeper.annotator.access import Right
-from treecreeper.annotator.tables import GOLD
+from treecreeper.annotator.import_reports import ImportOptions
+from treecreeper.annotator.operations import Number
+from treecreeper.annotator.sources.archives import Source
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, form, uploads
+from treecreeper.app.inputs import done, form, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("imports", __name__, url_prefix=f"{PROJECT}/import")
+_CANDIDATES_SHOWN = 8
 
 
-class Upload(Settings):
+class Pasted(Settings):
     pasted: str = ""
-    batch_name: str | None = None
-    layer: str = GOLD
-    split: Literal["train", "dev", "test"] | None = None
-    keep_handles: bool = False
-    skip_invalid: bool = False
 
 
-def _page(report: importing.ImportReport | None) -> str:
-    project = actor.project
-    return render_template(
-        "import.html",
-        report=report,
-        batches=tweets.batches(db, project),
-        members=people.members(db, project),
-        jobs=jobs.recent(db, project, 1, jobs.PREANNOTATE),
-    )
+class Shown(Settings):
+    report: Number | None = None
+
+
+class Confirmation(Settings):
+    only_kept: bool = False
+
+
+class Verdict(Settings):
+    tweet: Number
+    verdict: Literal["keep", "reject", "undo"]
 
 
 @blueprint.get("")
 @allow(Right.MANAGE)
 def page() -> str:
-    return _page(None)
+    project, batches, shown = actor.project, removal.imports(db, actor), query(Shown).report
+    return render_template(
+        "import.html",
+        batches=batches,
+        report=next((importing.report_of(batch) for batch in batches if batch.id == shown), None),
+        waiting=importing.waiting(db, project),
+        members=people.members(db, project),
+        jobs=jobs.recent(db, project, 1, jobs.PREANNOTATE),
+    )
+
+
+def given_sources() -> list[Source]:
+    sources: list[Source] = [*uploads("files")]
+    if (pasted := form(Pasted).pasted).strip():
+        sources.append(("pasted text", io.BytesIO(pasted.encode())))
+    if not sources:
+        raise UserError("Choose a file, or paste some posts.")
+    return sources
 
 
 @blueprint.post("")
 @allow(Right.MANAGE, uploads=True)
-def upload() -> str:
-    given, files = form(Upload), uploads("files")
-    if given.pasted.strip():
-        files.append(("pasted text", io.BytesIO(given.pasted.encode())))
-    if not files:
-        raise UserError("Choose a file, or paste some posts.")
-    report = importing.import_files(db, actor, files, importing.ImportOptions(**given.model_dump(exclude={"pasted"})))
-    if report.new and actor.project.model_number:
-        jobs.submit(db, actor.project, jobs.PREANNOTATE)
-    return _page(report)
+def upload() -> ResponseReturnValue:
+    return done(None, ".preview", batch_id=importing.preview(db, actor, given_sources(), form(ImportOptions)).id)
+
+
+@blueprint.get("/<int:batch_id>")
+@allow(Right.MANAGE)
+def preview(batch_id: int) -> str:
+    batch = importing.get_preview(db, actor.project, batch_id)
+    candidates = screening.first_candidates(db, batch, _CANDIDATES_SHOWN)
+    return render_template("import_preview.html", batch=batch, report=importing.report_of(batch), candidates=candidates)
+
+
+@blueprint.post("/<int:batch_id>")
+@allow(Right.MANAGE)
+def confirm(batch_id: int) -> ResponseReturnValue:
+    report = importing.publish(db, actor, batch_id, only_kept=form(Confirmation).only_kept)
+    importing.preannotate_new(db, actor.project, report)
+    return done(f"Imported: {report.summary()}.", ".page", report=batch_id if report.notes else None)
+
+
+@blueprint.post("/<int:batch_id>/discard")
+@allow(Right.MANAGE)
+def discard(batch_id: int) -> ResponseReturnValue:
+    importing.discard(db, actor.project, batch_id)
+    return done("Nothing was imported.", ".page")
+
+
+@blueprint.get("/<int:batch_id>/screen")
+@allow(Right.MANAGE)
+def screen(batch_id: int) -> str:
+    batch = importing.get_preview(db, actor.project, batch_id)
+    total = importing.report_of(batch).new
+    return render_template("import_screen.html", batch=batch, total=total, screen=screening.screen(db, batch))
+
+
+@blueprint.post("/<int:batch_id>/screen")
+@allow(Right.MANAGE)
+def judge(batch_id: int) -> ResponseReturnValue:
+    given, batch = form(Verdict), importing.get_preview(db, actor.project, batch_id)
+    screening.judge(db, batch, given.tweet, {"keep": True, "reject": False}.get(given.verdict))
+    return done(None, ".screen", batch_id=batch_id)
+
+
+@blueprint.post("/<int:batch_id>/take-back")
+@allow(Right.MANAGE)
+def take_back(batch_id: int) -> ResponseReturnValue:
+    removal.take_back(db, actor, batch_id)
+    return done("The import is taken back.", ".page")
+
+
+@blueprint.post("/takedown")
+@allow(Right.MANAGE)
+def take_down() -> ResponseReturnValue:
+    # The session's cookie holds these until they are shown, and has little room.
+    for line in removal.take_down(db, actor, form(Pasted).pasted.replace(",", " ").split()).lines():
+        flash(line[:500])
+    return done(None, ".page")
 
 
 @blueprint.post("/preannotate")

@@ -2,16 +2,17 @@
 
 import io
 import tempfile
-from collections.abc import Callable
-from typing import IO, TypeVar
+from collections.abc import Callable, Mapping
+from typing import IO, TypeVar, get_origin
 
 from flask import Response, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import MultiDict
 
 from treecreeper.annotator.operations import Number
-from treecreeper.settings import Settings, validated
+from treecreeper.errors import UserError
+from treecreeper.settings import Settings, explain, validated
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -20,22 +21,34 @@ class InBatch(Settings):
     batch: Number | None = None
 
 
-def _read(kind: type[M], fields: MultiDict[str, str]) -> M:
+class Paging(Settings):
+    start: Number = 0
+
+
+def _read(kind: type[M], fields: MultiDict[str, str], defaults: Mapping[str, object] = {}) -> M:
     """An empty field is one left out. Of two with one name the last counts, so a hidden field can back a checkbox."""
-    values = {name: each[-1] for name, each in fields.lists() if name in kind.model_fields and each[-1]}
-    return validated(kind, values, "The form")
+    values = {
+        name: each if get_origin(kind.model_fields[name].annotation) is list else each[-1]
+        for name, each in fields.lists()
+        if name in kind.model_fields and each[-1]
+    }
+    return validated(kind, {**defaults, **values}, "The form")
 
 
 def query(kind: type[M]) -> M:
     return _read(kind, request.args)
 
 
-def form(kind: type[M]) -> M:
-    return _read(kind, request.form)
+def form(kind: type[M], defaults: Mapping[str, object] = {}) -> M:
+    return _read(kind, request.form, defaults)
 
 
 def body(kind: type[M]) -> M:
-    return validated(kind, request.get_json(), "The request")
+    """Pydantic's own reader refuses what the database could not store: half of a surrogate pair."""
+    try:
+        return kind.model_validate_json(request.get_data())
+    except ValidationError as error:
+        raise UserError(f"The request is not valid: {explain(error)}") from None
 
 
 def uploads(field: str) -> list[tuple[str, IO[bytes]]]:

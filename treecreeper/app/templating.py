@@ -6,6 +6,7 @@ from flask import Flask, g, request, url_for
 from jinja2 import StrictUndefined
 
 from treecreeper.annotator.access import Right, Role
+from treecreeper.annotator.presentation import drawable
 from treecreeper.annotator.tables import SPLITS
 from treecreeper.app.guard import visitor
 
@@ -22,12 +23,13 @@ def _with_query(endpoint: str | None = None, **changes: object) -> str:
     """A link that keeps this page's query."""
     kept = {name: values[-1] for name, values in request.args.lists() if name.isidentifier() and name[0] != "_"}
     kept.pop("endpoint", None)
-    return url_for(endpoint or request.endpoint or "", **(kept | changes))  # type: ignore[arg-type]
+    own = {} if endpoint else request.view_args or {}
+    return url_for(endpoint or request.endpoint or "", **(kept | own | changes))  # type: ignore[arg-type]
 
 
 def prepare_templates(app: Flask) -> None:
     environment = app.jinja_env
     environment.undefined, environment.trim_blocks, environment.lstrip_blocks = StrictUndefined, True, True
     environment.filters.update(number=_number, pairs=_pairs, prefixed=lambda text, prefix: prefix + text)
-    environment.globals.update(Right=Right, roles=list(Role), splits=SPLITS, with_query=_with_query)
+    environment.globals.update(Right=Right, roles=list(Role), splits=SPLITS, with_query=_with_query, drawable=drawable)
     app.context_processor(lambda: {"user": visitor(), "actor": g.get("actor")})

@@ -35,10 +35,10 @@ def _usual_layer(tweet: Tweet) -> str:
 
 
 def _editor(state: presentation.Data | None, flow: str | None) -> str:
-    scheme = actor.project.scheme.model_dump()
+    scheme = actor.project.scheme.model_dump(exclude={"rules", "conversions"})
     rights = {"adjudicate": actor.may(Right.ADJUDICATE), "manage": actor.may(Right.MANAGE)}
     setup = {"state": state, "flow": flow, "scheme": scheme, "may": rights, "ownLayer": actor.own_layer}
-    return render_template("editor.html", setup=setup)
+    return render_template("editor.html", setup=setup | {"rules": [rule.id for rule in actor.project.scheme.rules]})
 
 
 @blueprint.get("/tweets/<int:tweet_id>")

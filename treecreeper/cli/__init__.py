@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from treecreeper.cli import analysis, models, projects, servers
+from treecreeper.cli import analysis, conventions, models, projects, releases, servers, transfer
 from treecreeper.errors import UserError
 
 
@@ -34,5 +34,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
 
 
-for command in (*servers.COMMANDS, *projects.COMMANDS, *analysis.COMMANDS, *models.COMMANDS):
-    main.add_command(command)
+for module in (analysis, conventions, models, projects, releases, servers, transfer):
+    for command in module.COMMANDS:
+        main.add_command(command)

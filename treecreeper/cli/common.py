@@ -1,10 +1,10 @@
 """What the commands share: the database, tables and progress bars."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from treecreeper.annotator.access import Actor
     from treecreeper.parser.progress import Progress, Report
 
+Command = TypeVar("Command", bound=Callable[..., None])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -21,15 +22,26 @@ SPLIT = click.Choice(["train", "dev", "test"])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def roots_option(default: str) -> Callable[[Command], Command]:
+    about = "A tweet's sentences: in one block, joined by parataxis, or each in a block of its own."
+    return click.option(
+        "--roots", type=click.Choice(["keep", "join", "split"]), default=default, show_default=True, help=about
+    )
+
+
 @contextmanager
 def database() -> Iterator["Session"]:
-    from treecreeper.annotator.home import Home
+    from sqlalchemy.exc import OperationalError
+
+    from treecreeper.annotator.home import Home, explain_failure
 
     home = Home.from_environment()
     try:
         with home.session() as db:
             yield db
             db.commit()
+    except OperationalError as error:
+        raise click.ClickException(f"{explain_failure(error)} ({error.orig})") from None
     finally:
         home.engine.dispose()
 

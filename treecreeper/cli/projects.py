@@ -1,17 +1,11 @@
-"""The commands for users, projects, and trees going in and out."""
+"""The commands for users, projects and backups."""
 
 import sys
-from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from treecreeper.cli.common import FILE, FOLDER, SPLIT, database, in_project, progress_bars, tell
-
-if TYPE_CHECKING:
-    from treecreeper.ud.roots import RootForm
+from treecreeper.cli.common import FILE, database, in_project, progress_bars, tell
 
 
 @click.group()
@@ -72,35 +66,6 @@ def create_project(name: str, scheme: str, language: str) -> None:
     tell(f"Created {made.name}." + ("" if made.model_number else " It has no model yet, so tweets start unannotated."))
 
 
-@click.command("import")
-@click.argument("project")
-@click.argument("files", nargs=-1, required=True, type=FILE)
-@click.option("--layer", default="gold", show_default=True, help="Where CoNLL-U goes: gold, model or a user's name.")
-@click.option("--split", type=SPLIT, help="Put all the new tweets into this split.")
-@click.option("--batch", help="A name for the batch; by default the first file's.")
-@click.option("--keep-handles", is_flag=True, help="Do not replace handles and URLs by pseudonyms.")
-@click.option("--skip-invalid", is_flag=True, help="Import the sound posts of a file that has bad lines.")
-def import_files(
-    project: str,
-    files: tuple[Path, ...],
-    layer: str,
-    split: str | None,
-    batch: str | None,
-    keep_handles: bool,
-    skip_invalid: bool,
-) -> None:
-    """Import posts (text or JSON Lines) or CoNLL-U."""
-    from treecreeper.annotator import importing
-
-    options = importing.ImportOptions(layer, split, keep_handles, skip_invalid, batch)
-    with in_project(project) as (db, actor), ExitStack() as stack:
-        report = importing.import_files(
-            db, actor, [(f.name, stack.enter_context(f.open("rb"))) for f in files], options
-        )
-    tell(*report.notes())
-    click.echo(report.summary())
-
-
 @click.command()
 @click.argument("project")
 @click.option("--model", help="A version's number, or a model's folder, to put in use first.")
@@ -119,33 +84,25 @@ def preannotate(project: str, model: str | None) -> None:
 
 
 @click.command()
-@click.argument("project")
-@click.option("--layer", default="gold", show_default=True, help="gold, model or a user's name.")
-@click.option("--split", type=SPLIT)
-@click.option("--batch", help="Only this batch.")
-@click.option("--roots", type=click.Choice(["keep", "join", "split"]), default="keep", show_default=True)
-@click.option("--drafts", is_flag=True, help="Also trees that are begun and not submitted.")
-@click.option("--out", type=FOLDER, help="Write a file for each split here, not to standard output.")
-def export(
-    project: str, layer: str, split: str | None, batch: str | None, roots: "RootForm", drafts: bool, out: Path | None
-) -> None:
-    """Write a layer's trees as CoNLL-U."""
-    from treecreeper.annotator import exporting, layers, tweets
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Copy every project, model and release into one file, while people work."""
+    from treecreeper.annotator import backups, home
 
-    with in_project(project) as (db, actor):
-        batch_id = tweets.named_batch(db, actor.project, batch).id if batch else None
-        selection = exporting.Selection(layers.layer_named(db, layer), split, batch_id, roots, drafts)
-        if not any(exporting.count_by_split(db, actor.project, selection).values()):
-            tell(f"The layer {layer} has no finished trees to export.")
-        if not out:
-            sys.stdout.writelines(exporting.export(db, actor.project, selection))
-            return
-        out.mkdir(parents=True, exist_ok=True)
-        for part in [split] if split else SPLIT.choices:
-            path = out / exporting.file_name(actor.project, part)
-            with path.open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(exporting.export(db, actor.project, replace(selection, split=part)))
-            click.echo(path)
+    with database() as db:
+        backups.back_up(home.home_of(db), file)
+    tell(f"Backed up to {file}.")
 
 
-COMMANDS = (user, project, import_files, preannotate, export)
+@click.command()
+@click.argument("file", type=FILE)
+def restore(file: Path) -> None:
+    """Bring a backup into an empty home, on SQLite or PostgreSQL."""
+    from treecreeper.annotator import backups, home
+
+    with database() as db:
+        backups.restore(home.home_of(db), file)
+    tell(f"Restored {file}.")
+
+
+COMMANDS = (user, project, preannotate, backup, restore)

@@ -8,8 +8,9 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 
 _PORT = click.IntRange(0, 65535)
 _THREADS = 8
+# A browser keeps up to six open.
+_CONNECTIONS = 500
+_LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 _RESTART_SECONDS = 2
 # Annotators come before training.
 _WORKER_NICENESS = 10
@@ -47,37 +51,60 @@ def _own_worker(home: "Home", environment: dict[str, str]) -> Iterator[None]:
         stopping.set()
 
 
-def _serve(
-    home: "Home", environment: dict[str, str], host: str, port: int, link: tuple[str, str] | None, *, browse: bool
-) -> None:
+@dataclass(frozen=True)
+class _Site:
+    port: int
+    host: str = "127.0.0.1"
+    public_url: str | None = None
+    proxy: str = "127.0.0.1"
+    worker: bool = True
+    log_requests: bool = False
+    browse: bool = False
+
+
+def _serve(home: "Home", environment: dict[str, str], site: _Site, link: tuple[str, str] | None) -> None:
     """`link` is what a one-time link is for, and its token."""
     from waitress.server import create_server
 
     from treecreeper.app import create_app
     from treecreeper.app.guard import LARGEST_UPLOAD
 
+    logging.basicConfig(format=_LOG_FORMAT)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    app = create_app(home)
+    logging.getLogger("treecreeper.requests").setLevel(logging.INFO if site.log_requests else logging.WARNING)
+    app, host, port = create_app(home, site.public_url), site.host, site.port
+    limits: dict[str, Any] = {
+        "threads": _THREADS,
+        "max_request_body_size": LARGEST_UPLOAD,
+        "connection_limit": _CONNECTIONS,
+    }
+    if site.public_url:
+        limits |= {"trusted_proxy": site.proxy, "trusted_proxy_headers": {"x-forwarded-for"}}
     try:
-        server = create_server(app, host=host, port=port, threads=_THREADS, max_request_body_size=LARGEST_UPLOAD)
+        server = create_server(app, host=host, port=port, **limits)
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot listen on {host}, port {port}: {error}. Choose another with --port.") from None
     address = f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', port)}"
     click.echo(f"Treecreeper is running at {address}/ with its data in {home.folder}")
     if link:
+        address = site.public_url.rstrip("/") if site.public_url else address
         click.echo(f"{link[0]}: {address}/link/{link[1]}")
         # Without a screen, the browser found would be one that takes over the terminal.
-        if browse and (sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        if site.browse and (sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
             threading.Thread(target=webbrowser.open, args=[f"{address}/link/{link[1]}"], daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with _own_worker(home, environment):
+    with _own_worker(home, environment) if site.worker else nullcontext():
         server.run()
 
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=_PORT, default=8000, show_default=True)
-def serve(host: str, port: int) -> None:
+@click.option("--public-url", help="Behind a proxy: the address that people use, such as https://example.org/trees.")
+@click.option("--proxy", default="127.0.0.1", show_default=True, help="With --public-url: the proxy's own address.")
+@click.option("--worker/--no-worker", default=True, help="Whether to run a worker too.")
+@click.option("--log-requests", is_flag=True, help="Log every request, not only slow and failed ones.")
+def serve(**given: Any) -> None:
     """Run the app and one worker."""
     from treecreeper.annotator import accounts
     from treecreeper.annotator.home import Home
@@ -86,7 +113,7 @@ def serve(host: str, port: int) -> None:
     with home.session() as db, db.begin():
         if not accounts.has_admin(db):
             link = "Create the first administrator", accounts.issue_link(db, accounts.Purpose.FIRST_ADMIN)
-    _serve(home, dict(os.environ), host, port, link, browse=False)
+    _serve(home, dict(os.environ), _Site(**given), link)
 
 
 @click.command()
@@ -103,7 +130,7 @@ def demo(port: int) -> None:
         token = accounts.issue_link(db, accounts.Purpose.SIGN_IN, user_id=ensure_demo(db).id)
         db.commit()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TREECREEPER_")}
-    _serve(home, environment, "127.0.0.1", port, ("Sign in", token), browse=True)
+    _serve(home, environment, _Site(port, browse=True), ("Sign in", token))
 
 
 @click.command()
@@ -125,7 +152,8 @@ def worker(until_input_ends: bool) -> None:
     from treecreeper.annotator.home import Home
     from treecreeper.annotator.worker import work
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.basicConfig(format=_LOG_FORMAT)
+    logging.getLogger("treecreeper").setLevel(logging.WARNING if until_input_ends else logging.INFO)
     work(Home.from_environment())
 
 

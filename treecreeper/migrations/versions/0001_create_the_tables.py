@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "backups",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_backups")),
+    )
+    op.create_table(
         "projects",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -22,6 +29,17 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
         sa.UniqueConstraint("folded_name", name=op.f("uq_projects_folded_name")),
+    )
+    op.create_table(
+        "tallies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("writer", sa.Integer(), nullable=False),
+        sa.Column("tweets", sa.Integer(), nullable=False),
+        sa.Column("places", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tallies")),
+        sa.UniqueConstraint("batch_id", "status", "writer", name=op.f("uq_tallies_batch_id_status_writer")),
     )
     op.create_table(
         "jobs",
@@ -61,6 +79,19 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "number", name=op.f("uq_models_project_id_number")),
     )
     op.create_table(
+        "removals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_removals_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_removals")),
+    )
+    with op.batch_alter_table("removals", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_removals_project_id_key"), ["project_id", "key"], unique=False)
+
+    op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -76,12 +107,28 @@ def upgrade() -> None:
         sa.UniqueConstraint("session_key", name=op.f("uq_users_session_key")),
     )
     op.create_table(
+        "api_tokens",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_api_tokens_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_tokens")),
+        sa.UniqueConstraint("digest", name=op.f("uq_api_tokens_digest")),
+    )
+    with op.batch_alter_table("api_tokens", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_api_tokens_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
         "batches",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("published", sa.Boolean(), nullable=False),
+        sa.Column("record", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("pseudonymised", sa.Boolean(), nullable=False),
         sa.Column("author_id", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["author_id"], ["users.id"], name=op.f("fk_batches_author_id")),
@@ -89,6 +136,7 @@ def upgrade() -> None:
             ["project_id"], ["projects.id"], name=op.f("fk_batches_project_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("batches", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_batches_project_id"), ["project_id"], unique=False)
@@ -139,6 +187,67 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_members_user_id"), ["user_id"], unique=False)
 
     op.create_table(
+        "releases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("author_id", sa.Integer(), nullable=True),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=True),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("checksum", sa.Text(), nullable=False),
+        sa.Column("trees", sa.Integer(), nullable=False),
+        sa.Column("contents", sa.LargeBinary(), nullable=False),
+        sa.Column("findings", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["author_id"], ["users.id"], name=op.f("fk_releases_author_id")),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_releases_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_releases")),
+        sa.UniqueConstraint("project_id", "version", name=op.f("uq_releases_project_id_version")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "rewrites",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("author_id", sa.Integer(), nullable=True),
+        sa.Column("request", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["author_id"], ["users.id"], name=op.f("fk_rewrites_author_id")),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_rewrites_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rewrites")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("rewrites", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_rewrites_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
+        "source_files",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("layer", sa.Text(), nullable=True),
+        sa.Column("tweet_ids", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_id"], ["batches.id"], name=op.f("fk_source_files_batch_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_source_files_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_source_files")),
+    )
+    with op.batch_alter_table("source_files", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_source_files_batch_id"), ["batch_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_source_files_project_id_name"), ["project_id", "name"], unique=False)
+
+    op.create_table(
         "tweets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.Integer(), nullable=False),
@@ -146,7 +255,6 @@ def upgrade() -> None:
         sa.Column("position", sa.Double(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("source_id", sa.Text(), nullable=True),
-        sa.Column("parent_source_id", sa.Text(), nullable=True),
         sa.Column("given", sa.Text(), nullable=True),
         sa.Column("text_key", sa.BigInteger(), nullable=False),
         sa.Column("copy_key", sa.BigInteger(), nullable=False),
@@ -160,9 +268,11 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("open_places", sa.Integer(), nullable=False),
         sa.Column("disputed", sa.Boolean(), nullable=False),
+        sa.Column("kept", sa.Boolean(), nullable=True),
         sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], name=op.f("fk_tweets_batch_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_tweets_project_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tweets")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("tweets", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_tweets_batch_id_position"), ["batch_id", "position"], unique=False)
@@ -195,13 +305,6 @@ def upgrade() -> None:
             postgresql_where=sa.text("group_id IS NOT NULL"),
         )
         batch_op.create_index(
-            "ix_tweets_parent",
-            ["project_id", "parent_source_id"],
-            unique=False,
-            sqlite_where=sa.text("parent_source_id IS NOT NULL"),
-            postgresql_where=sa.text("parent_source_id IS NOT NULL"),
-        )
-        batch_op.create_index(
             "ix_tweets_practice",
             ["project_id", "position"],
             unique=False,
@@ -231,6 +334,7 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("flagged", sa.Boolean(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=True),
         sa.Column("note", sa.Text(), nullable=False),
         sa.Column("model_number", sa.Integer(), nullable=True),
         sa.Column("seconds", sa.Double(), nullable=False),
@@ -247,8 +351,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_annotations_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_annotations")),
         sa.UniqueConstraint("tweet_id", "layer", name=op.f("uq_annotations_tweet_id_layer")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("annotations", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_annotations_batch",
+            ["batch_id"],
+            unique=False,
+            sqlite_where=sa.text("batch_id IS NOT NULL"),
+            postgresql_where=sa.text("batch_id IS NOT NULL"),
+        )
         batch_op.create_index(
             "ix_annotations_flagged",
             ["project_id", "tweet_id", "layer"],
@@ -343,6 +455,23 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_threads_tweet_id"), ["tweet_id"], unique=False)
 
     op.create_table(
+        "ties",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("tweet_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_ties_project_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["tweet_id"], ["tweets.id"], name=op.f("fk_ties_tweet_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ties")),
+    )
+    with op.batch_alter_table("ties", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_ties_project_id_key_tweet_id"), ["project_id", "key", "tweet_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_ties_tweet_id"), ["tweet_id"], unique=False)
+
+    op.create_table(
         "comments",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("thread_id", sa.Integer(), nullable=False),
@@ -370,6 +499,7 @@ def upgrade() -> None:
         sa.Column("operation_id", sa.Text(), nullable=True),
         sa.Column("tab", sa.Text(), nullable=True),
         sa.Column("unlocked", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("waivers", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("undo_to", sa.Integer(), nullable=True),
         sa.Column("redo_to", sa.Integer(), nullable=True),
         sa.Column("conllu", sa.Text(), nullable=False),
@@ -387,4 +517,50 @@ def upgrade() -> None:
             unique=False,
             sqlite_where=sa.text("operation_id IS NOT NULL"),
             postgresql_where=sa.text("operation_id IS NOT NULL"),
+        )
+
+    op.create_table(
+        "rewrite_items",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("rewrite_id", sa.Integer(), nullable=False),
+        sa.Column("annotation_id", sa.Integer(), nullable=False),
+        sa.Column("seen", sa.Integer(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["annotation_id"], ["annotations.id"], name=op.f("fk_rewrite_items_annotation_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["rewrite_id"], ["rewrites.id"], name=op.f("fk_rewrite_items_rewrite_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rewrite_items")),
+    )
+    with op.batch_alter_table("rewrite_items", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_rewrite_items_annotation_id"), ["annotation_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_rewrite_items_rewrite_id_id"), ["rewrite_id", "id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_rewrite_items_rewrite_id_state_id"), ["rewrite_id", "state", "id"], unique=False
+        )
+
+    op.create_table(
+        "suspects",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("annotation_id", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("word", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("dismissed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["annotation_id"], ["annotations.id"], name=op.f("fk_suspects_annotation_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_suspects_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suspects")),
+    )
+    with op.batch_alter_table("suspects", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_suspects_annotation_id"), ["annotation_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_suspects_project_id_dismissed_score"), ["project_id", "dismissed", "score"], unique=False
         )

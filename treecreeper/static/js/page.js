@@ -26,6 +26,7 @@ async function follow(element, points = null) {
   }
   const then = element.closest("[data-then]")?.dataset.then;
   if (isActive(element.dataset.state)) setTimeout(follow, POLL_MS, element, job.points ?? points);
+  else if (element.closest("[data-reload]")) location.reload();
   else if (then) element.append(html("a", { href: then }, "Show the result"));
 }
 
@@ -41,6 +42,20 @@ each("[data-press]", (control) => control.click());
 each("[data-confirm]", (control) =>
   control.addEventListener("click", (event) => confirm(control.dataset.confirm) || event.preventDefault()),
 );
+each("[data-key]", (control) =>
+  addEventListener("keydown", (event) => {
+    if (event.key === control.dataset.key && !event.repeat && !event.ctrlKey && !event.metaKey) control.click();
+  }),
+);
+each("[data-enter]", (area) =>
+  area.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    area.form.requestSubmit();
+  }),
+);
+const trees = document.querySelectorAll("[data-tree]");
+if (trees.length) import("./trees.js").then(({ drawTrees }) => drawTrees(trees));
 each(".job", (element) => isActive(element.dataset.state) && follow(element));
 byId("new-link")?.select();
 if (user) showSaveState();

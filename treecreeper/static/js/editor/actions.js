@@ -1,5 +1,6 @@
 // What the user can do to the tree. Keys, buttons and the mouse all come here.
 
+import * as outbox from "../outbox.js";
 import { ask } from "./dialogs.js";
 import { complain, currentWord, edit, editor, goToNext, pending, setup, update } from "./store.js";
 
@@ -38,7 +39,7 @@ export function nextDoubt() {
   if (disputes.length) {
     return update({ dispute: (disputes.indexOf(currentDispute()) + 1) % disputes.length, armed: false });
   }
-  const marked = words.flatMap((word, index) => (word.doubtful || flags.some((flag) => flag.word === index + 1) ? [index + 1] : []));
+  const marked = words.flatMap((word, index) => (word.doubtful || flags.some((flag) => flag.word === index + 1 && !flag.waived) ? [index + 1] : []));
   if (!marked.length) return complain("No word is doubtful or flagged.");
   const next = marked.find((number) => number > editor.cursor || (number === editor.cursor && !editor.armed));
   update({ cursor: next ?? marked[0], armed: true, message: null });
@@ -117,6 +118,14 @@ export function toggleDecoding() {
   update({ decode: !editor.decode });
 }
 
+// The last edit before an Enter that has to wait: only the server's answer to it has the flags.
+let submitAfter = null;
+outbox.events.addEventListener("confirmed", ({ detail }) => {
+  if (detail.entry.key !== submitAfter) return;
+  submitAfter = null;
+  setTimeout(() => detail.entry.tweet === editor.tree?.tweet.id && !pending().length && submit());
+});
+
 export function submit() {
   const { tree } = editor;
   const waiting = pending();
@@ -124,6 +133,10 @@ export function submit() {
   if (waiting.some((entry) => entry.held)) return complain("First decide about the edit that is kept above.");
   const handedIn = ["submit", "skip"].includes(waiting.at(-1)?.body.change?.type);
   if (handedIn || (tree.state === "submitted" && !waiting.length && tree.tweet.status !== "reopened")) return goToNext();
+  if (waiting.length && !outbox.trouble) {
+    submitAfter = waiting.at(-1).key;
+    return undefined;
+  }
   const dispute = tree.state !== "submitted" && tree.disputes.find((each) => each.open);
   if (dispute) {
     return update({ armed: false, dispute: null, message: "Decide the open disputes first: press the number of an option." });
@@ -132,6 +145,8 @@ export function submit() {
   if (gap >= 0 && !(waiting.length && tree.guided)) {
     return update({ cursor: gap + 1, armed: true, message: `“${formOf(gap + 1)}” still needs a head, a relation or a tag.` });
   }
+  const error = !waiting.length && tree.flags.find((flag) => flag.severity === "error" && !flag.waived);
+  if (error) return update({ cursor: error.word, armed: true, message: `${error.message} Correct it, or waive the flag with ".` });
   edit({ type: "submit", reviewed: Object.fromEntries(tree.rivals.map((rival) => [rival.id, rival.revision])) }, "submit");
   // A practice tweet stays, to show its feedback.
   if (!tree.tweet.practice || tree.layer === "gold") goToNext();

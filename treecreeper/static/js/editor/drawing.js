@@ -111,7 +111,7 @@ function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, pl
 
 /** `view` has the `width` to fit, and may have `cursor`, `armed`, `moved`, `rivals`, or `plain` for no marks. */
 export function draw(tree, view) {
-  const flagged = new Set(view.plain ? [] : tree.flags.map((flag) => flag.word));
+  const flagged = new Set(view.plain ? [] : tree.flags.filter((flag) => !flag.waived).map((flag) => flag.word));
   const columns = columnsOf(tree, flagged);
   const rows = layOut(columns, arcsOf(tree, columns, view), view.width - 2 * MARGIN);
   const width = Math.max(...rows.map((row) => row.width)) + 2 * MARGIN;
@@ -150,5 +150,5 @@ export function draw(tree, view) {
     y = bottom + (levels(true) ? levels(true) * LEVEL + 12 : 0);
   }
   const size = { width, height: y + 2, viewBox: `0 0 ${width} ${y + 2}` };
-  return svg("svg", { class: "tree", role: "img", "aria-label": "The tree. The table below has the same.", ...size }, bands, lines, labels, words);
+  return svg("svg", { class: "tree", role: "img", "aria-label": `The tree of: ${tree.words.map((word) => word.form).join(" ")}`, ...size }, bands, lines, labels, words);
 }

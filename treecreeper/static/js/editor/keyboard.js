@@ -4,6 +4,7 @@ import { html } from "../dom.js";
 import * as act from "./actions.js";
 import { options } from "./choices.js";
 import { dialogIsOpen, showDialog } from "./dialogs.js";
+import { fix, toggleClass, waive } from "./flags.js";
 import { currentWord, editor, update } from "./store.js";
 import { directionOf } from "./text.js";
 import { NEXT_PAGE, wordOf } from "./word-keys.js";
@@ -29,6 +30,9 @@ export const COMMANDS = [
   { key: "_", label: "Dissolve", place: "word", help: "Dissolve its multiword token", run: () => act.atWord("dissolve") },
   { key: "[", label: "New sentence", place: "word", help: "Start a sentence at this word", run: () => act.atWord("start_sentence") },
   { key: "]", label: "Join", place: "word", help: "Join its sentence to the one before", run: () => act.atWord("join_sentence") },
+  { key: "~", label: "Class", place: "word", help: "Switch the word between syntactic and non-syntactic", run: toggleClass },
+  { key: "'", help: "Apply the fix of the word's flag, or of the tweet's first", run: fix },
+  { key: '"', help: "Waive that flag, with a reason", run: waive },
   { key: "*", label: "Fill gaps", place: "word", help: "Let the model fill in the blank heads and tags", run: () => act.plain("fill") },
   { key: "%", help: "Turn on or off the model's decoding again after a correction", run: act.toggleDecoding },
   { key: "#", help: "Write a comment, or ask for a ruling", run: () => act.openPanel("comments", "textarea") },

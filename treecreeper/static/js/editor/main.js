@@ -6,6 +6,7 @@ import * as act from "./actions.js";
 import { choicesView } from "./choices.js";
 import { ask } from "./dialogs.js";
 import { draw } from "./drawing.js";
+import { flagsView } from "./flags.js";
 import { COMMANDS, onKey } from "./keyboard.js";
 import { listenToMouse } from "./mouse.js";
 import { renderPanel } from "./panels.js";
@@ -17,7 +18,7 @@ const tag = (text, tone = "") => html("span", { class: `tag ${tone}` }, text);
 
 const commandButtons = (where) =>
   COMMANDS.filter(({ place, key }) => place === where && (editor.tree.editable || key === "?")).map(({ key, shown, label, help, run }) =>
-    button([label, html("kbd", {}, shown ?? key)], run, { title: help, class: key === "Enter" && "primary" }),
+    button([label, html("kbd", {}, shown ?? key)], () => run(), { title: help, class: key === "Enter" && "primary" }),
   );
 
 function reviewButtons({ layer, state, revision }) {
@@ -54,8 +55,8 @@ function feedbackView({ scores, differences, gold }, width) {
 function renderStage(tree, width) {
   const { tweet, note, state, feedback } = tree;
   const noted = note && html("p", { class: "notice" }, state === "skipped" ? "Skipped: " : "Returned: ", isolated(note));
-  const parent = tweet.parent && paragraph(tweet.parent.text, { class: "hint", title: "The tweet that this one replies to or quotes" });
-  put(byId("post"), parent, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
+  const context = tweet.context.map(({ kind, text }) => paragraph(text, { class: "hint", "data-kind": kind === "reply" ? "Replies to" : "Quotes" }));
+  put(byId("post"), context, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
   const dispute = !editor.mode && act.currentDispute();
   const { cursor, armed, moved } = editor;
   put(byId("drawing"), draw(tree, { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null }));
@@ -63,11 +64,10 @@ function renderStage(tree, width) {
   put(byId("message"), editor.message || movedNote || "").className = editor.message ? "problem" : "";
 }
 
-function renderWordTools({ flags, guided, editable }) {
+function renderWordTools({ guided, editable }) {
   put(byId("choices"), choicesView());
   byId("choices").querySelector(".option[aria-current]")?.scrollIntoView({ block: "nearest" });
-  const lines = flags.slice(0, 3).map((flag) => html("p", { onclick: () => update({ cursor: flag.word, armed: true }) }, `⚑ ${flag.message}`));
-  put(byId("flags"), lines);
+  put(byId("flags"), flagsView());
   const box = html("input", { type: "checkbox", checked: editor.decode, onchange: act.toggleDecoding });
   const decoding = guided && editable && html("label", { class: "check hint" }, box, " Let the model mend the rest");
   put(byId("word-actions"), commandButtons("word"), decoding);

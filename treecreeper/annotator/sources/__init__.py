@@ -1,0 +1,1 @@
+"""From files of any supported kind to posts. Nothing here touches the database."""

@@ -1,0 +1,123 @@
+"""Folders, archives and compressed files, as a stream of the plain files in them."""
+
+import bz2
+import gzip
+import lzma
+import re
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from treecreeper.errors import UserError
+
+# A name, and the contents or where they are.
+Source = tuple[str, IO[bytes] | Path]
+MOST_BYTES = 2 * 2**30
+TREEBANKS, JSON_LINES, JSON = (".conllu", ".conll", ".conllx"), (".jsonl", ".ndjson"), (".json", ".js")
+DELIMITED, WORKBOOK = (".csv", ".tsv"), ".xlsx"
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_READ_INSIDE = {*TREEBANKS, *JSON_LINES, ".json", *DELIMITED, WORKBOOK, ".txt", *_OPENERS, ".zip", ".tar", ".tgz"}
+_NOT_DATA = re.compile(r"(?:^|/)(?:[.~]|__MACOSX/|not-to-release/|(?:readme|licen[cs]e|changelog)[^/]*$)", re.I)
+_ACCOUNT_TWEETS = re.compile(r"(?:^|/)tweets?(?:-part\d+)?\.js$", re.IGNORECASE)
+_DEEPEST = 5
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def _wanted(names: Sequence[str]) -> list[str]:
+    """Of an account's archive only the tweets: it also holds private messages and the profile."""
+    shown = [name for name in sorted(names) if not _NOT_DATA.search(name.removeprefix("./"))]
+    return [*filter(_ACCOUNT_TWEETS.search, shown)] or [name for name in shown if suffix_of(name) in _READ_INSIDE]
+
+
+@contextmanager
+def explaining_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, OSError) as error:
+        # bz2 reports bad data as an OSError without a number.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise UserError(f"{name} is damaged, or is not what its name says: {error}") from None
+
+
+@contextmanager
+def _seekable(stream: IO[bytes], depth: int) -> Iterator[IO[bytes]]:
+    if not depth:
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        while (block := stream.read(2**20)) and copy.tell() <= MOST_BYTES:
+            copy.write(block)
+        copy.seek(0)
+        yield copy
+
+
+def _inside(name: str, stream: IO[bytes], depth: int) -> Iterator[tuple[str, IO[bytes]]]:
+    suffix = suffix_of(name)
+    if depth > _DEEPEST:
+        raise UserError(f"{name}: archives can be nested {_DEEPEST} deep at most.")
+    if suffix in _OPENERS:
+        yield from _inside(name[: -len(suffix)], _OPENERS[suffix](stream), depth + 1)
+    elif suffix in (".tar", ".tgz"):
+        with tarfile.open(fileobj=stream, mode="r:gz" if suffix == ".tgz" else "r:") as tar:
+            while member := tar.next():
+                if member.isfile() and _wanted([member.name]) and (contents := tar.extractfile(member)):
+                    yield from _inside(member.name, contents, depth + 1)
+                # tarfile would remember every member.
+                tar.members.clear()  # type: ignore[attr-defined]
+    elif suffix == ".zip":
+        with _seekable(stream, depth) as whole, zipfile.ZipFile(whole) as archive:
+            for member_name in _wanted(archive.namelist()):
+                try:
+                    contents = archive.open(member_name)
+                except RuntimeError as error:
+                    raise UserError(f"{name} cannot be unpacked: {error}") from None
+                yield from _inside(member_name, contents, depth + 1)
+    elif suffix == WORKBOOK:
+        with _seekable(stream, depth) as whole:
+            yield name, whole
+    else:
+        yield name, stream
+
+
+def unpack(sources: Iterable[Source]) -> Iterator[tuple[str, IO[bytes]]]:
+    """Each stream must be read before the next is asked for."""
+    for name, source in sources:
+        with explaining_damage(name):
+            if not isinstance(source, Path):
+                yield from _inside(name, source, 0)
+            elif source.is_dir():
+                names = [path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()]
+                yield from unpack((each, source / each) for each in _wanted(names))
+            else:
+                with source.open("rb") as stream:
+                    yield from _inside(name, stream, 0)
+
+
+def check_size(sources: Sequence[Source]) -> None:
+    """Unpacking is far quicker than importing, so a pass of its own refuses a huge input at once."""
+    left = MOST_BYTES
+    rereadable = [each for each in sources if not isinstance(each[1], Path) or not each[1].is_fifo()]
+    for name, stream in unpack(rereadable):
+        with explaining_damage(name):
+            if suffix_of(name) == WORKBOOK:
+                left -= sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+            while left >= 0 and (block := stream.read(2**20)):
+                left -= len(block)
+        if left < 0:
+            raise UserError(
+                f"An import can be {MOST_BYTES // 2**30} GB at most, unpacked. "
+                "Cut the input up, or draw a sample of it with `treecreeper import --sample`."
+            )
+    for _, source in sources:
+        if not isinstance(source, Path):
+            source.seek(0)

@@ -1,0 +1,118 @@
+"""Tells a file's format, and reads it into posts that are within the limits."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+from treecreeper.annotator.posts import LONGEST_ID, Post, limit_passed
+from treecreeper.annotator.sources import archives, platforms, spreadsheets
+from treecreeper.annotator.sources.reading import Reading
+from treecreeper.errors import UserError
+from treecreeper.ud import conllu
+from treecreeper.ud.text import LONGEST_LINE, decode_lines, is_storable, one_line
+
+# Read as one post a line, these would give nonsense without an error.
+_UNREAD = (".xls", ".ods", ".xml", ".html", ".htm", ".rtf", ".doc", ".docx", ".pdf", ".7z", ".rar", ".zst", ".parquet")
+_ASSIGNMENT = re.compile(r"\s*(?:window\.YTD|Grailbird)\.[\w.]+\s*=")
+_JSON_START = re.compile(rf'\s*(?:\[\s*)?(?:\{{\s*"|[\[{{]\s*$)|{_ASSIGNMENT.pattern}')
+_BLANKS = re.compile(r"\s*")
+# Numbers stay text, so that long ids stay exact.
+_decoder = json.JSONDecoder(parse_int=str)
+
+
+def _from_text(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+    return (Post(number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def _from_conllu(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+    return (Post(number, tree.text, tree.source_id, tree=tree) for number, tree in conllu.scan(lines, reading.problems))
+
+
+def _not_json(error: ValueError | RecursionError) -> str:
+    return f"not JSON: {getattr(error, 'msg', 'nested too deeply')}"
+
+
+def _from_json_lines(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                value = _decoder.decode(line)
+            except (ValueError, RecursionError) as error:
+                reading.note(number, _not_json(error))
+            else:
+                yield from platforms.posts_in(number, value, reading)
+
+
+def _from_json(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+    """One value or several, each over any number of lines."""
+    parts, size = [], 0
+    for line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > LONGEST_LINE:
+            raise UserError(f"A JSON file can have {LONGEST_LINE:,} characters at most. JSON Lines has no such limit.")
+    text = "".join(parts).rstrip().removesuffix(";")
+    counted, number, end = 0, 1, start.end() if (start := _ASSIGNMENT.match(text)) else 0
+    while (blanks := _BLANKS.match(text, end)) and blanks.end() < len(text):
+        number, counted = number + text.count("\n", counted, blanks.end()), blanks.end()
+        try:
+            value, end = _decoder.raw_decode(text, counted)
+        except (ValueError, RecursionError) as error:
+            reading.note(getattr(error, "lineno", number), _not_json(error))
+            return
+        yield from platforms.posts_in(number, value, reading)
+
+
+def _is_word_line(line: str) -> bool:
+    cells = line.split("\t")
+    return len(cells) == len(conllu.COLUMNS) and cells[0] in ("1", "0.1", *(f"1-{n}" for n in range(2, 20)))
+
+
+def _read(name: str, stream: IO[bytes], reading: Reading) -> Iterator[Post]:
+    suffix = archives.suffix_of(name)
+    if suffix in _UNREAD:
+        raise UserError(f"{suffix} files cannot be imported. Save it as text, CSV, xlsx, JSON or CoNLL-U.")
+    if suffix == archives.WORKBOOK:
+        return spreadsheets.from_workbook(stream, reading)
+    rest, opening = decode_lines(stream, name), []
+    # The first line that is no comment tells the format, where the name does not.
+    for line in rest:
+        opening.append(line)
+        if (line.strip() and not line.startswith("#")) or len(opening) > 1000:
+            break
+    first, lines = opening[-1] if opening else "", chain(opening, rest)
+    if suffix in archives.TREEBANKS or _is_word_line(first):
+        return _from_conllu(lines, reading)
+    if suffix in archives.DELIMITED or spreadsheets.has_tabbed_header(first, reading):
+        return spreadsheets.from_delimited(lines, reading)
+    if suffix in (*archives.JSON, *archives.JSON_LINES) or _JSON_START.match(first):
+        whole_line = first.rstrip().endswith("}") and first.lstrip().startswith("{")
+        in_lines = whole_line or (suffix in archives.JSON_LINES and first.strip() not in ("{", "["))
+        return (_from_json_lines if in_lines else _from_json)(lines, reading)
+    return _from_text(lines, reading)
+
+
+def _fault(post: Post) -> str | None:
+    ids = [post.source_id or "", *post.ties.values()]
+    if max(map(len, ids)) > LONGEST_ID:
+        return f"an id has more than {LONGEST_ID} characters"
+    if not is_storable("".join([post.text, *ids])):
+        return "the post holds a NUL or half of a surrogate pair"
+    return limit_passed(post.text, len(post.tree.words if post.tree else post.text.split()))
+
+
+def read_posts(name: str, stream: IO[bytes], reading: Reading) -> Iterator[Post]:
+    """Stream the sound posts, and account for all else in `reading`."""
+    with archives.explaining_damage(name):
+        try:
+            for post in _read(name, stream, reading):
+                post.text = one_line(post.text)
+                if not post.text:
+                    reading.passed_over["posts without text"] += 1
+                elif cause := _fault(post):
+                    reading.note(post.line, cause)
+                else:
+                    yield post
+        except UserError as error:
+            raise UserError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None

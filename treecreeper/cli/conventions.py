@@ -1,0 +1,250 @@
+"""The commands that check, search, count, convert and rewrite trees."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from treecreeper.cli.common import FILE, Command, in_project, json_option, print_json, print_table, progress_bars, tell
+
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
+
+    from treecreeper.annotator.exporting import Selection
+    from treecreeper.annotator.tables import Project
+    from treecreeper.ud.flags import Flag
+    from treecreeper.ud.scheme import Scheme
+    from treecreeper.ud.tree import Tree
+
+_CHUNK = 4000
+_NUMBER = click.IntRange(1, 2**31 - 1)
+
+
+def _file_or_project(command: Command) -> Command:
+    command = click.option("--batch", help="With --project: only this batch.")(command)
+    command = click.option("--layer", default="gold", show_default=True, help="With --project: which trees.")(command)
+    command = click.option("--project", help="Read this project's trees.")(command)
+    return click.argument("file", type=FILE, required=False)(command)
+
+
+def _reads_a_file(file: Path | None, place: dict[str, Any]) -> bool:
+    if bool(file) == bool(place["project"]) or (file and (place["batch"] or place["layer"] != "gold")):
+        raise click.UsageError("Name a FILE, or a --project (with --layer and --batch).")
+    return bool(file)
+
+
+@contextmanager
+def _selected(project: str, layer: str, batch: str | None) -> Iterator[tuple["Session", "Project", "Selection"]]:
+    from treecreeper.annotator import exporting, layers, tweets
+
+    with in_project(project) as (db, actor):
+        batch_id = tweets.named_batch(db, actor.project, batch).id if batch else None
+        yield db, actor.project, exporting.Selection(layers.layer_named(db, layer), batch_id=batch_id)
+
+
+def _scheme(name: str | None) -> "Scheme":
+    from treecreeper.ud.flags import check_scheme
+    from treecreeper.ud.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
+
+    scheme = parse_scheme(scheme_source(name := name or DEFAULT))
+    if name not in shipped_schemes():
+        check_scheme(scheme)
+    return scheme
+
+
+def _chunks(file: Path) -> Iterator[list["Tree"]]:
+    from treecreeper.ud import conllu
+    from treecreeper.ud.text import decode_lines
+
+    with file.open("rb") as stream:
+        trees = conllu.read(decode_lines(stream, file.name), file.name)
+        yield from iter(lambda: list(islice(trees, _CHUNK)), [])
+
+
+def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[tuple[str, list["Flag"]]]:
+    from treecreeper.ud import flags, validation
+
+    pairs = (pair for trees in _chunks(file) for pair in zip(trees, flags.check(trees, scheme), strict=True))
+    for place, (tree, found) in enumerate(pairs, 1):
+        findings = validation.validate(tree, language, scheme.validator_level) if language else []
+        yield tree.source_id or str(place), flags.with_findings(found, findings)
+
+
+def _print_flags(found: Iterable[tuple[str, list["Flag"]]], as_json: bool) -> None:
+    rows = [{"tweet": tweet, **flag.as_data()} for tweet, flags in found for flag in flags]
+    if as_json:
+        print_json(rows)
+        return
+    sys.stdout.writelines("{tweet}\t{word}\t{severity}\t{rule}\t{message}\n".format(**row) for row in rows)
+    errors = sum(row["severity"] == "error" for row in rows)
+    tell(f"{errors} errors and {len(rows) - errors} hints.")
+
+
+@click.command()
+@_file_or_project
+@click.option("--scheme", help="A shipped scheme or a TOML file; by default the project's, else tweebank.")
+@click.option(
+    "--validate", "language", is_flag=False, flag_value="ud", metavar="[LANGUAGE]", help="Run UD's validator too."
+)
+@json_option
+def check(file: Path | None, scheme: str | None, language: str | None, as_json: bool, **place: Any) -> None:
+    """List the trees' breaches of a scheme's conventions."""
+    if _reads_a_file(file, place) and file:
+        _print_flags(_file_flags(file, _scheme(scheme), language), as_json)
+        return
+    from treecreeper.annotator import conventions
+
+    with _selected(**place) as (db, project, selection):
+        rules = _scheme(scheme) if scheme else project.scheme
+        found = conventions.sweep(db, project, selection, rules, level=rules.validator_level if language else 0)
+        _print_flags(((each.tree.source_id or f"t{each.tweet}", each.flags) for each in found), as_json)
+
+
+@click.command()
+@click.argument("pattern")
+@_file_or_project
+@click.option("--count", is_flag=True, help="Print only the number of matches.")
+@click.option("--group", default="", help="Count the matches by these features, such as 'X.upos, Y.lemma'.")
+def search(pattern: str, file: Path | None, count: bool, group: str, **place: Any) -> None:
+    """Find a tree pattern or plain words, and print the matching trees."""
+    from treecreeper.ud import conllu
+    from treecreeper.ud.patterns import files, matching, syntax
+    from treecreeper.ud.patterns import search as searching
+
+    request = syntax.parse_query(pattern)
+    fields = searching.read_fields(group, request)
+    wanted = [*matching.features_of(request), *(each.feature for each in fields)]
+
+    def run(parts: Iterable[tuple[Any, Any]]) -> None:
+        if not count and not fields:
+            for part in parts:
+                for hit in searching.search([part], request, [], range(len(part[0]))).hits:
+                    named = (" ".join(f"{node}={number}" for node, number in match.items()) for match in hit.matches)
+                    hit.tree.set_comment("matches", "; ".join(named))
+                    sys.stdout.write(conllu.write(hit.tree))
+            return
+        results = searching.search(parts, request, fields, range(0))
+        for values, number in [((), results.matches)] if count else results.groups.most_common():
+            click.echo("\t".join([str(number), *(value or "_" for value in values)]))
+
+    if _reads_a_file(file, place) and file:
+        run(files.file_tables(file, wanted))
+        return
+    from treecreeper.annotator import corpus
+
+    with _selected(**place) as selected:
+        run(corpus.word_tables(*selected, wanted))
+
+
+@click.command()
+@_file_or_project
+def statistics(file: Path | None, **place: Any) -> None:
+    """Sizes, and the share of syntactic and non-syntactic tokens."""
+    from treecreeper.ud.statistics import Statistics
+
+    whole = Statistics()
+    if _reads_a_file(file, place) and file:
+        for tree in (tree for trees in _chunks(file) for tree in trees):
+            whole.add(tree)
+    else:
+        from treecreeper.annotator import corpus
+
+        with _selected(**place) as selected:
+            whole = sum(corpus.statistics(*selected).values(), whole)
+    click.echo(f"{whole.tweets} tweets, {whole.sentences} sentences, {whole.words} words")
+    rows = ([name, *(f"{share:.2f}" for share in pair)] for name, pair in whole.shares().items())
+    print_table(["% of words", "Syntactic", "Non-syntactic"], rows)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--from", "source", default="tweebank", show_default=True, help="The file's scheme.")
+@click.option("--to", "target", required=True, help="The scheme to convert to.")
+def convert(file: Path, source: str, target: str) -> None:
+    """Convert a treebank from one scheme's conventions to another's."""
+    from treecreeper.ud import conllu, conversion
+
+    schemes = _scheme(source), _scheme(target)
+    for trees in _chunks(file):
+        sys.stdout.writelines(map(conllu.write, conversion.convert(trees, *schemes)))
+
+
+@click.group()
+def rewrite() -> None:
+    """Change many trees in one step."""
+
+
+def _print_rewrite(db: "Session", project: "Project", number: int, fates: Iterable[str | None]) -> None:
+    from treecreeper.annotator import rewrites
+
+    found = rewrites.get_rewrite(db, project, number)
+    for fate in fates:
+        rows = rewrites.rows(db, found, fate)
+        while rows:
+            for row in rows:
+                click.echo("\n  ".join([f"{row.id} t{row.tweet} {row.layer}, {row.fate}: {row.text}", *row.changes]))
+            rows = rewrites.rows(db, found, fate, rows[-1].id)
+    counts = ", ".join(f"{count} {fate}" for fate, count in rewrites.fates(db, found).items())
+    click.echo(f"Rewrite {number}: {counts or 'no tree would change'}.")
+
+
+@rewrite.command()
+@click.argument("project")
+@click.argument("request")
+@click.option("--layer", "names", multiple=True, default=["gold"], show_default=True, help="gold or users' names.")
+def preview(project: str, request: str, names: tuple[str, ...]) -> None:
+    """Show what a pattern with commands would change, and give the rewrite its number."""
+    from treecreeper.annotator import layers, rewrites
+
+    with in_project(project) as (db, actor):
+        made = rewrites.preview(db, actor, request, [layers.layer_named(db, name) for name in names])
+        _print_rewrite(db, actor.project, made.id, [None])
+
+
+@rewrite.command()
+@click.argument("project")
+@click.argument("number", type=_NUMBER)
+@click.option("--except", "unticked", multiple=True, type=_NUMBER, help="Leave out this row of the preview.")
+def apply(project: str, number: int, unticked: tuple[int, ...]) -> None:
+    """Carry out a previewed rewrite."""
+    from treecreeper.annotator import rewrites
+
+    with in_project(project) as (db, actor):
+        rewrites.tick(db, found := rewrites.get_rewrite(db, actor.project, number), unticked, [])
+        rewrites.apply(db, actor, found)
+        _print_rewrite(db, actor.project, number, [rewrites.Fate.STALE])
+
+
+@rewrite.command()
+@click.argument("project")
+@click.argument("number", type=_NUMBER)
+def undo(project: str, number: int) -> None:
+    """Take a rewrite back."""
+    from treecreeper.annotator import rewrites
+
+    with in_project(project) as (db, actor):
+        rewrites.undo(db, actor, rewrites.get_rewrite(db, actor.project, number))
+        _print_rewrite(db, actor.project, number, [rewrites.Fate.KEPT])
+
+
+@click.command()
+@click.argument("project")
+@click.option("--top", type=_NUMBER, default=100, show_default=True, help="How many to print.")
+def audit(project: str, top: int) -> None:
+    """Look for errors in finished gold, and fill the review queue."""
+    from treecreeper.annotator import auditing
+
+    with in_project(project) as (db, actor), progress_bars() as report:
+        auditing.audit(db, actor.project, report)
+        cases = auditing.queue(db, actor.project, limit=top)
+    for case in cases:
+        click.echo(
+            f"t{case.tweet}\t{case.suspect.word}\t{case.tree.words[case.suspect.word - 1].form}\t{case.suspect.reason}"
+        )
+
+
+COMMANDS = (check, search, statistics, convert, rewrite, audit)

@@ -1,0 +1,110 @@
+"""The commands that bring posts in, take them out again, and export trees."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from treecreeper.cli.common import FOLDER, SPLIT, in_project, roots_option, tell
+from treecreeper.errors import UserError
+
+if TYPE_CHECKING:
+    from treecreeper.ud.roots import RootForm
+
+sources_argument = click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+
+
+@click.command("import")
+@click.argument("project")
+@sources_argument
+@click.option("--layer", default="gold", show_default=True, help="Where CoNLL-U goes: gold, model or a user's name.")
+@click.option("--split", type=SPLIT, help="Put all the new tweets into this split.")
+@click.option("--dev-percent", type=int, help="This batch's share of dev tweets; by default the project's.")
+@click.option("--test-percent", type=int, help="Its share of test tweets.")
+@click.option("--batch", "batch_name", help="A name for the batch; by default the first file's.")
+@click.option("--keep-handles", is_flag=True, help="Do not replace handles, URLs and the like by pseudonyms.")
+@click.option("--skip-invalid", is_flag=True, help="Import the sound posts of a file that has bad lines.")
+@click.option("--text-column", help="The column or key with the text. A number, for a table without a header.")
+@click.option("--id-column", help="The column or key with the id.")
+@click.option("--language", help="Only posts in this language: an ISO 639 code.")
+@click.option("--drop-copies", is_flag=True, help="Leave out duplicates, retweets and near copies.")
+@click.option("--sample", type=int, help="Draw this many posts, from an input of any size.")
+@click.option("--seed", type=int, default=1, show_default=True, help="For the sample.")
+@click.option("--dry-run", is_flag=True, help="Only preview. The import page can then screen or confirm it.")
+def import_files(project: str, files: tuple[Path, ...], dry_run: bool, **given: Any) -> None:
+    """Import posts or trees from files, folders and archives."""
+    from treecreeper.annotator import importing
+    from treecreeper.annotator.import_reports import ImportOptions
+    from treecreeper.settings import validated
+
+    options, sources = validated(ImportOptions, given, "An option"), [(file.resolve().name, file) for file in files]
+    with in_project(project) as (db, actor):
+        batch = importing.preview(db, actor, sources, options, any_size=bool(options.sample))
+        report = importing.report_of(batch) if dry_run else importing.publish(db, actor, batch.id)
+    tell(*report.lines(), *["This is a preview. Nothing was imported."] * dry_run)
+    click.echo(report.summary())
+
+
+@click.command("take-back")
+@click.argument("project")
+@click.argument("batch")
+def take_back(project: str, batch: str) -> None:
+    """Undo an import that nobody has worked on."""
+    from treecreeper.annotator import removal, tweets
+
+    with in_project(project) as (db, actor):
+        removal.take_back(db, actor, tweets.named_batch(db, actor.project, batch).id)
+    tell(f"Took back {batch}.")
+
+
+@click.command()
+@click.argument("project")
+@click.argument("ids", nargs=-1, required=True)
+def takedown(project: str, ids: tuple[str, ...]) -> None:
+    """Remove tweets for good, by source id or as t123."""
+    from treecreeper.annotator import removal
+
+    with in_project(project) as (db, actor):
+        outcome = removal.take_down(db, actor, ids)
+    if not outcome.removed:
+        raise UserError("None of these tweets is in the project.")
+    click.echo("\n".join(outcome.lines()))
+
+
+@click.command()
+@click.argument("project")
+@click.option("--layer", default="gold", show_default=True, help="gold, model or a user's name.")
+@click.option("--split", type=SPLIT)
+@click.option("--batch", help="Only this batch.")
+@roots_option("keep")
+@click.option("--drafts", is_flag=True, help="Also trees that are begun and not submitted.")
+@click.option("--classes", is_flag=True, help="Say in MISC which hashtags, URLs and the like are syntactic.")
+@click.option("--convert", help="Convert to this scheme's conventions.")
+@click.option("--out", type=FOLDER, help="Write each tree to a file here that is named like its source.")
+@click.option("--by-split", is_flag=True, help="With --out: a file for each split instead.")
+def export(
+    project: str, layer: str, split: str | None, batch: str | None, roots: "RootForm", convert: str | None, **how: Any
+) -> None:
+    """Write a layer's trees as CoNLL-U."""
+    from treecreeper.annotator import exporting, layers, tweets
+    from treecreeper.ud.scheme import parse_scheme, scheme_source
+
+    if how["by_split"] and not how["out"]:
+        raise click.UsageError("--by-split needs --out.")
+    with in_project(project) as (db, actor):
+        batch_id = tweets.named_batch(db, actor.project, batch).id if batch else None
+        target = parse_scheme(scheme_source(convert)) if convert else None
+        chosen = layers.layer_named(db, layer)
+        selection = exporting.Selection(chosen, split, batch_id, roots, how["drafts"], how["classes"], target)
+        if not any(exporting.count_by_split(db, actor.project, selection).values()):
+            tell(f"The layer {layer} has no finished trees to export.")
+        if not how["out"]:
+            sys.stdout.writelines(exporting.export(db, actor.project, selection))
+            return
+        layout = exporting.by_split if how["by_split"] else exporting.by_source
+        for path in exporting.write_folder(layout(db, actor.project, selection), how["out"]):
+            click.echo(path)
+
+
+COMMANDS = (import_files, take_back, takedown, export)
