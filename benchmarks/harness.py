@@ -3,14 +3,19 @@
 import argparse
 import os
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-CORPORA = Path(os.environ.get("TREECREEPER_CORPORA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+CHECKOUT = Path(__file__).resolve().parents[1]
+# The benchmarks start servers and act in projects with the same helpers as the tests.
+sys.path.append(str(CHECKOUT / "tests"))
+CORPORA = Path(os.environ.get("TREECREEPER_CORPORA", CHECKOUT.parent / "shared" / "data"))
 CACHE = user_cache_path("treecreeper") / "benchmarks"
 TWEEBANK_TRAIN = "tweebank/en-ud-tweet-train.conllu"
 TWEEBANK_DEV = "tweebank/en-ud-tweet-dev.conllu"
@@ -22,6 +27,27 @@ def corpus(name: str) -> Path:
     if not (path := CORPORA / name).exists():
         sys.exit(f"{path} is missing. Set TREECREEPER_CORPORA; docs/contributing.md says where the corpora are.")
     return path
+
+
+def raw_tweets() -> list[str]:
+    return [
+        line for name in RAW_TWEETS for line in corpus(name).read_text(encoding="utf-8").split("\n") if line.strip()
+    ]
+
+
+def command(*words: object) -> tuple[float, float]:
+    """Run `treecreeper`, and give its seconds and its peak memory in MB."""
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        line = [sys.executable, "-m", "treecreeper", *map(str, words)]
+        # A child starts with its parent's peak, so a small process goes in between.
+        relay = "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); "
+        relay += "print(f'\\n{usage.ru_maxrss}', file=sys.stderr); sys.exit(bool(status))"
+        failed = subprocess.call([sys.executable, "-S", "-c", relay, *line], stdout=subprocess.DEVNULL, stderr=errors)
+        errors.seek(0)
+        if failed:
+            sys.exit(errors.read().decode()[-2000:])
+        return time.perf_counter() - start, int(errors.read().split()[-1]) / 1024
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

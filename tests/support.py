@@ -67,6 +67,14 @@ def everything_stored(db):
     return repr([db.execute(select(table)).all() for table in Base.metadata.sorted_tables])
 
 
+def signed_in_client(app, user):
+    client = app.test_client()
+    if user:
+        with client.session_transaction() as session:
+            session["_user_id"] = user.session_key
+    return client
+
+
 def heads(tree):
     return [word.head for word in tree.words]
 

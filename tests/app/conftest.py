@@ -1,4 +1,7 @@
+from functools import partial
+
 import pytest
+from support import signed_in_client
 
 from treecreeper.app import create_app
 
@@ -12,11 +15,4 @@ def app(home):
 
 @pytest.fixture
 def client_of(app):
-    def signed_in(user):
-        client = app.test_client()
-        if user:
-            with client.session_transaction() as session:
-                session["_user_id"] = user.session_key
-        return client
-
-    return signed_in
+    return partial(signed_in_client, app)

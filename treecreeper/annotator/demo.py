@@ -19,6 +19,7 @@ from treecreeper.annotator.import_reports import ImportOptions
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.annotator.tables import GOLD, Tweet, User, new_key, now
 from treecreeper.annotator.workspace import Workspace
+from treecreeper.ud.flags import is_fixable
 from treecreeper.ud.scheme import DEFAULT, scheme_source
 from treecreeper.ud.tree import Anchor
 
@@ -43,7 +44,7 @@ def _settled(space: Workspace) -> Workspace:
     tried = set[tuple[int, str]]()
     while errors := (draft := space.draft()).errors(conventions.flags_of(space.project, draft.tree)):
         flag, word = errors[0], draft.tree.anchors()[errors[0].word - 1]
-        if flag.fix and (flag.word, flag.rule) not in tried:
+        if is_fixable(draft.tree, flag) and (flag.word, flag.rule) not in tried:
             tried.add((flag.word, flag.rule))
             space = _apply(space, ops.Fix(type="fix", word=word, rule=flag.rule))
         else:

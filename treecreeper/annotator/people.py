@@ -19,7 +19,8 @@ def members(db: Session, project: Project) -> Sequence[Member]:
 
 
 def names(db: Session, project: Project) -> dict[int, str]:
-    return {member.user_id: member.user.name for member in members(db, project)}
+    query = select(User.id, User.name).join(Member).where(Member.project_id == project.id)
+    return {user_id: name for user_id, name in db.execute(query.order_by(Member.active.desc(), User.folded_name))}
 
 
 def get_member(db: Session, project: Project, user_id: int) -> Member:

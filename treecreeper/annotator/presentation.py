@@ -14,7 +14,7 @@ from treecreeper.annotator.workspace import Workspace
 from treecreeper.parser.guidance import Choice, Guide
 from treecreeper.ud import conllu
 from treecreeper.ud.changes import WORD_COLUMNS, Cell, changed_cells, describe
-from treecreeper.ud.flags import UNFINISHED
+from treecreeper.ud.flags import UNFINISHED, is_fixable
 from treecreeper.ud.kinds import kinds, non_syntactic
 from treecreeper.ud.numbering import enhanced_arcs, nodes
 from treecreeper.ud.scores import score
@@ -123,7 +123,11 @@ def _feedback(space: Workspace, tree: Tree) -> Data | None:
 def _flags(space: Workspace, draft: Draft) -> list[Data]:
     return [
         flag.as_data()
-        | {"fixable": bool(flag.fix), "waivable": flag.rule not in UNFINISHED, "waived": draft.waiver(flag)}
+        | {
+            "fixable": is_fixable(draft.tree, flag),
+            "waivable": flag.rule not in UNFINISHED,
+            "waived": draft.waiver(flag),
+        }
         for flag in conventions.flags_of(space.project, draft.tree)
     ]
 

@@ -1,6 +1,7 @@
 """Turns texts into the tokenizer's input, all at once and without a Python loop over characters.
 
-A handle, a URL or a grapheme of several code points becomes a single unit, so no cut can fall inside it.
+A handle, a URL, the word of a hashtag or a grapheme of several code points becomes a single unit, so no cut can
+fall inside it.
 """
 
 import re
@@ -21,6 +22,8 @@ _PADDING_STEP = 16
 _PRIVATE_USE = {"handle": 0xE000, "url": 0xE001, "email": 0xE002}
 _SPACE, _EMOJI, _ADDRESS, _DIGIT, _UPPER, _LOWER = range(6)
 _NON_ASCII = re.compile(r"[^\0-\x7f]+")
+# Its first letter stands for all.
+_HASHTAG = re.compile(r"#(?=\d*[^\W\d_])\w+")
 # Runs of emoji are one token in tweet treebanks, but a flag or a keycap is a word in itself.
 _STANDS_ALONE = regex.compile(r"[\p{Regional_Indicator}\u20e3]")
 _MULTIPLIER = 0x9E3779B97F4A7C15
@@ -109,6 +112,9 @@ def read_units(texts: Sequence[str], rows: int) -> Units:
         copies[start + 1 : end] = 0
         codes[start] = _PRIVATE_USE[address.lastgroup or ""]
         forced[start] = forced[end] = True
+
+    for hashtag in _HASHTAG.finditer(joined):
+        copies[hashtag.start() + 2 : hashtag.end()] = 0
 
     ends = np.cumsum([len(text) + 2 for text in texts])
     lengths = np.diff(copies.cumsum()[ends - 1], prepend=0)

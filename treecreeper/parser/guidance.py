@@ -21,16 +21,16 @@ _INERTIA = 0.1
 # A network scores each arc by itself, so a correction says nothing to it about the others. These weights, on the
 # log scale, carry it over. They come from a conditional logit model: `benchmarks/fit_guidance.py`.
 CUE_WEIGHTS = {
-    "crosses a set arc": -2.0,
-    "head is set as a function word": -3.0,
-    "head took the place of the word's old head": 1.5,
-    "head took the word's own place": 1.5,
-    "old head was moved under this head": 1.5,
-    "word takes the place of its new dependent": 1.5,
-    "a sister moved to this head": 1.0,
-    "head is a set word's new head": 0.5,
-    "root beside a new root": -0.5,
-    "head was moved": 0.0,
+    "crosses a set arc": -6.2,
+    "head is set as a function word": -2.6,
+    "head took the place of the word's old head": 1.7,
+    "head took the word's own place": 2.0,
+    "old head was moved under this head": 1.0,
+    "word takes the place of its new dependent": -0.2,
+    "a sister moved to this head": 0.5,
+    "head is a set word's new head": 0.8,
+    "root beside a new root": -0.4,
+    "head was moved": -0.2,
 }
 # How much a tag and a relation that seldom go together count against each other.
 _FIT_POWER = 0.35

@@ -1,8 +1,10 @@
 """Parses any number of posts in flat memory, on all cores, in the order given."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -55,8 +57,21 @@ def _worker_model(folder: Path) -> "Model":
     return treecreeper.load(folder)
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Trees hold no cycles, yet making so many objects would set off one vain garbage collection after another."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _in_worker(folder: Path, work: Callable[["Model", list[Item]], Result], chunk: list[Item]) -> Result:
-    return work(_worker_model(folder), chunk)
+    with _without_collection():
+        return work(_worker_model(folder), chunk)
 
 
 def run(
@@ -72,7 +87,8 @@ def run(
         usual = torch.get_num_threads()
         torch.set_num_threads(1 if small else threads or usual)
         try:
-            result = work(model, chunk)
+            with _without_collection():
+                result = work(model, chunk)
         finally:
             torch.set_num_threads(usual)
         yield result

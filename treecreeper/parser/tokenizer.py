@@ -3,8 +3,11 @@
 Spaces are read but never classified. A third class marks the start of a multiword token.
 """
 
+import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -15,13 +18,15 @@ from treecreeper.parser.batching import batches
 from treecreeper.parser.characters import FEATURES, read_units
 from treecreeper.parser.multiwords import Expansions, expand
 from treecreeper.parser.recipe import TokenizerSettings
-from treecreeper.ud.text import one_line
+from treecreeper.ud.text import addresses, one_line
 from treecreeper.ud.tree import BLANK, NO_SPACE, Multiword, Tree, Word
 
 INSIDE, TOKEN, MULTIWORD = range(3)
 _NOT_CLASSIFIED = -100
 _BATCH_UNITS = 8192
 UNITS_PER_WORD = 6
+_DROPPABLE = re.compile(r'[.,!?:;)"…/~*|-] [^\W\d]|[^\W\d] [.,!?:;("…/~*|-]|[.,!?:…] ["(:/<-]')
+_CROWDED_SHARE = 0.3
 
 
 @dataclass(slots=True)
@@ -37,6 +42,18 @@ class TokenizerExample:
     @property
     def words(self) -> int:
         return max(1, len(self.labels) // UNITS_PER_WORD)
+
+
+def _crowded(text: str, chance: random.Random) -> str:
+    """The text as a hasty writer would have it, with some of the spaces beside punctuation left out."""
+    chunks = text.split(" ")
+    for place, (left, right) in enumerate(pairwise(list(chunks))):
+        # An address would swallow what follows it.
+        if not (_DROPPABLE.fullmatch(f"{left[-1:]} {right[:1]}") and chance.random() < _CROWDED_SHARE) or any(
+            addresses(left)
+        ):
+            chunks[place] += " "
+    return "".join(chunks)
 
 
 class Tokenizer(nn.Module):
@@ -69,7 +86,12 @@ class Tokenizer(nn.Module):
     def examples(self, trees: Sequence[Tree], *, auxiliary: bool) -> list[TokenizerExample]:
         if not trees:
             return []
-        units = read_units([one_line(tree.text) for tree in trees], self.settings.rows)
+        chance = random.Random(len(trees))
+        texts = [one_line(tree.text) for tree in trees]
+        crowded = [(tree, _crowded(text, chance)) for tree, text in zip(trees, texts, strict=True)]
+        if extra := [pair for pair, text in zip(crowded, texts, strict=True) if pair[1] != text]:
+            trees, texts = [*trees, *(tree for tree, _ in extra)], [*texts, *(text for _, text in extra)]
+        units = read_units(texts, self.settings.rows)
         visible = np.flatnonzero([not character.isspace() for character in units.text])
         by_character = np.full(len(units.text), INSIDE)
         seen = 0

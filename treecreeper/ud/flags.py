@@ -92,6 +92,17 @@ def apply_fix(tree: Tree, flag: Flag) -> None:
     rewrite(tree, flag.fix[0], [flag.fix[1]])
 
 
+def is_fixable(tree: Tree, flag: Flag) -> bool:
+    """A fix is offered only where it can be carried out: it might, for one, make a cycle."""
+    if not flag.fix:
+        return False
+    try:
+        apply_fix(tree.copy(), flag)
+    except UserError:
+        return False
+    return True
+
+
 def _check_rule(rule: Rule) -> None:
     if not all(FLAGGED_NODE in parse_request(pattern).nodes for pattern in rule.patterns):
         raise UserError(f"Each pattern needs a node {FLAGGED_NODE}, the word to flag.")

@@ -9,7 +9,7 @@ function fill(element, attributes, children) {
 }
 
 export function put(element, ...children) {
-  element.replaceChildren(...children.flat(3).filter((child) => child || child === 0));
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   return element;
 }
 

@@ -57,7 +57,8 @@ function arcsOf(tree, columns, { cursor, moved, rivals, plain }) {
     add(word.head, number, label, style, false, { "data-relation": number });
   });
   rivals?.options.forEach((option, index) => {
-    add(option.head, rivals.word, `${index + 1} · ${option.deprel}`, "rival", index > 0, { "data-option": index });
+    const tag = rivals.options.some((other) => other.upos !== option.upos) ? ` ${option.upos}` : "";
+    add(option.head, rivals.word, `${index + 1} · ${option.deprel}${tag}`, "rival", index > 0, { "data-option": index });
   });
   if (!rivals) for (const [dependent, head, label] of tree.enhanced) add(head, dependent, label, "enhanced", true);
   return arcs;

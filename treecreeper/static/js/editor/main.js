@@ -14,6 +14,11 @@ import { editor, forgetNext, goToNext, onUpdate, open, request, setup, show, upd
 import { isolated, paragraph } from "./text.js";
 
 const STATE_MARKS = { submitted: "✓ ", draft: "✎ ", skipped: "↷ " };
+const SCALES = [1, 0.88, 0.78, 0.7];
+const LONG_TEXT = 200;
+// Pixels for the bar, the heading, the text and the first choices.
+const KEPT_FREE = 300;
+let fitted = {};
 const tag = (text, tone = "") => html("span", { class: `tag ${tone}` }, text);
 
 const commandButtons = (where) =>
@@ -52,6 +57,21 @@ function feedbackView({ scores, differences, gold }, width) {
   return [notice, differences.length > 0 && draw(gold, { width, plain: true })];
 }
 
+/** A long tweet is drawn smaller, so that all of it and the first choices are on the screen. */
+function drawToFit(tree, view, room) {
+  const key = `${tree.tweet.id} ${view.width} ${innerHeight}`;
+  // The size only ever shrinks for one tweet, so that it does not jump back and forth with each edit.
+  if (fitted.key !== key) fitted = { key, step: 0 };
+  for (; ; fitted.step++) {
+    const scale = SCALES[fitted.step];
+    const picture = draw(tree, { ...view, width: view.width / scale });
+    const [width, height] = ["width", "height"].map((side) => picture.getAttribute(side) * scale);
+    if (height > room && fitted.step < SCALES.length - 1) continue;
+    Object.entries({ width, height }).forEach(([side, size]) => picture.setAttribute(side, size));
+    return picture;
+  }
+}
+
 function renderStage(tree, width) {
   const { tweet, note, state, feedback } = tree;
   const noted = note && html("p", { class: "notice" }, state === "skipped" ? "Skipped: " : "Returned: ", isolated(note));
@@ -59,7 +79,9 @@ function renderStage(tree, width) {
   put(byId("post"), context, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
   const dispute = !editor.mode && act.currentDispute();
   const { cursor, armed, moved } = editor;
-  put(byId("drawing"), draw(tree, { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null }));
+  byId("post").classList.toggle("long", tweet.text.length > LONG_TEXT);
+  const view = { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null };
+  put(byId("drawing"), drawToFit(tree, view, innerHeight - KEPT_FREE));
   const movedNote = moved.size && `The model moved ${moved.size} more (↻). Undo takes it all back.`;
   put(byId("message"), editor.message || movedNote || "").className = editor.message ? "problem" : "";
 }
@@ -75,6 +97,7 @@ function renderWordTools({ guided, editable }) {
 
 function render() {
   const { tree, finished } = editor;
+  const isNew = ![String(tree?.tweet.id), "", undefined].includes(byId("editor").dataset.tweet);
   byId("finished").hidden = !finished;
   byId("editor").hidden = !tree;
   byId("editor").dataset.tweet = tree?.tweet.id ?? "";
@@ -88,7 +111,9 @@ function render() {
   renderHeading(tree);
   renderStage(tree, width);
   renderWordTools(tree);
-  renderPanel();
+  // A new tweet's tree comes first, and its table a frame later.
+  if (isNew) requestAnimationFrame(() => setTimeout(() => editor.tree && renderPanel()));
+  else renderPanel();
 }
 
 onUpdate(render);

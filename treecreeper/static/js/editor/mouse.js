@@ -27,8 +27,8 @@ export function listenToMouse() {
     if (!pressed || !numberAt(pressed.target, "word")) return;
     if (!pressed.line && Math.hypot(event.clientX - pressed.x, event.clientY - pressed.y) < DRAG_PIXELS) return;
     const picture = stage.querySelector("svg");
-    const { left, top } = picture.getBoundingClientRect();
-    const [x1, y1, x2, y2] = [pressed.x - left, pressed.y - top, event.clientX - left, event.clientY - top];
+    const inPicture = (x, y) => new DOMPoint(x, y).matrixTransform(picture.getScreenCTM().inverse());
+    const [{ x: x1, y: y1 }, { x: x2, y: y2 }] = [inPicture(pressed.x, pressed.y), inPicture(event.clientX, event.clientY)];
     pressed.line ??= svg("path", { class: "drag" });
     pressed.line.setAttribute("d", `M${x1},${y1}Q${(x1 + x2) / 2},${Math.min(y1, y2) - 70} ${x2},${y2}`);
     picture.append(pressed.line);

@@ -133,11 +133,18 @@ function renderContent(name) {
   const key = [name, editor.saved, name === "comments" || name === "more" ? editor.cursor : null];
   if (key.every((item, index) => item === drawn[index])) return;
   const field = panel.contains(document.activeElement) && document.activeElement.matches("input, textarea") && document.activeElement;
-  const sameTree = name === drawn[0] && editor.saved.tweet.id === drawn[1].tweet.id;
+  const sameTree = name === drawn[0] && editor.saved.tweet.id === drawn[1].tweet.id && editor.saved.layer === drawn[1].layer;
   if (field && sameTree) return;
   drawn = key;
-  const { scrollTop } = panel;
-  put(panel, PANELS[name][1]()).scrollTop = sameTree ? scrollTop : 0;
+  const content = put(html("div"), PANELS[name][1]());
+  const [rows, oldRows] = [content, panel].map((each) => [...each.querySelectorAll("tr[data-id]")]);
+  if (sameTree && rows.length && rows.length === oldRows.length && rows.every((row, i) => row.dataset.id === oldRows[i].dataset.id)) {
+    // Laying out all the table's fields again would take longer than the rest of the page.
+    rows.forEach((row, i) => row.dataset.shows === oldRows[i].dataset.shows || oldRows[i].replaceWith(row));
+    return;
+  }
+  const scrollTop = sameTree ? panel.scrollTop : 0;
+  put(panel, [...content.childNodes]).scrollTop = scrollTop;
 }
 
 export function renderPanel() {

@@ -145,7 +145,7 @@ function askForNext() {
 
 /** Asking takes a place on the next tweet, so it waits until the user is at work. */
 function fetchAhead() {
-  upcoming ??= askForNext();
+  if (editor.saved) upcoming ??= askForNext();
 }
 
 export async function goToNext() {
@@ -156,7 +156,7 @@ export async function goToNext() {
   if (editor.saved?.tweet.id !== from?.tweet.id) return;
   if (answer.status !== 200) return complain(`${answer.data.error} Your work is kept. Press Enter to try again.`);
   show(answer.data.state);
-  if (answer.data.state) fetchAhead();
+  if (answer.data.state) requestAnimationFrame(() => setTimeout(fetchAhead));
 }
 
 export function forgetNext() {

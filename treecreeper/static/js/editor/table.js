@@ -11,7 +11,10 @@ const OFFERED = { upos: scheme.tags, xpos: scheme.xpos, deprel: scheme.relations
 const list = html("datalist", { id: "offered" });
 
 /** In a cell of several items, the offers complete the last one. */
-function offer({ target: { name, value } }) {
+function offer({ target }) {
+  const { name, value } = target;
+  // Only now, as a field that has a list is slow to make.
+  target.setAttribute("list", list.id);
   const start = value.slice(0, value.lastIndexOf("|") + 1);
   const head = name === "deps" && value.slice(start.length).match(/^[\d.]+:/)?.[0];
   const values = head ? scheme.relations.map((relation) => head + relation) : (OFFERED[name] ?? []);
@@ -25,7 +28,6 @@ function row(id, cells, editable, save, control) {
       value: cells[column] === "_" && column !== "form" ? "" : (cells[column] ?? ""),
       placeholder: "_",
       dir: "auto",
-      list: "offered",
       autocomplete: "off",
       "aria-label": `${column} of ${id}`,
       readonly: !editor.tree.editable || !editable.includes(column),
@@ -34,11 +36,14 @@ function row(id, cells, editable, save, control) {
       onchange: ({ target }) => {
         if (target.value !== target.defaultValue) save(column, target.value);
         target.defaultValue = target.value;
+        // The server may refuse the value, and the row must then be drawn again.
+        target.closest("tr").dataset.shows = "";
       },
       onkeydown: ({ key, target }) => key === "Enter" && target.blur(),
     });
   const cellsOf = COLUMNS.map((column) => html("td", {}, input(column)));
-  return html("tr", { "data-id": id }, html("td", { class: "hint" }, id), cellsOf, html("td", {}, editor.tree.editable && control));
+  const shows = JSON.stringify([id, cells.anchor, editable, COLUMNS.map((column) => cells[column])]);
+  return html("tr", { "data-id": id, "data-shows": shows }, html("td", { class: "hint" }, id), cellsOf, html("td", {}, editor.tree.editable && control));
 }
 
 function saveWord(number, column, value) {

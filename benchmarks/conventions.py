@@ -1,0 +1,93 @@
+"""How well the tweebank scheme's rules flag and fix, what the review queue finds, and how fast searches are."""
+
+import random
+from collections import Counter
+
+from harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, corpus, seconds
+from scenes import fresh_team, write_trees
+from support import signed_in_client
+from violations import BREAKS, Breaker
+
+from treecreeper.annotator import auditing
+from treecreeper.annotator.home import home_of
+from treecreeper.app import create_app
+from treecreeper.ud.conllu import read_file
+from treecreeper.ud.flags import apply_fix, check, is_fixable
+from treecreeper.ud.scheme import parse_scheme, scheme_source
+from treecreeper.ud.tree import Tree
+
+SCHEME = parse_scheme(scheme_source("tweebank"))
+QUERIES = ["love", "pattern { H -[obj]-> X }", "pattern { V [lemma=go]; V -[advmod]-> A } without { V -[nsubj]-> * }"]
+_CORRUPTED = 0.02
+
+
+def false_alarms(figures: Figures, trees: list[Tree]) -> None:
+    broken = [{flag.rule for flag in flags if flag.severity == "error"} for flags in check(trees, SCHEME)]
+    figures.add("Tweebank tweets with an error, %", 100 * sum(map(bool, broken)) / len(trees), most=3)
+    for rule, count in Counter(rule for rules in broken for rule in rules).most_common():
+        figures.add(f"  {rule}", count)
+
+
+def is_mended(tree: Tree) -> bool:
+    """Taking the offered fixes, one after another, ends in a tree without flags."""
+    for _ in range(len(tree.words)):
+        if not (flags := check([tree], SCHEME)[0]) or not is_fixable(tree, flags[0]):
+            return not flags
+        apply_fix(tree, flags[0])
+    return False
+
+
+def injected(figures: Figures, dev: list[Tree]) -> None:
+    assert BREAKS.keys() == {rule.id for rule in SCHEME.rules}
+    sound, chance = [tree for tree, flags in zip(dev, check(dev, SCHEME), strict=True) if not flags], random.Random(1)
+    made, flagged, mended = 0, 0, 0
+    for rule, damage in BREAKS.items():
+        broken = [tree for tree in map(Tree.copy, sound) if damage(Breaker(tree, chance))]
+        caught = [tree for tree, flags in zip(broken, check(broken, SCHEME), strict=True) if flags]
+        figures.add(f"  {rule}: flagged of {len(broken)}", len(caught))
+        made, flagged, mended = made + len(broken), flagged + len(caught), mended + sum(map(is_mended, caught))
+    figures.add(f"injected violations flagged, % of {made}", 100 * flagged / made, least=95)
+    figures.add("flagged trees that pass after the fixes, %", 100 * mended / flagged, least=100)
+
+
+def review_queue(figures: Figures, dev: list[Tree]) -> None:
+    trees, chance, planted = [tree.copy() for tree in dev], random.Random(1), set()
+    for index, tree in enumerate(trees, 1):
+        for number, word in enumerate(tree.words, 1):
+            heads = [n for n in range(1, len(tree.words) + 1) if n != word.head and number not in tree.ancestors(n)]
+            if word.head and heads and chance.random() < _CORRUPTED:
+                word.head = chance.choice(heads)
+                planted.add((index, number))
+    with fresh_team() as (team, _):
+        team.load(trees)
+        auditing.audit(team.db, team.project)
+        top = auditing.queue(team.db, team.project, limit=100)
+    found = sum((case.tweet, case.suspect.word) in planted for case in top)
+    figures.add(f"planted errors (of {len(planted)}) in the review queue's top 100", found)
+
+
+def speed(figures: Figures, size: int) -> None:
+    with fresh_team() as (team, folder):
+        team.load(write_trees(folder / "trees.conllu", size))
+        client = signed_in_client(create_app(home_of(team.db)), team.lead.user)
+
+        def show(page: str, **query: str) -> float:
+            return seconds(lambda: client.get(f"/projects/1/{page}", query_string=query).text.index("data-tree"))
+
+        for query in QUERIES:
+            figures.add(f"search {size:,} tweets for {query[:36]}, s", show("search", q=query), most=1)
+        figures.add("sweep, tweets a second", size / show("conventions/sweep"), least=5000)
+
+
+def main() -> None:
+    quick, figures = arguments(__doc__).parse_args().quick, Figures()
+    dev = read_file(corpus(TWEEBANK_DEV))
+    false_alarms(figures, read_file(corpus(TWEEBANK_TRAIN)) + dev)
+    injected(figures, dev)
+    review_queue(figures, dev)
+    speed(figures, 10_000 if quick else 100_000)
+    figures.exit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""Accuracy, doubt and speed of the bundled model, and of an `accurate` one, on Tweebank dev."""
+
+import multiprocessing
+import os
+import statistics
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, command, corpus, raw_tweets, seconds
+
+import treecreeper
+from treecreeper.ud import conllu
+from treecreeper.ud.scores import score
+from treecreeper.ud.tree import Tree
+
+TARGETS = {"fast": (99.0, 94.5, 83.0, 80.5), "accurate": (99.0, 95.2, 85.5, 83.0)}
+_BINS = 10
+
+
+def calibration_error(beliefs: np.ndarray, right: np.ndarray) -> float:
+    bins = np.minimum(beliefs * _BINS, _BINS - 1).astype(int)
+    return 100 * np.abs(np.bincount(bins, beliefs - right)).sum() / len(beliefs)
+
+
+def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) -> None:
+    from treecreeper.parser.evaluation import own_tokens
+
+    model, trees = treecreeper.load(folder), [tree.without_annotation() for tree in gold]
+    doubts = model.predictor.fill(trees, single_root=False, doubts=True)
+    given, raw = (score(gold, each).percentages() for each in (trees, model.annotate(own_tokens(model, gold))))
+    found = {"tokens F1": raw["tokens"], "UPOS, gold tokens": given["upos"], "LAS, gold tokens": given["las"]}
+    for (what, value), target in zip([*found.items(), ("LAS from raw text", raw["las"])], TARGETS[name], strict=True):
+        figures.add(f"{name}: {what}", value, least=target)
+    # The temperatures were fitted on the other half.
+    rows = [
+        (
+            d.attachment(n, w.head, w.deprel),
+            (w.head, w.deprel) == (g.head, g.deprel),
+            d.tag(n, w.upos),
+            w.upos == g.upos,
+        )
+        for right, tree, d in list(zip(gold, trees, doubts, strict=True))[1::2]
+        for n, (g, w) in enumerate(zip(right.words, tree.words, strict=True), 1)
+    ]
+    beliefs, attached, tag_beliefs, tagged = np.array(rows).T
+    figures.add(f"{name}: calibration error of attachments, %", calibration_error(beliefs, attached), most=3)
+    figures.add(f"{name}: calibration error of tags, %", calibration_error(tag_beliefs, tagged), most=3)
+    share = 100 * (1 - attached)[beliefs.argsort()[: len(rows) // 5]].sum() / (1 - attached).sum()
+    figures.add(f"{name}: errors in the least certain 20% of words, %", share, least=70 if name == "accurate" else None)
+
+
+def _timed_run(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    os.environ["OMP_NUM_THREADS"] = str(cores)
+    written: list[str] = []
+    if parser == "spacy":
+        import spacy
+        from spacy_baseline import to_conllu
+
+        nlp = spacy.load(folder)
+        taken = seconds(lambda: written.append(to_conllu(nlp, posts)))
+    else:
+        from treecreeper.parser import streaming
+
+        model = treecreeper.load(folder)
+        taken = seconds(lambda: written.extend(streaming.run(model, streaming.write_posts, enumerate(posts, 1), cores)))
+    return sum(line[:1].isdigit() for text in written for line in text.split("\n")) / taken
+
+
+def words_a_second(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
+    """From raw text to CoNLL-U, in a new process and so with cold caches. Loading the model is not counted."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_timed_run, parser, folder, posts, cores).result()
+
+
+def speed(figures: Figures, posts: list[str], *, quick: bool) -> None:
+    from spacy_baseline import trained
+
+    ours, theirs = words_a_second("ours", None, posts, 1), words_a_second("spacy", trained(quick=quick), posts, 1)
+    figures.add("fast: words a second on one core", ours)
+    figures.add("spaCy: words a second on one core", theirs)
+    figures.add("fast: speed as a multiple of spaCy's", ours / theirs, least=4)
+    model = treecreeper.load()
+    times = [seconds(lambda post=post: next(model.parse([post]))) for post in posts[:500]]
+    figures.add("fast: one tweet, median, ms", 1000 * statistics.median(times), most=5)
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--accurate", type=Path, help="a trained `accurate` model; docs/models.md has the command")
+    options, figures, gold, posts = parser.parse_args(), Figures(), conllu.read_file(corpus(TWEEBANK_DEV)), raw_tweets()
+    quality(figures, "fast", None, gold)
+    speed(figures, posts[5::30] if options.quick else posts[5::5], quick=options.quick)
+    if not options.quick:
+        with tempfile.TemporaryDirectory() as folder:
+            new = Path(folder) / "new.conllu"
+            new.write_text("".join(map(conllu.write, conllu.read_file(corpus(TWEEBANK_TRAIN))[:200])), encoding="utf-8")
+            taken, _ = command("train", "--base", "bundled", "--train", new, "--out", Path(folder) / "model")
+            figures.add("fast: fine-tuning on 200 tweets, s", taken, most=60)
+    if options.accurate:
+        quality(figures, "accurate", options.accurate, gold)
+        pace = words_a_second("ours", options.accurate, posts[7::60], 2)
+        figures.add("accurate: words a second on two cores", pace, least=1500)
+    figures.exit()
+
+
+if __name__ == "__main__":
+    main()

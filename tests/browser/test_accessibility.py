@@ -1,0 +1,53 @@
+"""axe on every page, in the light and the dark theme."""
+
+from served import Server
+from support import CHECKOUT, missing
+
+from treecreeper.app import create_app
+
+AXE = CHECKOUT / "node_modules" / "axe-core" / "axe.min.js"
+# Files and data, and pages that need more than ids. The test visits those by itself.
+NO_PAGE = ("/api", "/static", "/health", "/link", "/chart", "/projects/<int:project_id>/agreement/examples")
+QUERIES = {"search.page": "?q=pattern{H->X}&group=H.upos,X.upos", "releases.compare": "?old=1&new=1"}
+QUERIES["conventions.sweep"] = "?layer=model"
+
+
+def violations(page):
+    page.wait_for_load_state("networkidle")
+    page.evaluate(AXE.read_text(encoding="utf-8"))
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    found += page.evaluate("axe.run({ runOnly: ['color-contrast'], resultTypes: ['violations'] })")["violations"]
+    return [f"{page.url} {each['id']}: {each['nodes'][0]['html'][:150]}" for each in found]
+
+
+def test_no_page_has_an_accessibility_violation(new_page, home, monkeypatch):
+    if not AXE.exists():
+        missing("needs axe-core; run npm install")
+    monkeypatch.setenv("BROWSER", "true")
+    with Server("demo") as demo:
+        page = new_page()
+        page.goto(f"{demo.address}/sign-in")
+        found = violations(page)
+        page.goto(demo.link())
+        page.wait_for_url(f"{demo.address}/")
+        for path, field, text, button, then in [
+            ("import", "Or paste", "owls", "Preview", "Discard"),
+            ("rewrites", "A pattern", "pattern { X [upos=ADJ] } commands { X.upos = X }", "Preview", "Apply"),
+            ("releases", "Version", "1", "Make the release", "SHA-256"),
+        ]:
+            page.goto(f"{demo.address}/projects/1/{path}")
+            page.get_by_label(field).fill(text)
+            page.get_by_role("button", name=button).click()
+            page.get_by_text(then).wait_for()
+        routes = create_app(home).url_map
+        paths = ["/nowhere", "/projects/1/agreement/examples?aspect=tag&one=NOUN&other=NOUN"]
+        for rule in routes.iter_rules():
+            if "GET" in rule.methods and "." not in rule.rule and not rule.rule.startswith(NO_PAGE):
+                ids = {name: 2 if name == "batch_id" else 1 for name in rule.arguments}
+                paths.append(routes.bind("").build(rule.endpoint, ids, "GET") + QUERIES.get(rule.endpoint, ""))
+        for path in paths:
+            assert page.goto(demo.address + path).ok == (path != "/nowhere"), path
+            found += violations(page)
+    assert len(paths) > 25
+    assert not found, "\n".join(found)
