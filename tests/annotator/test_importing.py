@@ -130,6 +130,7 @@ def test_a_partial_tree_is_a_draft_whose_gaps_the_model_fills(team):
     [
         ("x" * 5001, "a.txt", "line 1: the post has 5,001 characters; the limit is 5,000"),
         ("fine".encode("utf-16"), "a.txt", "not UTF-8"),
+        ("\n", "a.txt", "holds no posts"),
         ("<posts/>", "a.XML", "cannot be imported"),
         ('{"text": "a"}\n{"text": 5.5}\n{oops', "a.jsonl", "line 2: expected an object.*\nline 3: not JSON"),
     ],

@@ -82,6 +82,8 @@ class Staging:
             _File(self, name).stage(posts if self.options.sample else filter(self._in_language, posts))
         if self.failures:
             raise UserError("\n".join([*self.failures, "Nothing was imported."]))
+        if not (self.held or self.report.noted or self.report.passed_over):
+            raise UserError(f"{sources[0][0]} holds no posts.")
         self._record_files()
         return self.record
 

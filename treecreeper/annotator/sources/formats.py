@@ -107,7 +107,7 @@ def read_posts(name: str, stream: IO[bytes], reading: Reading) -> Iterator[Post]
     with archives.explaining_damage(name):
         try:
             for post in _read(name, stream, reading):
-                post.text = one_line(post.text)
+                post.text = one_line(post.text if post.tree else post.text.replace("\xa0", " "))
                 if not post.text:
                     reading.passed_over["posts without text"] += 1
                 elif cause := _fault(post):

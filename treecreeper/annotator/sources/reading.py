@@ -1,6 +1,7 @@
 """What all readers share: the user's choice of columns, and the account of what was not read."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ _TIE_NAMES = {
     THREAD: ("conversationid", "threadid"),
 }
 _NO_VALUE = frozenset({"", "null", "none", "nan", "na", "n/a"})
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+|\d{1,3}(?:[,. \xa0]\d{3}){5,}(?:[.,]\d+)?")
 # How spreadsheets are made to keep a number as text, and how data frames write a whole one.
 _WRAPPED = re.compile(r"""(?:'|=")(\d+)"?|(\d+)\.0""")
 
@@ -29,7 +30,7 @@ class BadPostError(UserError):
 
 
 def plain_name(name: str) -> str:
-    return "".join(filter(str.isalnum, name)).casefold()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name))).casefold()
 
 
 def read_id(value: object) -> str | None:
@@ -39,7 +40,7 @@ def read_id(value: object) -> str | None:
     if not isinstance(value, str):
         raise BadPostError("an id must be a string or a whole number")
     if _ROUNDED.fullmatch(value := value.strip()):
-        raise BadPostError(f"the id {value} has been rounded; export its column as text, or delete the column")
+        raise BadPostError(f"the id {value} has been rounded or formatted as a number; export its column as text, or delete the column")
     if wrapped := _WRAPPED.fullmatch(value):
         return wrapped[1] or wrapped[2]
     return None if value.lower() in _NO_VALUE else value

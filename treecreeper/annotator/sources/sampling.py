@@ -18,7 +18,7 @@ _RENAMED = {"in": "id", "iw": "he"}
 
 def language_of(post: Post) -> str:
     """The platform's label where there is one. It has seen more than the text."""
-    if (label := str(post.language or "").lower().replace("_", "-").partition("-")[0]) not in _UNDETERMINED:
+    if (label := str(post.language or "").strip().lower().replace("_", "-").partition("-")[0]) not in _UNDETERMINED:
         return _RENAMED.get(label, label)
     import py3langid
 
