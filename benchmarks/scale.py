@@ -82,8 +82,12 @@ def timed_requests(figures: Figures, team: Team) -> None:
         # The first call of a page also compiles its template.
         taken = call(path) if bulk else statistics.median(call(path) for _ in range(3))
         figures.add(f"  GET {path[:56]}, ms", taken, most=None if bulk else 200)
-    for flow in ("adjudicate", "annotate"):
-        figures.add(f"  POST next/{flow}, ms", call(f"/api/projects/1/next/{flow}", {}), most=200)
+    figures.add("  POST next/adjudicate, ms", call("/api/projects/1/next/adjudicate", {}), most=200)
+    lead = client
+    for order in ("useful", "random", "imported"):
+        team.configure(order=order)
+        client = signed_in_client(app, team.member(order).user)
+        figures.add(f"  POST next/annotate, {order} order, ms", call("/api/projects/1/next/annotate", {}), most=200)
     tree = answers[-1].json["state"]
     path = f"/api/projects/1/tweets/{tree['tweet']['id']}/{tree['layer']}"
     for change in (
@@ -93,6 +97,7 @@ def timed_requests(figures: Figures, team: Team) -> None:
         body = {"id": new_key(), "tab": "t", "seen": 0, "change": change}
         figures.add(f"  POST edits: {change['type']}, ms", call(f"{path}/edits", body), most=200)
     figures.add("  POST comments, ms", call(f"{path}/comments", {"id": new_key(), "body": "why?"}), most=200)
+    client = lead
     figures.add("  POST imports: confirm, ms", call(f"/api/projects/1/imports/{batch}", {}), most=200)
     call("/api/parse", {"texts": ["the first call loads the model"]})
     figures.add("  POST parse, ms", call("/api/parse", {"texts": ["owls hoot at night"]}), most=200)

@@ -88,6 +88,8 @@ def _best_started(db: Session, actor: Actor, free: Select[Tweet], recent: Sequen
 
 def _best_fresh(db: Session, actor: Actor, free: Select[Tweet], recent: Sequence[int]) -> Tweet | None:
     policy, fresh = actor.project.policy, free.where(tweets.has_status(Status.NEW))
+    if policy.order == "imported" and policy.batch_id:
+        fresh = fresh.where(Tweet.position.between(*tweets.span_of(db, policy.batch_id)))
     if policy.order != "useful":
         return db.scalar(fresh.order_by(Tweet.position if policy.order == "imported" else Tweet.lot).limit(1))
     # Dev and test must stay a fair sample, so they come by lot, as often as their share.
@@ -112,13 +114,13 @@ def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Twee
     take_back_idle(db, project)
     shown = select(Tweet).where(tweets.visible(project), Tweet.id.not_in(besides))
     free = shown.where(_not_had_by(user_id))
-    lessons = free.where(tweets.is_set(Tweet.practice)).order_by(Tweet.position).limit(1)
+    lessons = free.where(Tweet.practice).order_by(Tweet.position).limit(1)
     if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(lessons)):
         return practice
     held = shown.join(Assignment).where(Assignment.project_id == project.id, Assignment.user_id == user_id)
     if not (tweet := db.scalar(held.order_by(Assignment.id).limit(1))):
         if batch_id := project.policy.batch_id:
-            free = free.where(Tweet.batch_id == batch_id)
+            free = free.where(tweets.is_in_batch(batch_id))
         recent = _recent_tweets(db, actor)
         started, even = _best_started(db, actor, free, recent)
         tweet = started if even else _best_fresh(db, actor, free, recent) or started

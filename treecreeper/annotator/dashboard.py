@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treecreeper.annotator import people
 from treecreeper.annotator.tables import (
@@ -74,9 +74,11 @@ def statuses(db: Session, project: Project) -> dict[Status, int]:
 
 
 def overview(db: Session, project: Project, batch_id: int | None = None) -> Dashboard:
-    in_batch = select(Tweet.id).filter_by(batch_id=batch_id)
-    trees = [Annotation.project_id == project.id, *([Annotation.tweet_id.in_(in_batch)] if batch_id else [])]
-    places = [Assignment.project_id == project.id, *([Assignment.tweet_id.in_(in_batch)] if batch_id else [])]
+    def in_batch(tweet_id: InstrumentedAttribute[int]) -> list[ColumnElement[bool]]:
+        return [exists().where(Tweet.id == tweet_id, Tweet.batch_id == batch_id)] if batch_id else []
+
+    trees = [Annotation.project_id == project.id, *in_batch(Annotation.tweet_id)]
+    places = [Assignment.project_id == project.id, *in_batch(Assignment.tweet_id)]
     holding = {
         user: n
         for user, n in db.execute(select(Assignment.user_id, func.count()).where(*places).group_by(Assignment.user_id))

@@ -21,7 +21,7 @@ from treecreeper.ud.kinds import mark_classes
 from treecreeper.ud.roots import RootForm, in_form
 from treecreeper.ud.scheme import Scheme
 
-MOST_COUNTED = 10_000
+_MOST_COUNTED = 10_000
 # Each file's name and its text, a part at a time.
 Files = Iterable[tuple[str, Iterable[str]]]
 
@@ -38,8 +38,8 @@ class Selection:
     classes: bool = False
     convert_to: Scheme | None = None
 
-    def conditions(self, project: Project) -> list[ColumnElement[bool]]:
-        wanted = [visible(project), Annotation.layer == self.layer]
+    def conditions(self, project: Project, *, by_id: bool = False) -> list[ColumnElement[bool]]:
+        wanted = [visible(project, by_id=by_id), Annotation.layer == self.layer]
         if self.drafts or self.layer == MODEL:
             wanted.append(Annotation.state != State.SKIPPED)
         else:
@@ -73,14 +73,12 @@ def export(db: Session, project: Project, selection: Selection) -> Iterator[str]
         yield _written(blocks, project, selection)
 
 
-def count_by_split(db: Session, project: Project, selection: Selection) -> dict[str, int]:
-    """Counting stops at `MOST_COUNTED` trees."""
-    layer = select(Annotation.id).filter_by(project_id=project.id, layer=selection.layer)
-    query = select(Tweet.split).join(Annotation).where(*selection.conditions(project)).limit(MOST_COUNTED)
-    # A layer that is small beside its project is read from its own index.
-    if len(few := db.scalars(layer.limit(MOST_COUNTED)).all()) < MOST_COUNTED:
-        query = query.where(Annotation.id.in_(few))
-    return dict.fromkeys(SPLITS, 0) | Counter(db.scalars(query))
+def count_by_split(db: Session, project: Project, selection: Selection) -> tuple[dict[str, int], bool]:
+    """With whether there may be more: counting stops after `_MOST_COUNTED` trees of the layer."""
+    split = select(Tweet.split).where(Tweet.id == Annotation.tweet_id, *selection.conditions(project))
+    query = select(split.correlate(Annotation).scalar_subquery()).select_from(Annotation)
+    counts = Counter(db.scalars(query.filter_by(project_id=project.id, layer=selection.layer).limit(_MOST_COUNTED)))
+    return {name: counts[name] for name in SPLITS}, counts.total() == _MOST_COUNTED
 
 
 def file_name(project: Project, split: str | None) -> str:
@@ -95,7 +93,7 @@ def by_split(db: Session, project: Project, selection: Selection) -> Files:
 
 
 def _listed(db: Session, project: Project, selection: Selection, ids: source_files.Ids) -> Iterator[str]:
-    query = select(Tweet.id, Annotation.conllu).join(Annotation).where(*selection.conditions(project))
+    query = select(Tweet.id, Annotation.conllu).join(Annotation).where(*selection.conditions(project, by_id=True))
     for start in range(0, len(ids), CHUNK):
         chunk = ids[start : start + CHUNK].tolist()
         found = {each: block for each, block in db.connection().execute(query.where(Tweet.id.in_(chunk)))}

@@ -24,7 +24,13 @@ _WRITER_WAIT_SECONDS = 30
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # FULL makes a confirmed edit survive a power cut, which WAL's usual NORMAL does not.
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+    for pragma in (
+        "journal_mode = WAL",
+        "synchronous = FULL",
+        "foreign_keys = ON",
+        "secure_delete = ON",
+        "cache_size = -16000",
+    ):
         connection.execute(f"PRAGMA {pragma}")
 
 

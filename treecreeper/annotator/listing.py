@@ -1,5 +1,6 @@
 """The tweet list. It pages by position, so a page costs the same wherever it is."""
 
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -43,8 +44,9 @@ def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
         actor.require(Right.OVERSEE)
     if wanted.text:
         found.append(Tweet.text.icontains(wanted.text, autoescape=True))
-    for column, value in ((Tweet.status, wanted.status), (Tweet.split, wanted.split), (Tweet.batch_id, wanted.batch)):
+    for column, value in ((Tweet.status, wanted.status), (Tweet.split, wanted.split)):
         found += [column == value] if value else []
+    found += [tweets.is_in_batch(wanted.batch)] if wanted.batch else []
     if wanted.person:
         theirs = select(Annotation.tweet_id).filter_by(project_id=project.id, layer=user_layer(wanted.person))
         held = select(Assignment.tweet_id).filter_by(project_id=project.id, user_id=wanted.person)
@@ -52,22 +54,25 @@ def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
     match wanted.mark:
         case "flagged":
             whose = Annotation.layer != MODEL if actor.may(Right.OVERSEE) else Annotation.layer == actor.own_layer
-            flagged = Annotation.project_id == project.id, tweets.is_set(Annotation.flagged), whose
+            flagged = Annotation.project_id == project.id, Annotation.flagged.expression, whose
             found.append(Tweet.id.in_(select(Annotation.tweet_id).where(*flagged)))
         case "question":
             asked = select(Thread.tweet_id).filter_by(project_id=project.id, resolved=False, needs_ruling=True)
             found.append(Tweet.id.in_(asked.where(actor.readable_threads())))
         case str(column_name):
-            found.append(tweets.is_set(getattr(Tweet, column_name)))
+            found.append(getattr(Tweet, column_name))
     return found
 
 
 def page(db: Session, actor: Actor, wanted: Filter) -> Page:
-    query = select(Tweet).where(tweets.visible(actor.project), *_conditions(actor, wanted)).limit(PAGE + 1)
-    if backwards := wanted.before is not None:
-        query = query.where(Tweet.position < wanted.before).order_by(Tweet.position.desc())
-    else:
-        query = query.where(Tweet.position > (wanted.after or -1)).order_by(Tweet.position)
+    first, last = tweets.span_of(db, wanted.batch) if wanted.batch else (0, sys.float_info.max)
+    backwards, by_id = wanted.before is not None, bool(wanted.person) or wanted.mark in ("flagged", "question")
+    within = (
+        Tweet.position > max(first - 1, wanted.after or -1),
+        Tweet.position < min(last + 1, wanted.before or last + 1),
+    )
+    query = select(Tweet).where(tweets.visible(actor.project, by_id=by_id), *_conditions(actor, wanted), *within)
+    query = query.order_by(Tweet.position.desc() if backwards else Tweet.position).limit(PAGE + 1)
     found = db.scalars(query).all()
     shown, more = sorted(found[:PAGE], key=lambda tweet: tweet.position), len(found) > PAGE
     trees = defaultdict(list)

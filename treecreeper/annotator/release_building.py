@@ -171,7 +171,7 @@ def _write_notes(db: Session, release: Release, builder: _Builder) -> None:
     )
     changes = None
     if previous:
-        found = releases.differences(db, releases.contents(previous), releases.contents(release))
+        found = releases.differences(db, previous, release)
         changes = previous.version, Counter(each.kind for each in found)
     agreement = reports.project_report(db, project, reports.Scope())
     facts = release_notes.Facts(project, options, builder.statistics, agreement, changes, builder.failed, builder.leaks)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 from sqlalchemy import event, select
 from sqlalchemy.orm import Session
@@ -115,10 +116,15 @@ def archive(db: Session, release: Release) -> Path:
     return path
 
 
-def contents(release: Release) -> dict[int, Entry]:
-    return {
-        tweet: Entry(number, SPLITS[split]) for tweet, number, split in unpack(release.contents).reshape(-1, 3).tolist()
-    }
+def _entries(rows: NDArray[np.int32]) -> dict[int, Entry]:
+    return {tweet: Entry(number, SPLITS[split]) for tweet, number, split in rows.tolist()}
+
+
+def _unshared(*sides: Release) -> list[dict[int, Entry]]:
+    """Of each of two releases, the entries that the other does not have."""
+    rows = [unpack(side.contents).reshape(-1, 3) for side in sides]
+    keys = [each @ np.array([2**32, len(SPLITS), 1]) for each in rows]
+    return [_entries(rows[side][~np.isin(keys[side], keys[1 - side], assume_unique=True)]) for side in (0, 1)]
 
 
 def holding(db: Session, project: Project, tweet_ids: Collection[int]) -> list[Release]:
@@ -156,9 +162,10 @@ def _blocks(db: Session, entries: dict[int, Entry], ids: Sequence[int]) -> dict[
     return {tweet: block for tweet, number, block in rows if tweet in entries and entries[tweet].revision == number}
 
 
-def differences(db: Session, old: dict[int, Entry], new: dict[int, Entry]) -> Iterator[Difference]:
+def differences(db: Session, earlier: Release, later: Release) -> Iterator[Difference]:
     """Tree by tree. A tweet that was taken down has no text to show."""
-    touched = (tweet for tweet in sorted(old.keys() | new.keys()) if old.get(tweet) != new.get(tweet))
+    old, new = _unshared(earlier, later)
+    touched = iter(sorted(old.keys() | new.keys()))
     while ids := list(islice(touched, tweets.CHUNK)):
         before, after = _blocks(db, old, ids), _blocks(db, new, ids)
         for tweet in ids:

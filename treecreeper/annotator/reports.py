@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator import people, tweets
 from treecreeper.annotator.operations import Number
-from treecreeper.annotator.tables import Annotation, Project, Revision, State, Tweet
+from treecreeper.annotator.tables import Annotation, Project, Revision, State, Tweet, user_layer
 from treecreeper.settings import Settings
 from treecreeper.ud import conllu
 from treecreeper.ud.agreement import ASPECTS, Agreement, Aspect, Breakdown, Options, Pairing, Summary, pairings
@@ -64,7 +64,8 @@ def submissions(db: Session, project: Project, scope: Scope) -> dict[int, list[S
     first = scope.submissions == "first"
     number = Annotation.blind_revision if first else Annotation.revision
     query = select(Tweet.id, Annotation.user_id, Annotation.id, number, Tweet.unaided, Annotation.submitted_at).where(
-        Annotation.user_id.is_not(None),
+        Annotation.project_id == project.id,
+        Annotation.layer.in_([user_layer(user_id) for user_id in people.names(db, project)]),
         Annotation.tweet_id == Tweet.id,
         tweets.visible(project),
         ~Tweet.practice,

@@ -172,21 +172,25 @@ def _partial(name: str, *columns: str, where: str) -> Index:
     return Index(f"ix_{name}", *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
+def _marked(table: str, flag: str, *columns: str) -> Index:
+    """Of the rows that have a flag. With the flag among its columns, SQLite prefers it to the full index."""
+    conditions: dict[str, Any] = {"sqlite_where": text(f"{flag} = 1"), "postgresql_where": text(flag)}
+    return Index(f"ix_{table}_{flag}", "project_id", flag, *columns, **conditions)
+
+
 class Tweet(Base):
     __tablename__ = "tweets"
     __table_args__ = (
         Index(None, "project_id", "position"),
         Index(None, "project_id", "status", "position"),
-        Index(None, "project_id", "status", "batch_id", "split", "open_places"),
         Index(None, "batch_id", "position"),
         Index(None, "project_id", "source_id"),
         Index(None, "project_id", "text_key"),
         Index(None, "project_id", "copy_key"),
         _partial("tweets_group", "group_id", where="group_id IS NOT NULL"),
-        _partial("tweets_by_lot", "project_id", "lot", where="status = 'new'"),
-        _partial("tweets_by_doubt", "project_id", "split", "uncertainty", where="status = 'new'"),
-        _partial("tweets_practice", "project_id", "position", where="practice"),
-        _partial("tweets_disputed", "project_id", "position", where="disputed"),
+        _partial("tweets_by_lot", "project_id", "status", "lot", where="status = 'new'"),
+        _partial("tweets_by_doubt", "project_id", "status", "split", "uncertainty", where="status = 'new'"),
+        *(_marked("tweets", flag, "position") for flag in ("practice", "disputed", "unaided")),
         _IDS_NEVER_RETURN,
     )
     project_id: Mapped[int] = mapped_column(_owned_by("projects"))
@@ -259,7 +263,10 @@ class Annotation(Base):
     __table_args__ = (
         UniqueConstraint("tweet_id", "layer"),
         Index(None, "project_id", "layer", "state", "submitted_at"),
-        _partial("annotations_flagged", "project_id", "tweet_id", "layer", where="flagged"),
+        _marked("annotations", "flagged", "layer", "tweet_id"),
+        _partial(
+            "annotations_effort", "project_id", "model_number", "corrections", "words", where="corrections IS NOT NULL"
+        ),
         _partial("annotations_batch", "batch_id", where="batch_id IS NOT NULL"),
         _IDS_NEVER_RETURN,
     )

@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, and_, case, exists, func, literal, literal_column, or_, select, update
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import ColumnElement, and_, case, exists, func, literal, or_, select, update
+from sqlalchemy.orm import Session
 
 from treecreeper.annotator.home import UNSYNCED
 from treecreeper.annotator.posts import QUOTE, REPLY
@@ -31,9 +31,14 @@ def is_reworded(text: str, text_key: int) -> bool:
     return digest(squeeze(text)) != text_key
 
 
-def visible(project: Project) -> ColumnElement[bool]:
+def visible(project: Project, *, by_id: bool = False) -> ColumnElement[bool]:
+    """`by_id` keeps SQLite from walking through the project where the query has a list of ids."""
     hidden = select(Batch.id).where(Batch.project_id == project.id, ~Batch.published)
-    return and_(Tweet.project_id == project.id, Tweet.batch_id.not_in(hidden), Tweet.status != Status.RETIRED)
+    return and_(
+        (Tweet.project_id + 0 if by_id else Tweet.project_id) == project.id,
+        Tweet.batch_id.not_in(hidden),
+        Tweet.status != Status.RETIRED,
+    )
 
 
 def has_status(status: Status) -> ColumnElement[bool]:
@@ -41,9 +46,17 @@ def has_status(status: Status) -> ColumnElement[bool]:
     return Tweet.status == literal(status.value, literal_execute=True)
 
 
-def is_set(flag: InstrumentedAttribute[bool]) -> ColumnElement[bool]:
-    """The bare column, as its partial index names it. SQLite does not see that `flag = 1` implies it."""
-    return literal_column(f"{flag.class_.__tablename__}.{flag.key}")
+def is_in_batch(batch_id: int) -> ColumnElement[bool]:
+    """Written so that SQLite does not walk through the batch where another index finds the tweets at once."""
+    return Tweet.batch_id + 0 == batch_id
+
+
+def span_of(db: Session, batch_id: int) -> tuple[float, float]:
+    """A batch's first and last position. Its tweets are together, so these spare a query the rest of the project."""
+    first, last = (
+        db.scalar(select(edge(Tweet.position)).filter_by(batch_id=batch_id)) for edge in (func.min, func.max)
+    )
+    return first or 0, last or 0
 
 
 def get_tweet(db: Session, project: Project, tweet_id: int) -> Tweet:

@@ -29,6 +29,7 @@ from treecreeper.app import (
     tweets,
 )
 from treecreeper.app.templating import prepare_templates
+from treecreeper.garbage import collect_seldom
 
 _FEATURES = (
     agreement,
@@ -73,6 +74,7 @@ def _add_headers(response: Response) -> Response:
 
 
 def create_app(home: Home, public_url: str | None = None) -> Flask:
+    collect_seldom()
     app = Flask(__name__, static_folder="../static")
     app.config.update(
         SECRET_KEY=home.secret_key,

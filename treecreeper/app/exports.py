@@ -37,11 +37,12 @@ class Layout(Settings):
 @allow(Right.OVERSEE)
 def page() -> str:
     project, selection = actor.project, query(Wanted).in_form()
+    counts, more = exporting.count_by_split(db, project, selection)
     return render_template(
         "export.html",
         **choices(selection),
-        counts=exporting.count_by_split(db, project, selection),
-        most=exporting.MOST_COUNTED,
+        counts=counts,
+        more=more,
         file_name=exporting.file_name,
         targets=[name for name in project.scheme.conversions if name in shipped_schemes()],
     )

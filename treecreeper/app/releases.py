@@ -64,6 +64,6 @@ def archive(release_id: int) -> Response:
 def compare() -> str:
     given = query(Pair)
     old, new = (releases.get_release(db, actor.project, id=each) for each in (given.old, given.new))
-    found = releases.differences(db, releases.contents(old), releases.contents(new))
+    found = releases.differences(db, old, new)
     rows = list(islice(found, given.start, end := given.start + _PAGE))
     return render_template("release_changes.html", old=old, new=new, rows=rows, end=end if next(found, None) else None)

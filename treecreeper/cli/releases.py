@@ -107,7 +107,7 @@ def compare(project: str, old: str, new: str) -> None:
     from treecreeper.annotator import releases
 
     with in_project(project) as (db, actor):
-        sides = (releases.contents(releases.get_release(db, actor.project, version=each)) for each in (old, new))
+        sides = (releases.get_release(db, actor.project, version=each) for each in (old, new))
         for each in releases.differences(db, *sides):
             click.echo("\n  ".join([f"t{each.tweet} {each.kind}: {each.text}", *each.changes]))
 

@@ -97,7 +97,8 @@ def export(
         target = parse_scheme(scheme_source(convert)) if convert else None
         chosen = layers.layer_named(db, layer)
         selection = exporting.Selection(chosen, split, batch_id, roots, how["drafts"], how["classes"], target)
-        if not any(exporting.count_by_split(db, actor.project, selection).values()):
+        counts, more = exporting.count_by_split(db, actor.project, selection)
+        if not more and not any(counts.values()):
             tell(f"The layer {layer} has no finished trees to export.")
         if not how["out"]:
             sys.stdout.writelines(exporting.export(db, actor.project, selection))

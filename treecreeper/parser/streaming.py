@@ -1,10 +1,8 @@
 """Parses any number of posts in flat memory, on all cores, in the order given."""
 
-import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,6 +12,7 @@ import torch
 
 import treecreeper
 from treecreeper.errors import UserError
+from treecreeper.garbage import without_collection
 from treecreeper.parser import hardware
 from treecreeper.parser.encoders import HashedEncoder
 from treecreeper.ud import conllu
@@ -57,20 +56,8 @@ def _worker_model(folder: Path) -> "Model":
     return treecreeper.load(folder)
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Trees hold no cycles, yet making so many objects would set off one vain garbage collection after another."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 def _in_worker(folder: Path, work: Callable[["Model", list[Item]], Result], chunk: list[Item]) -> Result:
-    with _without_collection():
+    with without_collection():
         return work(_worker_model(folder), chunk)
 
 
@@ -87,7 +74,7 @@ def run(
         usual = torch.get_num_threads()
         torch.set_num_threads(1 if small else threads or usual)
         try:
-            with _without_collection():
+            with without_collection():
                 result = work(model, chunk)
         finally:
             torch.set_num_threads(usual)

@@ -40,7 +40,9 @@ def read_id(value: object) -> str | None:
     if not isinstance(value, str):
         raise BadPostError("an id must be a string or a whole number")
     if _ROUNDED.fullmatch(value := value.strip()):
-        raise BadPostError(f"the id {value} has been rounded or formatted as a number; export its column as text, or delete the column")
+        raise BadPostError(
+            f"the id {value} has been rounded or formatted as a number; export its column as text, or delete the column"
+        )
     if wrapped := _WRAPPED.fullmatch(value):
         return wrapped[1] or wrapped[2]
     return None if value.lower() in _NO_VALUE else value

@@ -278,23 +278,23 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tweets_batch_id_position"), ["batch_id", "position"], unique=False)
         batch_op.create_index(
             "ix_tweets_by_doubt",
-            ["project_id", "split", "uncertainty"],
+            ["project_id", "status", "split", "uncertainty"],
             unique=False,
             sqlite_where=sa.text("status = 'new'"),
             postgresql_where=sa.text("status = 'new'"),
         )
         batch_op.create_index(
             "ix_tweets_by_lot",
-            ["project_id", "lot"],
+            ["project_id", "status", "lot"],
             unique=False,
             sqlite_where=sa.text("status = 'new'"),
             postgresql_where=sa.text("status = 'new'"),
         )
         batch_op.create_index(
             "ix_tweets_disputed",
-            ["project_id", "position"],
+            ["project_id", "disputed", "position"],
             unique=False,
-            sqlite_where=sa.text("disputed"),
+            sqlite_where=sa.text("disputed = 1"),
             postgresql_where=sa.text("disputed"),
         )
         batch_op.create_index(
@@ -306,23 +306,25 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             "ix_tweets_practice",
-            ["project_id", "position"],
+            ["project_id", "practice", "position"],
             unique=False,
-            sqlite_where=sa.text("practice"),
+            sqlite_where=sa.text("practice = 1"),
             postgresql_where=sa.text("practice"),
         )
         batch_op.create_index(batch_op.f("ix_tweets_project_id_copy_key"), ["project_id", "copy_key"], unique=False)
         batch_op.create_index(batch_op.f("ix_tweets_project_id_position"), ["project_id", "position"], unique=False)
         batch_op.create_index(batch_op.f("ix_tweets_project_id_source_id"), ["project_id", "source_id"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_tweets_project_id_status_batch_id_split_open_places"),
-            ["project_id", "status", "batch_id", "split", "open_places"],
-            unique=False,
-        )
-        batch_op.create_index(
             batch_op.f("ix_tweets_project_id_status_position"), ["project_id", "status", "position"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_tweets_project_id_text_key"), ["project_id", "text_key"], unique=False)
+        batch_op.create_index(
+            "ix_tweets_unaided",
+            ["project_id", "unaided", "position"],
+            unique=False,
+            sqlite_where=sa.text("unaided = 1"),
+            postgresql_where=sa.text("unaided"),
+        )
 
     op.create_table(
         "annotations",
@@ -362,10 +364,17 @@ def upgrade() -> None:
             postgresql_where=sa.text("batch_id IS NOT NULL"),
         )
         batch_op.create_index(
-            "ix_annotations_flagged",
-            ["project_id", "tweet_id", "layer"],
+            "ix_annotations_effort",
+            ["project_id", "model_number", "corrections", "words"],
             unique=False,
-            sqlite_where=sa.text("flagged"),
+            sqlite_where=sa.text("corrections IS NOT NULL"),
+            postgresql_where=sa.text("corrections IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_annotations_flagged",
+            ["project_id", "flagged", "layer", "tweet_id"],
+            unique=False,
+            sqlite_where=sa.text("flagged = 1"),
             postgresql_where=sa.text("flagged"),
         )
         batch_op.create_index(
