@@ -92,7 +92,7 @@ def main() -> None:
     parser.add_argument("--accurate", type=Path, help="a trained `accurate` model; docs/models.md has the command")
     options, figures, gold, posts = parser.parse_args(), Figures(), conllu.read_file(corpus(TWEEBANK_DEV)), raw_tweets()
     quality(figures, "fast", None, gold)
-    speed(figures, posts[5::30] if options.quick else posts[5::5], quick=options.quick)
+    speed(figures, posts[5::16] if options.quick else posts[5::5], quick=options.quick)
     if not options.quick:
         with tempfile.TemporaryDirectory() as folder:
             new = Path(folder) / "new.conllu"

@@ -53,8 +53,10 @@ function flagView(flag) {
 
 export function flagsView() {
   const own = (flag) => Number(editor.armed && flag.word === editor.cursor);
-  const flags = editor.tree.flags.toSorted((a, b) => own(b) - own(a));
+  const flags = editor.tree.flags.filter((flag) => flag.waivable).toSorted((a, b) => own(b) - own(a));
+  const gaps = new Set(editor.tree.flags.filter((flag) => !flag.waivable).map((flag) => flag.word)).size;
+  const unfinished = gaps > 0 && html("p", { class: "hint" }, `Words without a head, a relation or a tag: ${gaps}. Space goes to the next.`);
   const [open, waived] = [false, true].map((state) => flags.filter((flag) => Boolean(flag.waived) === state));
   const more = open.length > SHOWN && html("p", { class: "hint" }, `and ${open.length - SHOWN} more; Space goes to the next`);
-  return [open.slice(0, SHOWN).map(flagView), more, waived.map(flagView)];
+  return [unfinished, open.slice(0, SHOWN).map(flagView), more, waived.map(flagView)];
 }
