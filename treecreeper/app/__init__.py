@@ -27,6 +27,7 @@ from treecreeper.app import (
     rewrites,
     search,
     tweets,
+    word_order,
 )
 from treecreeper.app.templating import prepare_templates
 from treecreeper.garbage import collect_seldom
@@ -49,6 +50,7 @@ _FEATURES = (
     rewrites,
     search,
     tweets,
+    word_order,
 )
 _LARGEST_REQUEST = 4 * 2**20
 _HEADERS = {

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
     from treecreeper.annotator.access import Actor
+    from treecreeper.annotator.exporting import Selection
+    from treecreeper.annotator.tables import Project
     from treecreeper.parser.progress import Progress, Report
+    from treecreeper.ud.scheme import Scheme
 
 Command = TypeVar("Command", bound=Callable[..., None])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -20,6 +23,11 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
 SPLIT = click.Choice(["train", "dev", "test"])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=1, show_default=True)
+scheme_of_labels = click.option("--scheme", help="Says which labels are subject and object; by default UD's, v1 or v2.")
+texts_option = click.option(
+    "--text", "texts", multiple=True, type=FILE, help="More for the language model: CoNLL-U, or a sentence a line."
+)
 
 
 def roots_option(default: str) -> Callable[[Command], Command]:
@@ -53,6 +61,25 @@ def in_project(name: str) -> Iterator[tuple["Session", "Actor"]]:
 
     with database() as db:
         yield db, Actor(named_project(db, name))
+
+
+@contextmanager
+def selected_trees(project: str, layer: str, batch: str | None) -> Iterator[tuple["Session", "Project", "Selection"]]:
+    from treecreeper.annotator import exporting, layers, tweets
+
+    with in_project(project) as (db, actor):
+        batch_id = tweets.named_batch(db, actor.project, batch).id if batch else None
+        yield db, actor.project, exporting.Selection(layers.layer_named(db, layer), batch_id=batch_id)
+
+
+def named_scheme(name: str | None) -> "Scheme":
+    from treecreeper.ud.flags import check_scheme
+    from treecreeper.ud.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
+
+    scheme = parse_scheme(scheme_source(name := name or DEFAULT))
+    if name not in shipped_schemes():
+        check_scheme(scheme)
+    return scheme
 
 
 def tell(*lines: str) -> None:

@@ -2,19 +2,28 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from treecreeper.cli.common import FILE, Command, in_project, json_option, print_json, print_table, progress_bars, tell
+from treecreeper.cli.common import (
+    FILE,
+    Command,
+    in_project,
+    json_option,
+    named_scheme,
+    print_json,
+    print_table,
+    progress_bars,
+    selected_trees,
+    tell,
+)
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from treecreeper.annotator.exporting import Selection
     from treecreeper.annotator.tables import Project
     from treecreeper.ud.flags import Flag
     from treecreeper.ud.scheme import Scheme
@@ -35,25 +44,6 @@ def _reads_a_file(file: Path | None, place: dict[str, Any]) -> bool:
     if bool(file) == bool(place["project"]) or (file and (place["batch"] or place["layer"] != "gold")):
         raise click.UsageError("Name a FILE, or a --project (with --layer and --batch).")
     return bool(file)
-
-
-@contextmanager
-def _selected(project: str, layer: str, batch: str | None) -> Iterator[tuple["Session", "Project", "Selection"]]:
-    from treecreeper.annotator import exporting, layers, tweets
-
-    with in_project(project) as (db, actor):
-        batch_id = tweets.named_batch(db, actor.project, batch).id if batch else None
-        yield db, actor.project, exporting.Selection(layers.layer_named(db, layer), batch_id=batch_id)
-
-
-def _scheme(name: str | None) -> "Scheme":
-    from treecreeper.ud.flags import check_scheme
-    from treecreeper.ud.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
-
-    scheme = parse_scheme(scheme_source(name := name or DEFAULT))
-    if name not in shipped_schemes():
-        check_scheme(scheme)
-    return scheme
 
 
 def _chunks(file: Path) -> Iterator[list["Tree"]]:
@@ -94,12 +84,12 @@ def _print_flags(found: Iterable[tuple[str, list["Flag"]]], as_json: bool) -> No
 def check(file: Path | None, scheme: str | None, language: str | None, as_json: bool, **place: Any) -> None:
     """List the trees' breaches of a scheme's conventions."""
     if _reads_a_file(file, place) and file:
-        _print_flags(_file_flags(file, _scheme(scheme), language), as_json)
+        _print_flags(_file_flags(file, named_scheme(scheme), language), as_json)
         return
     from treecreeper.annotator import conventions
 
-    with _selected(**place) as (db, project, selection):
-        rules = _scheme(scheme) if scheme else project.scheme
+    with selected_trees(**place) as (db, project, selection):
+        rules = named_scheme(scheme) if scheme else project.scheme
         found = conventions.sweep(db, project, selection, rules, level=rules.validator_level if language else 0)
         _print_flags(((each.tree.source_id or f"t{each.tweet}", each.flags) for each in found), as_json)
 
@@ -136,7 +126,7 @@ def search(pattern: str, file: Path | None, count: bool, group: str, **place: An
         return
     from treecreeper.annotator import corpus
 
-    with _selected(**place) as selected:
+    with selected_trees(**place) as selected:
         run(corpus.word_tables(*selected, wanted))
 
 
@@ -153,7 +143,7 @@ def statistics(file: Path | None, **place: Any) -> None:
     else:
         from treecreeper.annotator import corpus
 
-        with _selected(**place) as selected:
+        with selected_trees(**place) as selected:
             whole = sum(corpus.statistics(*selected).values(), whole)
     click.echo(f"{whole.tweets} tweets, {whole.sentences} sentences, {whole.words} words")
     rows = ([name, *(f"{share:.2f}" for share in pair)] for name, pair in whole.shares().items())
@@ -168,7 +158,7 @@ def convert(file: Path, source: str, target: str) -> None:
     """Convert a treebank from one scheme's conventions to another's."""
     from treecreeper.ud import conllu, conversion
 
-    schemes = _scheme(source), _scheme(target)
+    schemes = named_scheme(source), named_scheme(target)
     for trees in _chunks(file):
         sys.stdout.writelines(map(conllu.write, conversion.convert(trees, *schemes)))
 

@@ -16,6 +16,7 @@ from treecreeper.ud.comparison import CODES, FIELDS, UNANNOTATED, Comparison, co
 from treecreeper.ud.kinds import KINDS
 from treecreeper.ud.reliability import Table, bootstrap, cohen_kappa, krippendorff_alpha
 from treecreeper.ud.scores import universal
+from treecreeper.ud.synthetic import refuse_synthetic
 from treecreeper.ud.tree import Tree, squeeze
 
 MEASURES = {"tokens": "Tokens", "sentences": "Sentences", "upos": "POS", "uas": "UAS", "las": "LAS"}
@@ -199,6 +200,8 @@ def _listed(names: Sequence[str], counts: NDArray[np.int64]) -> list[Breakdown]:
 
 def pair_files(files: Mapping[str, Sequence[Tree]]) -> list[Pairing]:
     """Trees are matched by id and occurrence where all have ids, and else in order."""
+    for name, trees in files.items():
+        refuse_synthetic(name, trees, "for agreement")
     by_id = all(tree.source_id for trees in files.values() for tree in trees)
     if not by_id and len({len(trees) for trees in files.values()}) > 1:
         counts = ", ".join(f"{name} has {len(trees)}" for name, trees in files.items())

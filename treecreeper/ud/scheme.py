@@ -32,6 +32,23 @@ class Rule(Settings):
     bad: list[str] = []
 
 
+class Clauses(Settings):
+    """The labels that word order is about, without subtypes. The defaults suit UD v1 and v2."""
+
+    verbs: list[str] = ["VERB"]
+    subjects: list[str] = ["nsubj", "nsubjpass"]
+    objects: list[str] = ["obj", "dobj"]
+    # An object is a clause if it is a verb, has a subject or one of these relations, or has a verb as a conjunct.
+    clause_signs: list[str] = ["cop"]
+    conjuncts: list[str] = []
+    # The other arguments and adjuncts, which scrambling moves too.
+    movable: list[str] = ["iobj", "obl", "nmod", "advmod", "advcl", "xcomp", "vocative", "dislocated"]
+    # Beside the verb, these relations and the tags of `particles` move with it.
+    before_verb: list[str] = ["aux", "auxpass", "neg", "compound", "expl"]
+    after_verb: list[str] = ["aux", "auxpass", "neg", "compound", "expl", "mark", "case"]
+    particles: list[str] = ["PART"]
+
+
 class Scheme(Settings):
     name: str
     description: str = ""
@@ -47,6 +64,7 @@ class Scheme(Settings):
     features: dict[str, list[str]] = {}
     # Of UD's validator. Level 1 checks only the format, and suits labels that are not UD's.
     validator_level: int = Field(default=1, ge=1, le=5)
+    clauses: Clauses = Clauses()
     rules: list[Rule] = []
     # For each scheme that this one converts to, the requests to carry out, in order.
     conversions: dict[str, list[str]] = {}

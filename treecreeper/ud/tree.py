@@ -7,6 +7,8 @@ from typing import NamedTuple
 BLANK = "_"
 ROOT = "root"
 NO_SPACE = "SpaceAfter=No"
+# In MISC: a word's language, and its standard spelling.
+LANGUAGE, NORM = "Lid", "Norm"
 
 
 @dataclass(slots=True)
@@ -31,6 +33,11 @@ class Word:
     @property
     def space_after(self) -> bool:
         return NO_SPACE not in self.misc or NO_SPACE not in self.misc.split("|")
+
+    @property
+    def reading(self) -> str:
+        """What models read: the standard spelling where MISC has one, and else the form."""
+        return (NORM in self.misc and self.misc_value(NORM)) or self.form
 
     def misc_value(self, key: str) -> str | None:
         return next((item[len(key) + 1 :] for item in self.misc.split("|") if item.startswith(f"{key}=")), None)

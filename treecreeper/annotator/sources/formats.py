@@ -11,6 +11,7 @@ from treecreeper.annotator.sources import archives, platforms, spreadsheets
 from treecreeper.annotator.sources.reading import Reading
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
+from treecreeper.ud.synthetic import is_synthetic
 from treecreeper.ud.text import LONGEST_LINE, decode_lines, is_storable, one_line
 
 # Read as one post a line, these would give nonsense without an error.
@@ -110,6 +111,8 @@ def read_posts(name: str, stream: IO[bytes], reading: Reading) -> Iterator[Post]
                 post.text = one_line(post.text if post.tree else post.text.replace("\xa0", " "))
                 if not post.text:
                     reading.passed_over["posts without text"] += 1
+                elif post.tree and is_synthetic(post.tree):
+                    reading.passed_over["synthetic trees"] += 1
                 elif cause := _fault(post):
                     reading.note(post.line, cause)
                 else:
