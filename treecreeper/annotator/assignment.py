@@ -90,12 +90,15 @@ def _best_fresh(db: Session, actor: Actor, free: Select[Tweet], recent: Sequence
     policy, fresh = actor.project.policy, free.where(tweets.has_status(Status.NEW))
     if policy.order == "imported" and policy.batch_id:
         fresh = fresh.where(Tweet.position.between(*tweets.span_of(db, policy.batch_id)))
-    if policy.order != "useful":
+    if policy.order in ("imported", "random"):
         return db.scalar(fresh.order_by(Tweet.position if policy.order == "imported" else Tweet.lot).limit(1))
     # Dev and test must stay a fair sample, so they come by lot, as often as their share.
     held_out = db.scalar(fresh.where(Tweet.split != "train").order_by(Tweet.lot).limit(1))
     if held_out and random.randrange(100) < policy.dev_percent + policy.test_percent:
         return held_out
+    if policy.order == "scrambled":
+        rated = fresh.where(Tweet.split == "train", Tweet.scrambled.is_not(None)).order_by(Tweet.scrambled.desc())
+        return db.scalar(rated.limit(1)) or db.scalar(fresh.order_by(Tweet.lot).limit(1))
     doubtful = fresh.where(Tweet.split == "train").order_by(Tweet.uncertainty.desc()).limit(_UNCERTAIN_CANDIDATES)
     seen = {
         word for text in db.scalars(select(Tweet.text).where(Tweet.id.in_(recent))) for word in text.lower().split()

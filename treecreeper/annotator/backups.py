@@ -72,6 +72,7 @@ def _files(home: Home, snapshot: Home) -> Iterator[Path]:
             if not (model := home.models / str(folder)).is_dir():
                 raise UserError(f"The model {model} is missing, so the backup would not be whole.")
             yield from (path for path in model.rglob("*") if path.is_file() and model / "data" not in path.parents)
+        yield from (home.models / name for aids in db.scalars(select(Project.aids)) for name in aids.values())
         for key in db.scalars(select(Release.key).filter_by(state=releases.Stage.DONE)):
             yield home.releases / f"{key}.zip"
     yield from (home.folder / "treebanks").glob("*.conllu")

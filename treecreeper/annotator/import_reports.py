@@ -27,9 +27,16 @@ class ImportOptions(Settings):
     text_column: Name | None = None
     id_column: Name | None = None
     language: Annotated[str, Field(pattern=r"^[a-z]{2,3}$")] | None = None
+    # These two need the project's aids.
+    romanised_percent: Annotated[int, Field(ge=1, le=100)] | None = None
+    only_scrambled: bool = False
     drop_copies: bool = False
     sample: Annotated[int, Field(ge=1, le=10**6)] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+
+    @property
+    def filters(self) -> bool:
+        return bool(self.language or self.romanised_percent or self.only_scrambled)
 
 
 class ImportReport(BaseModel):

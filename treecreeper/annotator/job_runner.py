@@ -11,7 +11,7 @@ from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import auditing, jobs, model_versions, release_building, retraining, sharding
+from treecreeper.annotator import aid_changes, auditing, jobs, model_versions, release_building, retraining, sharding
 from treecreeper.annotator.home import Home, explain_failure
 from treecreeper.annotator.jobs import JobState
 from treecreeper.annotator.tables import Job, Project, now
@@ -30,6 +30,10 @@ def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object
     project = db.get_one(Project, job.project_id)
     if job.kind == jobs.TRAIN:
         return retraining.run(db, project, retraining.Request.model_validate(job.arguments), report)
+    if job.kind == jobs.AID and "files" in job.arguments:
+        return aid_changes.train(db, project, aid_changes.Training.model_validate(job.arguments), report)
+    if job.kind == jobs.AID:
+        return aid_changes.refresh(db, project, job.arguments["kind"], report)
     if job.kind == jobs.AUDIT:
         return f"Found {auditing.audit(db, project, report):,} words to look at."
     if job.kind == jobs.RELEASE:

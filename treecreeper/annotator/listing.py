@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator import tweets
 from treecreeper.annotator.access import Actor, Right
+from treecreeper.annotator.aids import SCRAMBLED_ABOVE
 from treecreeper.annotator.operations import Number
 from treecreeper.annotator.tables import GOLD, MODEL, Annotation, Assignment, Status, Thread, Tweet, user_layer
 from treecreeper.settings import Settings
@@ -25,7 +26,7 @@ class Filter(Settings):
     person: Number | None = None
     split: Literal["train", "dev", "test"] | None = None
     batch: Number | None = None
-    mark: Literal["flagged", "disputed", "question", "practice", "unaided"] | None = None
+    mark: Literal["flagged", "disputed", "question", "practice", "unaided", "scrambled"] | None = None
     after: Position | None = None
     before: Position | None = None
 
@@ -59,6 +60,8 @@ def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
         case "question":
             asked = select(Thread.tweet_id).filter_by(project_id=project.id, resolved=False, needs_ruling=True)
             found.append(Tweet.id.in_(asked.where(actor.readable_threads())))
+        case "scrambled":
+            found.append(Tweet.scrambled > SCRAMBLED_ABOVE)
         case str(column_name):
             found.append(getattr(Tweet, column_name))
     return found

@@ -19,7 +19,7 @@ class Policy(Settings):
     annotators: Annotated[int, Field(ge=1, le=50)] = 2
     overlap_percent: Percent = 100
     unaided_percent: Percent = 0
-    order: Literal["imported", "random", "useful"] = "imported"
+    order: Literal["imported", "random", "useful", "scrambled"] = "imported"
     # Only this batch is handed out.
     batch_id: Annotated[int, Field(ge=1, lt=2**31)] | None = None
     idle_hours: Annotated[int, Field(ge=1, le=24 * 365)] = 48

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from treecreeper.ud.plain_tokens import plain_tree
 from treecreeper.ud.tree import Tree
 
 LONGEST_POST = 5000
@@ -23,6 +24,9 @@ class Post:
     # Handles that the platform has marked, whatever they look like.
     handles: tuple[str, ...] = ()
     tree: Tree | None = None
+
+    def tokens(self) -> Tree:
+        return self.tree or plain_tree(self.text)
 
 
 def limit_passed(text: str, words: int) -> str | None:

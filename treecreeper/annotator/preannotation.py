@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session, undefer
 
-from treecreeper.annotator import layers, model_store, tweets
+from treecreeper.annotator import aids, layers, model_store, tweets
 from treecreeper.annotator.home import lock
 from treecreeper.annotator.tables import MODEL, Annotation, Project, State, StoredDoubt, Tweet
 from treecreeper.parser.doubt import Doubt
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud import conllu
-from treecreeper.ud.scheme import Scheme
 from treecreeper.ud.tree import BLANK, Tree
 
 if TYPE_CHECKING:
@@ -40,9 +39,11 @@ def _uncertainty(tree: Tree, doubt: Doubt | None) -> float:
     return wrong / (len(tree.words) + 3)
 
 
-def _annotate(model: "Model", scheme: Scheme, chunk: list[Tweet]) -> list[tuple[Tree, Doubt | None]]:
+def _annotate(db: Session, project: Project, model: "Model", chunk: list[Tweet]) -> list[tuple[Tree, Doubt | None]]:
     raw = iter(model.tokenize([tweet.text for tweet in chunk if not tweet.given]))
     trees = [conllu.read_tree(tweet.given) if tweet.given else layers.label(next(raw), tweet) for tweet in chunk]
+    aids.spell(db, project, trees)
+    scheme = project.scheme
     unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
     gaps = [
         (word, column) for tree in trees for word in tree.words for column in unused if getattr(word, column) == BLANK
@@ -62,14 +63,14 @@ def shard_starts(db: Session, project: Project, size: int) -> list[float]:
 def preannotate(db: Session, project: Project, report: Report = ignore, within: Sequence[float] = ()) -> int:
     """Bulk work, safe to run again. `within` is a range of positions. Returns the number of tweets annotated."""
     version = model_store.get_version(db, project, project.model_number)
-    due, scheme, done = _due(project, version.number), project.scheme, 0
+    due, done = _due(project, version.number), 0
     due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
     total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
     report(Progress(STAGE, 0, total))
     for ids in tweets.id_chunks(db, *due, size=_CHUNK):
         query = select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
-        results = _annotate(model_store.load(model_store.folder_of(db, version)), scheme, chunk)
+        results = _annotate(db, project, model_store.load(model_store.folder_of(db, version)), chunk)
         prepared = {
             (tweet.id, tweet.text): (
                 layers.bulk_row(project, MODEL, tree, State.DRAFT)

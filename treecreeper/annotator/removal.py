@@ -14,7 +14,18 @@ from treecreeper.annotator.layers import IMPORT
 from treecreeper.annotator.posts import PART, RETWEET, is_lasting
 from treecreeper.annotator.preannotation import STAGE
 from treecreeper.annotator.projects import log
-from treecreeper.annotator.tables import Annotation, Backup, Batch, ModelVersion, Removal, Revision, Thread, Tie, Tweet
+from treecreeper.annotator.tables import (
+    Annotation,
+    Backup,
+    Batch,
+    ModelVersion,
+    Project,
+    Removal,
+    Revision,
+    Thread,
+    Tie,
+    Tweet,
+)
 from treecreeper.errors import UserError
 from treecreeper.ud.text import is_storable
 
@@ -101,6 +112,17 @@ def _named(db: Session, actor: Actor, names: Collection[str]) -> dict[int, Tweet
     return found
 
 
+def _follow_links(db: Session, project: Project, found: Collection[Tweet]) -> list[str]:
+    """Take the same tweets down in the projects converted from this one. Returns the releases withdrawn there."""
+    keys = {key for tweet in found for key in (tweet.text_key, tweets.text_keys(tweet.text)["text_key"])}
+    withdrawn = []
+    for linked in db.scalars(select(Project).filter_by(origin_id=project.id)).all():
+        same = or_(Tweet.text_key.in_(keys), Tweet.source_id.in_([f"t{tweet.id}" for tweet in found]))
+        if names := [f"t{each}" for each in db.scalars(select(Tweet.id).filter_by(project_id=linked.id).where(same))]:
+            withdrawn += [f"{version} of {linked.name}" for version in take_down(db, Actor(linked), names).withdrawn]
+    return withdrawn
+
+
 def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
     """`names` are source ids, or ours in the form t123. No import brings these tweets back."""
     if not 0 < len(names) <= MOST_IDS or not all(name and is_storable(name) for name in names):
@@ -108,6 +130,8 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
     project = actor.project
     with importing.one_at_a_time(db, project):
         importing.discard_unpublished(db, project)
+        # First, so that a takedown that is cut short can be run again.
+        elsewhere = _follow_links(db, project, _named(db, actor, names).values())
         lock(db, project)
         found = _named(db, actor, names)
         known = {name for each in found.values() for name in (each.source_id, f"t{each.id}")}
@@ -128,4 +152,4 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
             log(db, actor, f"Took down the tweets {', '.join(map(str, sorted(found)))}")
         db.commit()
     home_of(db).forget_old_pages()
-    return Takedown(len(found), [name for name in names if name not in known], withdrawn, backups, models)
+    return Takedown(len(found), [name for name in names if name not in known], withdrawn + elsewhere, backups, models)

@@ -12,7 +12,7 @@ import numpy as np
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import accounts, layers, source_files, splits, tweets, upstream
+from treecreeper.annotator import accounts, aids, layers, source_files, splits, tweets, upstream
 from treecreeper.annotator.access import Actor
 from treecreeper.annotator.identity import Known, Matcher, Verdict
 from treecreeper.annotator.import_reports import ImportOptions, Record
@@ -79,7 +79,7 @@ class Staging:
         if self.options.sample:
             files = self._sample(files, self.options.sample)
         for name, posts in files:
-            _File(self, name).stage(posts if self.options.sample else filter(self._in_language, posts))
+            _File(self, name).stage(posts if self.options.sample else filter(self._is_wanted, posts))
         if self.failures:
             raise UserError("\n".join([*self.failures, "Nothing was imported."]))
         if not (self.held or self.report.noted or self.report.passed_over):
@@ -106,11 +106,21 @@ class Staging:
         """The rest is then read only for its bad lines."""
         return not self.options.skip_invalid and bool(self.failures or self.reading.problems)
 
-    def _in_language(self, post: Post) -> bool:
-        fits = not self.options.language or language_of(post) == self.options.language
-        if not fits and not self.options.sample:
-            self.report.passed_over["posts in other languages"] += 1
-        return fits
+    def _why_unwanted(self, post: Post) -> str | None:
+        db, project, options = self.db, self.project, self.options
+        if options.language and language_of(post) != options.language:
+            return "posts in other languages"
+        least = options.romanised_percent
+        if least and aids.romanised(db, project).percent_in_language(post.tokens()) < least:
+            return "posts in other languages"
+        if options.only_scrambled and aids.rate(db, project, [post.tokens()])[0] <= aids.SCRAMBLED_ABOVE:
+            return "posts in canonical order"
+        return None
+
+    def _is_wanted(self, post: Post) -> bool:
+        if (reason := self._why_unwanted(post)) and not self.options.sample:
+            self.report.passed_over[reason] += 1
+        return not reason
 
     def _sample(self, files: Iterable[tuple[str, Iterable[Post]]], size: int) -> Iterator[tuple[str, Iterable[Post]]]:
         def key(post: Post) -> str:
@@ -118,7 +128,7 @@ class Staging:
 
         sample = Sample[tuple[str, Post]](size, self.options.seed)
         for name, posts in files:
-            sample.draw(((key(post), (name, post)) for post in posts), lambda item: self._in_language(item[1]))
+            sample.draw(((key(post), (name, post)) for post in posts), lambda item: self._is_wanted(item[1]))
         self.report.note([f"Drew {len(sample.lots):,} of {sample.seen:,} posts with the seed {self.options.seed}."])
         for name, items in groupby(sample, lambda item: item[0]):
             yield name, (post for _, post in items)
@@ -134,7 +144,7 @@ class Staging:
             if not has_trees:
                 continue
             self.record.rearranged |= bool(ids) and before.tobytes() != file.tweet_ids
-            whole = not (self.options.sample or self.options.language or self.report.invalid)
+            whole = not (self.options.sample or self.options.filters or self.report.invalid)
             gone = before[~np.isin(before, everywhere)].tolist() if whole else []
             for start in range(0, len(gone), tweets.CHUNK):
                 wanted = tweets.visible(self.project), Tweet.id.in_(gone[start : start + tweets.CHUNK])
@@ -301,6 +311,9 @@ class _File:
             }
             for position, ((_, post, key), split) in enumerate(zip(new, drawn, strict=True), run.position)
         ]
+        if "detector" in run.project.aids:
+            ratings = aids.rate(self.db, run.project, [post.tokens() for _, post, _ in new])
+            rows = [row | {"scrambled": rating} for row, rating in zip(rows, ratings, strict=True)]
         ids = [each for _, each in sorted(connection.execute(insert(Tweet).returning(Tweet.position, Tweet.id), rows))]
         if ties := [
             owner | {"tweet_id": each, "kind": kind, "key": key}

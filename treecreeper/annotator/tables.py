@@ -96,6 +96,10 @@ class Project(Base):
     settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
     # The number of the model version that pre-annotates.
     model_number: Mapped[int | None]
+    # The project that this one was converted from.
+    origin_id: Mapped[int | None]
+    # By its kind, each aid's file under the home's `models`.
+    aids: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property
@@ -190,6 +194,11 @@ class Tweet(Base):
         _partial("tweets_group", "group_id", where="group_id IS NOT NULL"),
         _partial("tweets_by_lot", "project_id", "status", "lot", where="status = 'new'"),
         _partial("tweets_by_doubt", "project_id", "status", "split", "uncertainty", where="status = 'new'"),
+        _partial(
+            "tweets_by_scrambling",
+            *("project_id", "status", "split", "scrambled"),
+            where="status = 'new' AND scrambled IS NOT NULL",
+        ),
         *(_marked("tweets", flag, "position") for flag in ("practice", "disputed", "unaided")),
         _IDS_NEVER_RETURN,
     )
@@ -211,6 +220,8 @@ class Tweet(Base):
     # A random number below 10**9, drawn once. It decides random order, overlap and who goes without the model.
     lot: Mapped[int]
     uncertainty: Mapped[float] = mapped_column(default=0)
+    # The detector's probability that its word order is not canonical.
+    scrambled: Mapped[float | None]
     # Annotators get it without pre-annotation.
     unaided: Mapped[bool] = mapped_column(default=False)
     practice: Mapped[bool] = mapped_column(default=False)

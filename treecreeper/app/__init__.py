@@ -9,6 +9,7 @@ from treecreeper.annotator.home import Home
 from treecreeper.annotator.job_queue import JobQueue
 from treecreeper.app import (
     agreement,
+    aids,
     api,
     auth,
     charts,
@@ -34,6 +35,7 @@ from treecreeper.garbage import collect_seldom
 
 _FEATURES = (
     agreement,
+    aids,
     api,
     auth,
     charts,

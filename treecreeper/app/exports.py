@@ -3,11 +3,12 @@
 from typing import Literal
 
 from flask import Blueprint, Response, render_template
+from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import exporting
+from treecreeper.annotator import exporting, linking
 from treecreeper.annotator.access import Right
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import download, query
+from treecreeper.app.inputs import done, download, form, query
 from treecreeper.app.selections import Trees, choices
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
@@ -17,16 +18,25 @@ from treecreeper.ud.scheme import parse_scheme, scheme_source, shipped_schemes
 blueprint = Blueprint("exports", __name__, url_prefix=f"{PROJECT}/export")
 
 
+def _shipped(name: str) -> str:
+    if name not in shipped_schemes():
+        raise UserError(f"Convert to one of: {', '.join(shipped_schemes())}.")
+    return scheme_source(name)
+
+
 class Wanted(Trees):
     roots: RootForm = "keep"
     classes: bool = False
     convert: str | None = None
 
     def in_form(self) -> exporting.Selection:
-        if self.convert and self.convert not in shipped_schemes():
-            raise UserError(f"Convert to one of: {', '.join(shipped_schemes())}.")
-        target = parse_scheme(scheme_source(self.convert)) if self.convert else None
+        target = parse_scheme(_shipped(self.convert)) if self.convert else None
         return self.selection(roots=self.roots, classes=self.classes, convert_to=target)
+
+
+class Linking(Settings):
+    convert: str
+    name: str
 
 
 class Layout(Settings):
@@ -46,6 +56,14 @@ def page() -> str:
         file_name=exporting.file_name,
         targets=[name for name in project.scheme.conversions if name in shipped_schemes()],
     )
+
+
+@blueprint.post("/link")
+@allow(Right.MANAGE)
+def link() -> ResponseReturnValue:
+    given = form(Linking)
+    linked, report = linking.convert_into(db, actor, given.name, _shipped(given.convert))
+    return done(f"Converted into {linked.name}: {report.summary()}.", "conventions.sweep", project_id=linked.id)
 
 
 def as_one_file(selection: exporting.Selection) -> Response:

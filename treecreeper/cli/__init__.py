@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from treecreeper.cli import analysis, conventions, models, projects, releases, servers, transfer, word_order
+from treecreeper.cli import aids, analysis, conventions, models, projects, releases, servers, transfer, word_order
 from treecreeper.errors import UserError
 from treecreeper.garbage import collect_seldom
 
@@ -36,6 +36,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
 
 
-for module in (analysis, conventions, models, projects, releases, servers, transfer, word_order):
+for module in (aids, analysis, conventions, models, projects, releases, servers, transfer, word_order):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -151,13 +151,26 @@ def statistics(file: Path | None, **place: Any) -> None:
 
 
 @click.command()
-@click.argument("file", type=FILE)
-@click.option("--from", "source", default="tweebank", show_default=True, help="The file's scheme.")
+@click.argument("file", type=FILE, required=False)
+@click.option("--from", "source", help="The file's scheme; by default tweebank.")
 @click.option("--to", "target", required=True, help="The scheme to convert to.")
-def convert(file: Path, source: str, target: str) -> None:
-    """Convert a treebank from one scheme's conventions to another's."""
+@click.option("--project", help="Convert this project's gold trees.")
+@click.option("--into", help="With --project: the linked project to make, or to bring up to date.")
+def convert(file: Path | None, source: str | None, target: str, project: str | None, into: str | None) -> None:
+    """Convert a treebank from one scheme's conventions and labels to another's."""
     from treecreeper.ud import conllu, conversion
+    from treecreeper.ud.scheme import scheme_source
 
+    if project and into and not (file or source):
+        from treecreeper.annotator import linking
+
+        with in_project(project) as (db, actor):
+            _, report = linking.convert_into(db, actor, into, scheme_source(target))
+        tell(*report.lines(), f"`treecreeper check --project {into}` lists what is left to decide.")
+        click.echo(report.summary())
+        return
+    if not file or project or into:
+        raise click.UsageError("Name a FILE (with --from), or a --project with --into.")
     schemes = named_scheme(source), named_scheme(target)
     for trees in _chunks(file):
         sys.stdout.writelines(map(conllu.write, conversion.convert(trees, *schemes)))

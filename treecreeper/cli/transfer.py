@@ -28,6 +28,8 @@ sources_argument = click.argument("files", nargs=-1, required=True, type=click.P
 @click.option("--text-column", help="The column or key with the text. A number, for a table without a header.")
 @click.option("--id-column", help="The column or key with the id.")
 @click.option("--language", help="Only posts in this language: an ISO 639 code.")
+@click.option("--romanised-percent", type=int, help="Only posts with this share of words in the Romanised language.")
+@click.option("--only-scrambled", is_flag=True, help="Only posts that the project's detector finds scrambled.")
 @click.option("--drop-copies", is_flag=True, help="Leave out duplicates, retweets and near copies.")
 @click.option("--sample", type=int, help="Draw this many posts, from an input of any size.")
 @click.option("--seed", type=int, default=1, show_default=True, help="For the sample.")

@@ -70,9 +70,7 @@ def word_order(files: tuple[Path, ...], scheme: str | None, chart: Path | None, 
     if chart:
         from treecreeper.app.charts import draw
 
-        chart.write_bytes(
-            draw("bars", ORDERS, {Path(name).name: each for name, each in series.items()}, "% of clauses")
-        )
+        chart.write_bytes(draw("bars", ORDERS, series, "% of clauses"))
     if as_json:
         print_json({name: {order: counts[order] for order in ORDERS} for name, counts in columns.items()})
         return

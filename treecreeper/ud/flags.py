@@ -130,8 +130,8 @@ def check_scheme(scheme: Scheme) -> None:
             _check_rule(rule)
         except UserError as error:
             problems.append(f"Rule {rule.id}: {error}")
-    for target, requests in scheme.conversions.items():
-        for place, request in enumerate(requests, 1):
+    for target, conversion in scheme.conversions.items():
+        for place, request in enumerate(conversion.steps, 1):
             try:
                 parse_request(request)
             except UserError as error:

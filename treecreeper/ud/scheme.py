@@ -2,9 +2,9 @@
 
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from treecreeper.settings import Settings, read_toml, shipped_or_file
 from treecreeper.ud.scores import universal
@@ -15,6 +15,8 @@ DEFAULT = "tweebank"
 
 
 Severity = Literal["error", "hint"]
+# One label, or several with | between them where a person must choose. The first is written meanwhile.
+Choices = Annotated[str, Field(pattern=r"^[^\s|]+(\|[^\s|]+)*$")]
 
 
 class Rule(Settings):
@@ -49,6 +51,21 @@ class Clauses(Settings):
     particles: list[str] = ["PART"]
 
 
+class Conversion(Settings):
+    """Rewrites to carry out in order, and then tables of labels. A bare list is the rewrites."""
+
+    steps: list[str] = []
+    # Whether each step runs until it changes nothing.
+    repeat: bool = False
+    tags: dict[str, Choices] = {}
+    relations: dict[str, Choices] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_list(cls, given: object) -> object:
+        return {"steps": given} if isinstance(given, list) else given
+
+
 class Scheme(Settings):
     name: str
     description: str = ""
@@ -66,8 +83,8 @@ class Scheme(Settings):
     validator_level: int = Field(default=1, ge=1, le=5)
     clauses: Clauses = Clauses()
     rules: list[Rule] = []
-    # For each scheme that this one converts to, the requests to carry out, in order.
-    conversions: dict[str, list[str]] = {}
+    # By the name of the scheme that each leads to.
+    conversions: dict[str, Conversion] = {}
 
     @field_validator("rules")
     @classmethod

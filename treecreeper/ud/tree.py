@@ -9,6 +9,8 @@ ROOT = "root"
 NO_SPACE = "SpaceAfter=No"
 # In MISC: a word's language, and its standard spelling.
 LANGUAGE, NORM = "Lid", "Norm"
+# In MISC: what a conversion could not decide.
+UNDECIDED = "Undecided"
 
 
 @dataclass(slots=True)

@@ -28,6 +28,10 @@ class Scrambling(Settings):
     labels: Clauses = Clauses()
 
 
+# As in the paper, which made 9,000 trees of 4,000.
+TRAINING = Scrambling(variants=2)
+
+
 def _words(tree: Tree) -> list[str]:
     return [word.reading.lower() for word in tree.words]
 

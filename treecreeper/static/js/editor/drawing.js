@@ -8,6 +8,9 @@ import { keyOf } from "./word-keys.js";
 const LEVEL = 19;
 const MARGIN = 8;
 const CORNER = 8;
+// The height of the line for standard spellings, in a tree that has any.
+const NORM_LINE = 19;
+const normOf = (node) => visible(node.misc.match(/(?:^|\|)Norm=([^|]*)/)?.[1] ?? "");
 const ruler = document.createElement("canvas").getContext("2d");
 const fontFamily = getComputedStyle(document.body).fontFamily;
 const widths = new Map();
@@ -32,7 +35,7 @@ function columnsOf(tree, flagged) {
     const opens = node.number && node.sentence && tree.words[node.sentence - 1].head === 0 && !seen.has(node.sentence);
     if (opens) seen.add(node.sentence);
     const joined = tree.multiwords.some((token) => token.first < node.number && node.number <= token.last);
-    const width = Math.max(measure(form, 17), measure(tag, 11) + 2, 22) + 10;
+    const width = Math.max(measure(form, 17), measure(normOf(node), 14), measure(tag, 11) + 2, 22) + 10;
     return { node, form, tag, width, joined, startsSentence: opens && seen.size > 1, sentence: seen.size };
   });
 }
@@ -86,7 +89,7 @@ function drawArc({ arc, stub, start, end, label, level }, x, base) {
   ];
 }
 
-function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, plain }) {
+function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, plain, extra }) {
   const { number } = node;
   const style = classes({
     word: number,
@@ -102,11 +105,12 @@ function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, pl
   return svg(
     "g",
     { class: style, "data-word": number },
-    svg("rect", { class: "box", x: x - width / 2, y: y + 1, width, height: 40, rx: 7 }),
+    svg("rect", { class: "box", x: x - width / 2, y: y + 1, width, height: 40 + extra, rx: 7 }),
     svg("text", { class: "form", x, y: y + 20, direction: directionOf([form]) }, form),
-    svg("text", { class: "upos", x, y: y + 35, "data-tag": number }, tag),
-    key && svg("rect", { class: "cap", x: x - 6 - 4 * key.length, y: y + 44, width: 12 + 8 * key.length, height: 18, rx: 5 }),
-    key && svg("text", { class: "key", x, y: y + 57 }, key),
+    extra > 0 && svg("text", { class: "norm", x, y: y + 38 }, normOf(node)),
+    svg("text", { class: "upos", x, y: y + 35 + extra, "data-tag": number }, tag),
+    key && svg("rect", { class: "cap", x: x - 6 - 4 * key.length, y: y + 44 + extra, width: 12 + 8 * key.length, height: 18, rx: 5 }),
+    key && svg("text", { class: "key", x, y: y + 57 + extra }, key),
   );
 }
 
@@ -120,18 +124,19 @@ export function draw(tree, view) {
   const x = (offset) => (mirrored ? width - MARGIN - offset : MARGIN + offset);
   const span = (from, to) => ({ left: Math.min(x(from), x(to)), size: Math.abs(to - from) });
   const [bands, lines, labels, words] = [[], [], [], []];
+  const extra = tree.words.some(normOf) ? NORM_LINE : 0;
   let y = 0;
   for (const row of rows) {
     const levels = (below) => Math.max(0, ...row.arcs.filter((item) => item.arc.below === below).map((item) => item.level));
     const shown = columns.map((column, index) => ({ ...column, centre: row.centres[index] })).slice(row.first, row.last + 1);
     const extent = (group) => span(group[0].centre - group[0].width / 2, group.at(-1).centre + group.at(-1).width / 2);
     y += levels(false) * LEVEL + 16;
-    let bottom = y + (view.plain ? 43 : 65);
+    let bottom = y + extra + (view.plain ? 43 : 65);
     for (const [, group] of Map.groupBy(shown, (column) => column.sentence)) {
       const { left, size } = extent(group);
-      bands.push(svg("rect", { class: "band", x: left - 3, y, width: size + 6, height: 42, rx: 9 }));
+      bands.push(svg("rect", { class: "band", x: left - 3, y, width: size + 6, height: 42 + extra, rx: 9 }));
     }
-    words.push(shown.map((column) => drawWord(column, x(column.centre), y, { ...view, flagged })));
+    words.push(shown.map((column) => drawWord(column, x(column.centre), y, { ...view, flagged, extra })));
     const brackets = tree.multiwords.flatMap((token) => {
       const group = shown.filter(({ node }) => token.first <= node.number && node.number <= token.last);
       if (!group.length) return [];

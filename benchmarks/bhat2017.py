@@ -1,0 +1,39 @@
+"""Repeats Bhat et al. 2017 on the Hindi data that is public. A run that was stopped goes on in its --folder."""
+
+import tempfile
+from pathlib import Path
+
+import bhat2017_aids
+import bhat2017_parsers
+from harness import CACHE, Figures, arguments
+from bhat2017_data import Data
+
+PARTS = ("orders", "romanised", "detector", "parsers", "curve")
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--folder", type=Path, default=CACHE / "bhat2017", help="where the models are kept")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="some of the parts")
+    parser.add_argument("--recipe", default="bhat2017")
+    parser.add_argument("--words", type=int, default=1_000_000, help="how many words each parser is trained for")
+    given, figures = parser.parse_args(), Figures()
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Data(Path(scratch) if given.quick else given.folder, given.quick)
+        parsers = bhat2017_parsers.Parsers(data, given.recipe, 3000 if given.quick else given.words)
+        if given.quick:
+            print("A smoke run on a few sentences. Its figures mean nothing, and have no targets.")
+        parts = {
+            "orders": data.print_orders,
+            "romanised": lambda: bhat2017_aids.measure_romanised(data, figures),
+            "detector": lambda: bhat2017_aids.measure_detector(data, figures),
+            "parsers": lambda: parsers.measure(figures),
+            "curve": parsers.print_curve,
+        }
+        for name in given.only:
+            parts[name]()
+    figures.exit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""A project's aids: the model of Romanised text, and the scrambling detector, which reads its spellings."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.home import home_of
+from treecreeper.annotator.tables import Project
+from treecreeper.errors import UserError
+from treecreeper.parser.aid_files import TITLES, Kind
+from treecreeper.ud.tree import Tree
+
+if TYPE_CHECKING:
+    from treecreeper.parser.romanised.model import Romanised
+    from treecreeper.parser.scrambling.detector import Detector
+
+# A tweet counts as scrambled above this probability.
+SCRAMBLED_ABOVE = 0.5
+
+
+@lru_cache(maxsize=4)
+def load(kind: Kind, path: Path) -> "Romanised | Detector":
+    from treecreeper.parser.romanised.model import Romanised
+    from treecreeper.parser.scrambling.detector import Detector
+
+    return Romanised.load(path) if kind == "romanised" else Detector.load(path)
+
+
+def _of(db: Session, project: Project, kind: Kind) -> "Romanised | Detector":
+    if kind not in project.aids:
+        raise UserError(f"This project has no {TITLES[kind]}. Add one under Models, or with `treecreeper aid add`.")
+    return load(kind, home_of(db).models / project.aids[kind])
+
+
+def romanised(db: Session, project: Project) -> "Romanised":
+    return cast("Romanised", _of(db, project, "romanised"))
+
+
+def detector(db: Session, project: Project) -> "Detector":
+    return cast("Detector", _of(db, project, "detector"))
+
+
+def spell(db: Session, project: Project, trees: Sequence[Tree]) -> None:
+    """In place, if the project has a model of Romanised text."""
+    if "romanised" in project.aids:
+        romanised(db, project).fill(trees)
+
+
+def rate(db: Session, project: Project, trees: Sequence[Tree]) -> list[float]:
+    """The probability that each is scrambled."""
+    spell(db, project, copies := [tree.without_annotation() for tree in trees])
+    return detector(db, project).rate(copies)

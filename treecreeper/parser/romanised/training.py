@@ -1,0 +1,72 @@
+"""From word pairs, tagged sentences and plain text to a model of Romanised text."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from treecreeper.errors import UserError
+from treecreeper.parser.classifiers import UNKNOWN, Case
+from treecreeper.parser.progress import Progress, Report, ignore
+from treecreeper.parser.recipe import Schedule
+from treecreeper.parser.romanised.alignment import align
+from treecreeper.parser.romanised.model import Romanised, RomanisedCard, typed_forms
+from treecreeper.parser.romanised.normaliser import Evidence, is_word
+from treecreeper.parser.romanised.word_files import Pairs, read_pairs, read_tagged, standard
+from treecreeper.parser.texts import read_sentences
+from treecreeper.parser.trainer import Course
+from treecreeper.ud.tree import LANGUAGE, NORM, Tree
+
+_SCHEDULE = Schedule(words=600_000, epochs=40, batch_words=400, rate=0.01, auxiliary_share=0.15)
+# A listed pair counts for less than a word seen in a post: lists are spelled with more care than posts are.
+_PAIR_WEIGHT = 0.2
+
+
+def _readings(trees: Sequence[Tree]) -> list[list[str]]:
+    return [[standard(word.reading) for word in tree.words] for tree in trees]
+
+
+def gather(language: str, pairs: Pairs, tagged: Sequence[Tree], texts: Sequence[Tree]) -> Evidence:
+    """`tagged` are sentences that give a spelling wherever the typed one is not standard."""
+    seen: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(float)))
+    for (typed, meant), count in pairs.items():
+        seen[language][typed][meant] += _PAIR_WEIGHT * count
+    for word in (word for tree in tagged for word in tree.words):
+        if (tag := word.misc_value(LANGUAGE)) and (tag != language or word.misc_value(NORM)):
+            seen[tag][standard(word.form)][standard(word.reading)] += 1
+    aligned = align([(typed, meant) for typed, each in seen[language].items() for meant in each if is_word(typed)])
+    if not aligned:
+        raise UserError(f"There is no word pair to learn from. Name a file of pairs, or CoNLL-U with {NORM}= in MISC.")
+    return Evidence(language=language, seen=seen, aligned=aligned, sentences=_readings(tagged), texts=_readings(texts))
+
+
+def _cases(model: Romanised, trees: Sequence[Tree], *, auxiliary: bool) -> list[Case]:
+    ids: dict[str | None, int] = {tag: number for number, tag in enumerate(model.card.languages)}
+    classes = [[ids.get(word.misc_value(LANGUAGE), UNKNOWN) for word in tree.words] for tree in trees]
+    return model.cases([*map(typed_forms, trees)], classes, auxiliary=auxiliary)
+
+
+def train_romanised(
+    language: str,
+    pairs: Sequence[Path],
+    tagged: Sequence[Path],
+    texts: Sequence[Path],
+    seed: int = 1,
+    report: Report = ignore,
+) -> Romanised:
+    """The first tagged file sets the language tags, and the others help."""
+    corpora, listed = [read_tagged(path) for path in tagged], sum(map(read_pairs, pairs), Pairs())
+    tags = {word.misc_value(LANGUAGE) for tree in corpora[0] for word in tree.words} if corpora else {language}
+    if language not in (languages := sorted(filter(None, tags))):
+        raise UserError(f"{tagged[0].name} tags no word as {language!r}. Its languages: {', '.join(languages)}.")
+    spelled = [t for trees in corpora if any(w.misc_value(NORM) for t in trees for w in t.words) for t in trees]
+    report(Progress("alignment", 0, 1))
+    evidence = gather(language, listed, spelled, [tree for path in texts for tree in read_sentences(path)])
+    report(Progress("alignment", 1, 1))
+    torch.manual_seed(seed)
+    model = Romanised(RomanisedCard(languages=languages, evidence=evidence))
+    if corpora:
+        others = [case for trees in corpora[1:] for case in _cases(model, trees, auxiliary=True)]
+        model.fit("languages", Course(_cases(model, corpora[0], auxiliary=False), others), _SCHEDULE, seed, report)
+    return model.eval()

@@ -1,0 +1,65 @@
+"""Reads word pairs, and sentences whose words are tagged with their language."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from treecreeper.errors import UserError
+from treecreeper.parser.texts import is_conllu, read_lines, read_sentences
+from treecreeper.ud.tree import LANGUAGE, Tree, Word
+
+Pairs = Counter[tuple[str, str]]
+_JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))
+
+
+def standard(word: str) -> str:
+    """One way to write what looks the same."""
+    return unicodedata.normalize("NFC", word.translate(_JOINERS)).lower() or word
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(read_lines(path), 1):
+        yield number, [cell.strip() for cell in line.rstrip().split("\t")] if line.strip() else []
+
+
+def _bad_line(path: Path, number: int, cells: list[str], wanted: str) -> UserError:
+    return UserError(f"{path.name}, line {number}: expected {wanted}, with tabs between, and found {cells!r:.100}.")
+
+
+def _roman_share(words: list[str]) -> float:
+    return sum(map(str.isascii, words)) / len(words)
+
+
+def read_pairs(path: Path) -> Pairs:
+    pairs = Pairs()
+    for number, cells in _rows(path):
+        if not cells:
+            continue
+        typed, meant, count, *rest = [*cells, "1"] if len(cells) == 2 else [*cells, "", ""][: max(3, len(cells))]
+        if rest or not (typed and meant and count.isdecimal()) or "|" in meant:
+            raise _bad_line(path, number, cells, "a word as typed, its standard spelling and perhaps a count")
+        pairs[standard(typed), standard(meant)] += int(count)
+    if not (pairs := +pairs):
+        raise UserError(f"Every count in {path.name} is 0.")
+    if _roman_share([typed for typed, _ in pairs]) < _roman_share([meant for _, meant in pairs]):
+        raise UserError(f"{path.name} has the Roman words in its second column. Swap the first two columns.")
+    return pairs
+
+
+def read_tagged(path: Path) -> list[Tree]:
+    """CoNLL-U with the languages in MISC, or a word and its language on each line and a blank line after a sentence."""
+    if is_conllu(path):
+        trees = read_sentences(path)
+        if not any(word.misc_value(LANGUAGE) for tree in trees for word in tree.words):
+            raise UserError(f"No word of {path.name} has {LANGUAGE}= in MISC.")
+        return trees
+
+    def word(number: int, cells: list[str]) -> Word:
+        if len(cells) != 2 or not cells[0] or not cells[1].replace("-", "").isalnum():
+            raise _bad_line(path, number, cells, "a word and its language")
+        return Word(cells[0], misc=f"{LANGUAGE}={cells[1].lower()}")
+
+    sentences = groupby(_rows(path), lambda row: bool(row[1]))
+    return [Tree([word(*row) for row in rows]) for has_words, rows in sentences if has_words]
