@@ -8,12 +8,14 @@ from bhat2017_data import TWEETS_DEV, TWEETS_TRAIN, Data, hindi_orders
 
 from treecreeper.parser.romanised.model import Romanised
 from treecreeper.parser.romanised.training import train_romanised
-from treecreeper.parser.scrambling.detector import Detector, train_detector
+from treecreeper.parser.scrambling.detector import Detector, moves_arguments, train_detector
 from treecreeper.parser.scrambling.variants import Scrambling
 from treecreeper.ud import conllu
+from treecreeper.ud.scheme import Clauses
 from treecreeper.ud.tree import LANGUAGE, NORM, Tree
 
 PAIRS = ("hi.translit.sampled.train.tsv", "hi.translit.sampled.dev.tsv", "crowd_transliterations.hi-en.txt")
+VARIANTS = str.maketrans("\u0901", "\u0902", "\u093c")
 PUD = "hindi-pud/hi_pud-ud-test.conllu"
 
 
@@ -47,6 +49,12 @@ def measure_romanised(data: Data, figures: Figures) -> None:
     print("\nRomanised text, on hindi-english dev, from the forms alone")
     figures.add(f"Language of {len(identified):,} hi and en words, %", 100 * fmean(identified), least=data.target(95))
     figures.add(f"Exact spelling of {len(spelled):,} Hindi words, %", 100 * fmean(spelled), least=data.target(88))
+    alike = [
+        ours.reading.translate(VARIANTS) == theirs.reading.translate(VARIANTS)
+        for tag, ours, theirs in pairs
+        if tag == "hi"
+    ]
+    figures.add("  with nukta ignored, and chandrabindu as anusvara", 100 * fmean(alike))
 
 
 def measure_detector(data: Data, figures: Figures) -> None:
@@ -63,6 +71,11 @@ def measure_detector(data: Data, figures: Figures) -> None:
     figures.add("Accuracy, %", fmean(right), least=data.target(97))
     figures.add("  on the originals", right[0])
     figures.add("  on the variants", right[1])
+    pairs = [pair for pair in zip(data.variants, data.originals, strict=True) if moves_arguments(*pair, Clauses())]
+    moved, unmoved = ([*side] for side in zip(*pairs, strict=True))
+    figures.add(
+        f"Accuracy on the {len(pairs)} pairs where S, O or V moved, %", (100 + flagged(moved) - flagged(unmoved)) / 2
+    )
     canonical = [tree for tree in data.tweets if set(hindi_orders(tree)) == {"SOV"}]
     figures.add(f"Flagged of {len(data.scrambled_tweets)} real tweets not in SOV, %", flagged(data.scrambled_tweets))
     figures.add(f"Flagged of {len(canonical)} real tweets in SOV, %", flagged(canonical))

@@ -15,8 +15,7 @@ from treecreeper.cli.common import percent, print_table
 from treecreeper.parser.card import CARD
 from treecreeper.parser.model import Model
 from treecreeper.parser.plan import Plan
-from treecreeper.parser.recipe import load_recipe
-from treecreeper.parser.scrambling.variants import TRAINING
+from treecreeper.parser.recipe import NeuralTaggerSettings, load_recipe
 from treecreeper.parser.training import train
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.scheme import Clauses
@@ -72,8 +71,9 @@ class Parsers:
             "schedule": recipe.schedule.model_copy(update={"words": self.words, "main_repeats": 1}),
             "tokenizer_schedule": recipe.tokenizer_schedule.model_copy(update={"words": 1, "batch_words": 5000}),
         }
-        if self.data.quick and recipe.tagger:
-            changes["tagger"] = recipe.tagger.model_copy(update={"schedule": changes["schedule"]})
+        if isinstance(recipe.tagger, NeuralTaggerSettings):
+            shorter = recipe.tagger.schedule.model_copy(update={"words": self.words // 3})
+            changes["tagger"] = recipe.tagger.model_copy(update={"schedule": shorter})
         return Plan(recipe.model_copy(update=changes), [Treebank("HDTB", trees)], language="hi", single_root=True)
 
     def model(self, name: str, plan: Plan) -> Model:
@@ -90,7 +90,7 @@ class Parsers:
         copies = list(islice(cycle(rare), sum(found["SOV"] for found in counts)))
         return {
             BASELINE: plain,
-            TRANSFORMED: replace(plain, scrambling=TRAINING),
+            TRANSFORMED: replace(plain, scramble=True),
             "+ English": replace(plain, treebanks=[*plain.treebanks, Treebank("EWT", self.data.english)]),
             # The trees that are not SOV, until they are as many as those that are.
             "+ oversampled": self.plan(trees + copies),

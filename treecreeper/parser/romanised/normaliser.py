@@ -17,6 +17,8 @@ from treecreeper.ud.text import addresses
 _SPELLER_WEIGHT = 1.0
 # The share of the language model's last resort that goes to the words of the pairs.
 _LISTED_SHARE = 0.5
+# How far a word's neighbours count against its plain frequency. Chosen on held-out training tweets.
+_CONTEXT_WEIGHT = 0.5
 _CANDIDATES, _LONGEST_WORD = 8, 30
 _NEVER = 1e-200
 
@@ -56,7 +58,11 @@ class Normaliser:
         return _LISTED_SHARE * listed + (1 - _LISTED_SHARE) * self.speller.prior(word[:_LONGEST_WORD]) + _NEVER
 
     def _fluency(self, before: str, word: str, prior: float) -> float:
-        return math.log(self.near.probability((before,), word, self.far.probability((before,), word, prior)))
+        in_context, alone = (
+            math.log(self.near.probability(context, word, self.far.probability(context, word, prior)))
+            for context in ((before,), ())
+        )
+        return _CONTEXT_WEIGHT * in_context + (1 - _CONTEXT_WEIGHT) * alone
 
     def _candidates(self, typed: str, language: str | None) -> list[tuple[str, float, float]]:
         """Each spelling with the log probability of its being typed so, and its prior."""

@@ -1,5 +1,6 @@
 """Tells scrambled sentences from canonical ones, with the convolutional classifier of Kim (2014)."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import torch
 from pydantic import BaseModel, NonNegativeInt
 from torch import Tensor, nn
 
+from treecreeper.errors import UserError
 from treecreeper.parser.aid_files import load_aid, save_aid
 from treecreeper.parser.classifiers import Classifier
 from treecreeper.parser.encoders import Features
@@ -14,12 +16,16 @@ from treecreeper.parser.progress import Report, ignore
 from treecreeper.parser.recipe import HashedSettings, Schedule
 from treecreeper.parser.scrambling.variants import Scrambling, scramble
 from treecreeper.parser.trainer import Course
+from treecreeper.ud.scheme import Clauses
 from treecreeper.ud.synthetic import original_text
 from treecreeper.ud.text import is_punctuation
 from treecreeper.ud.tree import Tree
+from treecreeper.ud.word_order import clauses
 
 _WIDTHS, _FILTERS = (3, 4, 5), 100
-_SCHEDULE = Schedule(words=2_000_000, epochs=30, batch_words=1500, rate=0.003)
+_SCHEDULE = Schedule(words=1_000_000, epochs=30, batch_words=1500, rate=0.004)
+# Other words are read as their usual tag alone, or the network would learn the treebank's sentences by heart.
+_COMMON_WORDS = 300
 # Stand around each sentence, so that the filters can tell which words begin and end it.
 _OPENING, _CLOSING = ["<s>"] * 2, ["</s>"] * 2
 
@@ -28,20 +34,23 @@ class _WordsAlone(HashedSettings):
     layers: NonNegativeInt = 0
 
 
-_WORDS = _WordsAlone(kind="hashed", rows=16384, embedding=48, hidden=24, dropout=0, word_dropout=0.3)
+_WORDS = _WordsAlone(kind="hashed", rows=4096, embedding=32, hidden=16, dropout=0, word_dropout=0.1)
 
 
 class DetectorCard(BaseModel):
     canonical: int
     scrambled: int
+    # What each known word is read as.
+    readings: dict[str, str]
 
 
-def _pieces(tree: Tree) -> list[str]:
-    """Posts often lack the last mark, which newswire never does."""
-    words = [word.reading for word in tree.words]
-    while len(words) > 1 and is_punctuation(words[-1]):
-        words.pop()
-    return [*_OPENING, *words, *_CLOSING]
+def _readings(trees: Sequence[Tree]) -> dict[str, str]:
+    """Words that occur once stay unknown, so that the network learns what to make of unknown words."""
+    tagged = Counter((word.reading.lower(), word.upos) for tree in trees for word in tree.words)
+    usual = {word: tag for (word, tag), count in reversed(tagged.most_common()) if count > 1}
+    return usual | {
+        word: f"{usual[word]}:{word}" for (word, _), count in tagged.most_common(_COMMON_WORDS) if count > 1
+    }
 
 
 class Detector(Classifier):
@@ -62,9 +71,16 @@ class Detector(Classifier):
         logits: Tensor = self.output(self.dropout(torch.cat(found, -1).relu()))
         return logits
 
+    def pieces(self, tree: Tree) -> list[str]:
+        """Without the last mark, which posts often lack and newswire never does."""
+        words = [word.reading.lower() for word in tree.words]
+        while len(words) > 1 and is_punctuation(words[-1]):
+            words.pop()
+        return [*_OPENING, *(self.card.readings.get(word, "?") for word in words), *_CLOSING]
+
     def rate(self, trees: Sequence[Tree]) -> list[float]:
         """The probability that each is scrambled. Only the words are read."""
-        return [float(found[0, 1]) for found in self.probabilities([*map(_pieces, trees)])]
+        return [float(found[0, 1]) for found in self.probabilities([*map(self.pieces, trees)])]
 
     def save(self, path: Path) -> None:
         save_aid(path, "detector", self.card, self)
@@ -74,14 +90,27 @@ class Detector(Classifier):
         return load_aid(path, "detector", lambda card: cls(DetectorCard.model_validate_json(card)))
 
 
+def moves_arguments(variant: Tree, original: Tree, labels: Clauses) -> bool:
+    """A variant in which only adjuncts have moved is often as canonical as its original."""
+    ours, theirs = (Counter(clause.order for clause in clauses(tree, labels)) for tree in (variant, original))
+    return ours != theirs
+
+
 def train_detector(
     trees: Sequence[Tree], settings: Scrambling, texts: Sequence[Tree] = (), seed: int = 1, report: Report = ignore
 ) -> Detector:
     """The trees count as canonical. Each is shown as often as its variants, so only order tells them apart."""
-    variants, by_text = scramble(trees, settings, texts, seed), {tree.text: tree for tree in trees}
+    made, by_text = scramble(trees, settings, texts, seed), {tree.text: tree for tree in trees}
+    variants = [each for each in made if moves_arguments(each, by_text[original_text(each)], settings.labels)]
+    if not variants:
+        raise UserError("No tree has a subject or an object that could move, so there is no detector to learn.")
     originals = [by_text[original_text(variant)] for variant in variants]
     torch.manual_seed(seed)
-    detector = Detector(DetectorCard(canonical=len({*map(id, originals)}), scrambled=len(variants)))
-    cases = detector.cases([*map(_pieces, originals + variants)], [[0]] * len(originals) + [[1]] * len(variants))
+    detector = Detector(
+        DetectorCard(canonical=len({*map(id, originals)}), scrambled=len(variants), readings=_readings(trees))
+    )
+    cases = detector.cases(
+        [*map(detector.pieces, originals + variants)], [[0]] * len(originals) + [[1]] * len(variants)
+    )
     detector.fit("detector", Course(cases), _SCHEDULE, seed, report)
     return detector

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from treecreeper.parser.transitions.projective import projective
 from treecreeper.ud.scheme import Clauses
 from treecreeper.ud.scores import universal
+from treecreeper.ud.synthetic import is_synthetic
 from treecreeper.ud.text import is_punctuation
 from treecreeper.ud.tree import Tree, Word
 from treecreeper.ud.word_order import Clause, clauses, dependents
@@ -109,9 +110,15 @@ def moving(projection: Projection) -> int:
 
 
 def projections(tree: Tree, labels: Clauses) -> list[Projection]:
-    """Those with something to permute. The tree must be complete."""
+    """Those with something to permute. A tree that is synthetic or partly annotated has none."""
+    if is_synthetic(tree) or not tree.is_complete:
+        return []
     cutter = _Cutter(tree, labels)
     return [blocks for clause in clauses(tree, labels) if moving(blocks := cutter.cut(clause)) > 1]
+
+
+def can_scramble(trees: Iterable[Tree], labels: Clauses) -> bool:
+    return any(projections(tree, labels) for tree in trees)
 
 
 def word_order(length: int, arrangements: Iterable[Projection]) -> list[int]:

@@ -28,10 +28,6 @@ class Scrambling(Settings):
     labels: Clauses = Clauses()
 
 
-# As in the paper, which made 9,000 trees of 4,000.
-TRAINING = Scrambling(variants=2)
-
-
 def _words(tree: Tree) -> list[str]:
     return [word.reading.lower() for word in tree.words]
 
@@ -76,11 +72,7 @@ def _variants(
 def scramble(trees: Sequence[Tree], settings: Scrambling, texts: Iterable[Tree] = (), seed: int = 1) -> list[Tree]:
     """The variants alone, in the order of their originals. `texts` only add to the language model."""
     real = {index: tree for index, tree in enumerate(trees) if not synthetic.is_synthetic(tree)}
-    found = {
-        index: blocks
-        for index, tree in real.items()
-        if tree.is_complete and (blocks := projections(tree, settings.labels))
-    }
+    found = {index: blocks for index, tree in real.items() if (blocks := projections(tree, settings.labels))}
     if not found:
         raise UserError(
             f"There is nothing to scramble: no complete, real tree has a verb ({', '.join(settings.labels.verbs)}) "
