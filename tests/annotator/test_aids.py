@@ -1,0 +1,131 @@
+import io
+import zipfile
+
+import pytest
+from scrambled_speech import SPELLINGS, in_devanagari, tagged_posts, treebank, written
+from support import forms, run, signed_in_client, tree_of
+
+from treecreeper.annotator import assignment, job_runner, jobs, listing
+from treecreeper.annotator.preannotation import preannotate
+from treecreeper.app import create_app
+from treecreeper.errors import UserError
+from treecreeper.parser.romanised.alignment import align
+from treecreeper.parser.romanised.model import Romanised
+from treecreeper.parser.romanised.normaliser import Normaliser
+from treecreeper.parser.romanised.training import gather
+from treecreeper.parser.romanised.word_files import Pairs, read_pairs, read_tagged
+from treecreeper.ud import conllu
+from treecreeper.ud.plain_tokens import plain_tree
+
+CANONICAL, SCRAMBLED, ENGLISH = "ram ne kal mala ko mara", "mara ram ne kal mala ko", "we see birds"
+
+
+@pytest.fixture(scope="module")
+def aids(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("aids")
+    posts, news = written(folder / "p.conllu", tagged_posts()), written(folder / "n.conllu", treebank(in_devanagari))
+    run("aid", "train-romanised", "--language", "hi", "--tagged", posts, "--text", news, "--out", folder / "romanised")
+    run("aid", "train-detector", news, "--out", folder / "detector")
+    (folder / "posts.txt").write_text(f"{CANONICAL}\n{SCRAMBLED}\n")
+    return folder
+
+
+def test_letters_are_aligned_with_what_they_stand_for():
+    aligned = dict(zip(SPELLINGS, align(list(SPELLINGS.items())), strict=True))
+    assert aligned["mala"] == ["mम", "aा", "lल", "aा"]
+
+
+def test_an_unseen_word_is_spelled_and_the_sentence_decides_between_homographs():
+    pairs = Pairs([*SPELLINGS.items(), ("ki", "की"), ("ki", "कि")])
+    normaliser = Normaliser(gather("hi", pairs, [], [plain_tree(text) for text in ["राम की माला", "मारा कि कल"] * 3]))
+    assert normaliser.decode(["rana"], ["hi"]) == ["राना"]
+    assert normaliser.decode(["ram", "ki", "mala"], ["hi"] * 3)[1] == "की"
+    assert normaliser.decode(["mara", "ki", "kal"], ["hi"] * 3)[1] == "कि"
+
+
+def test_the_form_stays_and_so_does_a_persons_spelling(aids):
+    hindi, english, corrected = trees = [*map(plain_tree, ["Ram ne कल mara", "u see birds", "ram ne"])]
+    corrected.words[0].misc = "Norm=रैम"
+    Romanised.load(aids / "romanised").fill(trees)
+    assert forms(hindi) == ["Ram", "ne", "कल", "mara"]
+    assert [word.misc for word in hindi.words] == ["Lid=hi|Norm=राम", "Lid=hi|Norm=ने", "Lid=hi", "Lid=hi|Norm=मारा"]
+    assert [word.misc for word in english.words] == ["Lid=en|Norm=you", "Lid=en", "Lid=en"]
+    assert corrected.words[0].reading == "रैम"
+
+
+def test_the_commands_spell_and_filter_posts(aids):
+    spelling = [aids / "posts.txt", "--romanised", aids / "romanised"]
+    assert "Norm=माला" in run("transliterate", *spelling)
+    assert run("detect", *spelling, "--detector", aids / "detector", "--above", 0.5).split("\t")[1:] == [
+        f"{SCRAMBLED}\n"
+    ]
+    assert "is a model of Romanised text" in run("detect", *spelling, "--detector", aids / "romanised", status=1)
+    assert "posts.txt is not an aid" in run("detect", *spelling, "--detector", aids / "posts.txt", status=1)
+
+
+@pytest.mark.parametrize(
+    ("read", "content", "cause"),
+    [
+        (read_pairs, "ram\tराम\nmala,माला\n", "line 2"),
+        (read_pairs, "ram\tराम\tmany\n", "line 1"),
+        (read_pairs, "राम\tram\n", "Swap"),
+        (read_pairs, "\n", "empty"),
+        (read_tagged, "ram\tHI\n\nne\n", "line 3"),
+    ],
+)
+def test_a_bad_file_is_explained(tmp_path, read, content, cause):
+    (tmp_path / "words.tsv").write_text(content, encoding="utf-8")
+    with pytest.raises(UserError, match=cause):
+        read(tmp_path / "words.tsv")
+
+
+def test_a_project_filters_orders_and_spells_with_its_aids(team, aids, tmp_path):
+    with pytest.raises(UserError, match="needs a scrambling detector"):
+        team.configure(order="scrambled")
+    with pytest.raises(UserError, match="has no model of Romanised text"):
+        team.load([ENGLISH], romanised_percent=50)
+    team.load([CANONICAL, SCRAMBLED], split="train")
+    preannotate(team.db, team.project)
+    for kind in ("detector", "romanised"):
+        outcome = run("aid", "add", "birds", aids / kind)
+    assert outcome == "1 tweets look scrambled.\n"
+    team.db.expire_all()
+    assert preannotate(team.db, team.project) == 2
+    assert team.export("model").count("Norm=माला") == 2
+    more = ["nana ne kal ram ko pala", "pala ram ko kal nana ne", ENGLISH]
+    report = team.load(more, "more.txt", split="train", romanised_percent=50, only_scrambled=True)
+    assert +report.passed_over == {"posts in other languages": 1, "posts in canonical order": 1}
+    listed = listing.page(team.db, team.lead, listing.Filter(mark="scrambled"))
+    assert [tweet.text for tweet, _ in listed.rows] == [SCRAMBLED, more[1]]
+    team.configure(order="scrambled", annotators=1)
+    handed = [assignment.next_tweet(team.db, team.member(name)).text for name in "abc"]
+    assert handed[2] == CANONICAL
+    team.db.commit()
+    run("backup", tmp_path / "backup.zip")
+    assert {f"models/{name}" for name in team.project.aids.values()} < {
+        *zipfile.ZipFile(tmp_path / "backup.zip").namelist()
+    }
+    run("aid", "remove", "birds", "detector")
+    assert {tweet.scrambled for tweet in team.tweets} == {None}
+
+
+def test_the_pages_train_upload_compare_and_convert(home, team, aids):
+    app = create_app(home)
+    app.config.update(TESTING=True, WTF_CSRF_ENABLED=False)
+    client, base = signed_in_client(app, team.lead.user), f"/projects/{team.project.id}"
+    pairs = "".join(f"{typed}\t{meant}\n" for typed, meant in SPELLINGS.items()).encode()
+    client.post(f"{base}/models/aids", data={"kind": "romanised", "pairs": (io.BytesIO(pairs), "pairs.tsv")})
+    job_runner.run(home, jobs.recent(team.db, team.project, 1)[0].id, print)
+    assert "Trained a model of Romanised text" in client.get(f"{base}/models/aids").text
+    assert (
+        "x.bin is not an aid"
+        in client.post(f"{base}/models/aids/upload", data={"aid": (io.BytesIO(b"x"), "x.bin")}).text
+    )
+    client.post(f"{base}/models/aids/upload", data={"aid": (io.BytesIO((aids / "detector").read_bytes()), "d")})
+    assert client.get(f"{base}/models/aids").text.count("in use") == 2
+    team.load([tree_of("we/PRON/2/nsubj see/VERB/0/root birds/NOUN/2/obj")], "gold.conllu")
+    news = io.BytesIO("".join(map(conllu.write, treebank())).encode())
+    compared = client.post(f"{base}/conventions/word-order", data={"treebanks": (news, "news.conllu")}).text
+    assert '<td>SOV</td><td class="n">100.0</td><td class="n">0.0</td>' in compared
+    linked = client.post(f"{base}/export/link", data={"convert": "postwita", "name": "other"}, follow_redirects=True)
+    assert "Converted into other: 1 new" in linked.text
