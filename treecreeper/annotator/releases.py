@@ -143,7 +143,12 @@ def withdraw_holding(db: Session, actor: Actor, tweet_ids: Collection[int]) -> l
         release.state = Stage.WITHDRAWN
         log(db, actor, f"Withdrew the release {release.version}")
     paths = [path_of(db, release) for release in found]
-    event.listen(db, "after_commit", lambda _: [path.unlink(missing_ok=True) for path in paths], once=True)
+
+    @event.listens_for(db, "after_commit", once=True)
+    def delete_files(_: Session) -> None:
+        for path in paths:
+            path.unlink(missing_ok=True)
+
     return [release.version for release in found]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import delete, insert, or_, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import disputes, importing, releases, tweets
+from treecreeper.annotator import disputes, importing, releases, retraining, tweets
 from treecreeper.annotator.access import Actor
 from treecreeper.annotator.home import DATABASE, UNSYNCED, home_of, lock
 from treecreeper.annotator.identity import removal_key
@@ -125,6 +125,7 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
             db.get_one(Batch, each.batch_id).size -= each.position.is_integer()
         db.execute(delete(Tweet).where(Tweet.id.in_(found)), execution_options=UNSYNCED)
         if found:
+            retraining.forget_texts(db, project)
             log(db, actor, f"Took down the tweets {', '.join(map(str, sorted(found)))}")
         db.commit()
     home_of(db).forget_old_pages()

@@ -181,7 +181,7 @@ def run(db: Session, project: Project, request: Request, report: Report) -> str:
         train(plan, folder, report)
         version = model_versions.register(db, project, folder, "fine-tuned" if request.base else "trained")
         db.commit()
-    shutil.rmtree(folder / "data")
+    shutil.rmtree(folder / "data", ignore_errors=True)
     if plan.dev:
         model_versions.score_all(db, project, plan.dev, report)
     db.refresh(project)
@@ -195,6 +195,14 @@ def run(db: Session, project: Project, request: Request, report: Report) -> str:
     if better:
         model_versions.promote(db, Actor(project), version.number)
     return f"Version {version.number} {verdict}. It {'is now' if better else 'is not'} in use."
+
+
+def forget_texts(db: Session, project: Project) -> None:
+    """Delete the copies of tweets that unfinished runs keep. Such a run starts afresh when it is resumed."""
+    for arguments in db.scalars(select(Job.arguments).filter_by(project_id=project.id, kind=jobs.TRAIN)):
+        folder = home_of(db).models / Request.model_validate(arguments).folder
+        for path in [*folder.glob("data/*"), *folder.glob("*/labels-*")]:
+            path.unlink(missing_ok=True)
 
 
 def _frozen(plan: Plan, folder: Path) -> Plan:

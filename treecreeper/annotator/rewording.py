@@ -6,7 +6,7 @@ import regex
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import discussion, disputes, layers, releases, source_files, splits, tweets
+from treecreeper.annotator import discussion, disputes, layers, releases, retraining, source_files, splits, tweets
 from treecreeper.annotator.access import Actor
 from treecreeper.annotator.home import UNSYNCED, lock
 from treecreeper.annotator.layers import Draft
@@ -118,6 +118,7 @@ def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, 
             comment.body = scrub(comment.body)
     if redact:
         releases.withdraw_holding(db, actor, {tweet.id})
+        retraining.forget_texts(db, actor.project)
     log(db, actor, f"Redacted tweet {tweet.id}" if redact else f"Corrected the text of tweet {tweet.id}")
     _finish(db, actor, tweet)
 
