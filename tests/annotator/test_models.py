@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from support import SAMPLE_POSTS, TINY_RECIPE, Team, tree_of
 
-from treecreeper.annotator import job_runner, jobs, model_store, model_versions, retraining
+from treecreeper.annotator import job_runner, jobs, model_store, model_versions, removal, retraining
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.annotator.retraining import Request
 from treecreeper.annotator.tables import now
@@ -101,6 +101,20 @@ def test_a_cancelled_job_resumes_on_the_data_it_began_with(team, home, sample_tr
     assert job.state == "done"
     assert steps[0] > ("parser", 10)
     assert steps[0][0] == "parser"
+
+
+def test_a_takedown_reaches_the_data_of_an_unfinished_run(team, home, sample_trees):
+    team.load(sample_trees[:3], split="train")
+    job = start(team)
+    with pytest.raises(ZeroDivisionError):
+        retraining.run(team.db, team.project, Request.model_validate(job.arguments), lambda _: 1 / 0)
+
+    def is_kept():
+        return any(b"sandwich" in path.read_bytes() for path in home.models.rglob("*") if path.is_file())
+
+    assert is_kept()
+    removal.take_down(team.db, team.lead, ["t1"])
+    assert not is_kept()
 
 
 @pytest.mark.on_servers
