@@ -116,7 +116,7 @@ def run(figures: Figures, name: str, database_url: str, size: int, seconds: int,
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--processes", type=int, default=1, help="web processes to share the annotators among")
+    parser.add_argument("--processes", type=int, default=2, help="web processes to share the annotators among")
     options, figures = parser.parse_args(), Figures()
     shape = (10_000, 8, options.processes) if options.quick else (100_000, 40, options.processes)
     run(figures, "SQLite", "", *shape)

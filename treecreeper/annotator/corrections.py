@@ -137,7 +137,7 @@ class Correction:
         guide = self.space.guide(self.draft)
         if deprel is None:
             if guide and moved and head != number:
-                deprel = guide.labels(number, head, keep_set=True)[0][1]
+                deprel = guide.best_labels(number, head)[0]
                 self.draft.unlocked.add(Cell(anchor, "deprel"))
             else:
                 deprel = root_relation if head == 0 else BLANK if word.deprel == root_relation else word.deprel

@@ -58,7 +58,7 @@ def _annotate(space: Workspace, chance: random.Random, day: int) -> None:
     draft = space.draft()
     guide, anchors = space.guide(draft), draft.tree.anchors()
     assert guide
-    runners_up = sorted((guide.choices(n)[1] for n in range(1, len(anchors) + 1)), key=lambda c: -c.probability)
+    runners_up = sorted((each[1] for each in guide.choices(2)), key=lambda c: -c.probability)
     for choice in runners_up[:2]:
         if chance.random() < 0.35 + choice.probability and choice.word not in space.draft().tree.ancestors(choice.head):
             cells: dict[ops.Column, str] = {"deprel": choice.deprel, "upos": choice.upos}

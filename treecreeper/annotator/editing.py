@@ -52,6 +52,8 @@ class _Edit:
         self.state = self._work_out()
         if not operation.force:
             self._refuse_conflicts()
+        # Storing needs the flags. Found now, they are remembered, and other writers do not wait for them.
+        layers.scheme_flags(conllu.write(self.draft.tree), space.project.scheme_source)
 
     def _work_out(self) -> str:
         match self.change:

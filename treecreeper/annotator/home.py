@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.migrate import upgrade
 from treecreeper.annotator.tables import Base
-from treecreeper.errors import UserError
+from treecreeper.errors import NotFoundError, UserError
 
 Row = TypeVar("Row", bound=Base)
 DATABASE = "treecreeper.db"
@@ -105,6 +105,7 @@ def lock(db: Session, row: Row) -> Row:
     """
     kind = type(row)
     column = next(column for column in reversed(kind.__table__.columns) if not column.primary_key)
-    db.execute(update(kind).where(kind.id == row.id).values({column: column}), execution_options=UNSYNCED)
-    db.refresh(row)
+    statement = update(kind).where(kind.id == row.id).values({column: column}).returning(kind)
+    if not db.scalar(statement, execution_options=UNSYNCED | {"populate_existing": True}):
+        raise NotFoundError("That has just been removed.")
     return row

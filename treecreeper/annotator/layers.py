@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Integer, insert, literal, select
+from sqlalchemy import Integer, bindparam, insert, literal, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.accounts import named_user
@@ -23,6 +23,11 @@ IMPORT = "import"
 GUIDED_COLUMNS = ("head", "deprel", "upos")
 # The reason for each waived flag, by its word and its rule.
 Waivers = dict[tuple[Anchor, str], str]
+# Every edit runs these several times, and building a query takes as long as running it.
+_OF_TWEET = select(Annotation).filter_by(tweet_id=bindparam("tweet")).execution_options(populate_existing=True)
+_ONE_LAYER = _OF_TWEET.filter_by(layer=bindparam("layer"))
+_ALL_LAYERS = _OF_TWEET.where(~Annotation.layer.startswith("staged:")).order_by(Annotation.id)
+_REVISION = select(Revision).filter_by(annotation_id=bindparam("annotation"), number=bindparam("number"))
 
 
 @dataclass
@@ -85,13 +90,11 @@ def layer_title(db: Session, layer: str) -> str:
 
 
 def find(db: Session, tweet: Tweet, layer: str) -> Annotation | None:
-    query = select(Annotation).filter_by(tweet_id=tweet.id, layer=layer)
-    return db.scalar(query, execution_options={"populate_existing": True})
+    return db.scalar(_ONE_LAYER, {"tweet": tweet.id, "layer": layer})
 
 
 def all_of(db: Session, tweet: Tweet) -> Sequence[Annotation]:
-    query = select(Annotation).where(Annotation.tweet_id == tweet.id, ~Annotation.layer.startswith("staged:"))
-    return db.scalars(query.order_by(Annotation.id), execution_options={"populate_existing": True}).all()
+    return db.scalars(_ALL_LAYERS, {"tweet": tweet.id}).all()
 
 
 def submissions(db: Session, tweet: Tweet) -> list[Annotation]:
@@ -100,7 +103,7 @@ def submissions(db: Session, tweet: Tweet) -> list[Annotation]:
 
 
 def revision(db: Session, annotation: Annotation, number: int | None = None) -> Revision:
-    found = db.scalar(select(Revision).filter_by(annotation_id=annotation.id, number=number or annotation.revision))
+    found = db.scalar(_REVISION, {"annotation": annotation.id, "number": number or annotation.revision})
     if not found:
         raise NotFoundError("There is no such revision.")
     return found

@@ -1,12 +1,13 @@
 """Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session, undefer
 
-from treecreeper.annotator import layers, model_store, tweets
+from treecreeper.annotator import layers, model_store, pacing, tweets
 from treecreeper.annotator.home import lock
 from treecreeper.annotator.tables import MODEL, Annotation, Project, State, StoredDoubt, Tweet
 from treecreeper.parser.doubt import Doubt
@@ -22,14 +23,14 @@ STAGE = "pre-annotation"
 _CHUNK = 400
 
 
-def _due(project: Project, number: int) -> list[ColumnElement[bool]]:
+def _due(project: Project, number: int, *, by_id: bool = False) -> list[ColumnElement[bool]]:
     """Tweets without a model tree, and those whose tree is another version's and that nobody has touched.
 
     An imported model tree has no version, and stays.
     """
     own = Annotation.tweet_id == Tweet.id, Annotation.layer == MODEL
     outdated = exists().where(*own, Annotation.model_number != number) & ~tweets.is_touched()
-    return [tweets.visible(project), or_(~exists().where(*own), outdated)]
+    return [tweets.visible(project, by_id=by_id), or_(~exists().where(*own), outdated)]
 
 
 def _uncertainty(tree: Tree, doubt: Doubt | None) -> float:
@@ -66,7 +67,7 @@ def preannotate(db: Session, project: Project, report: Report = ignore, within: 
     due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
     total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
     report(Progress(STAGE, 0, total))
-    for ids in tweets.id_chunks(db, *due, size=_CHUNK):
+    for ids in pacing.chunks(db, chain.from_iterable(tweets.id_chunks(db, *due, size=_CHUNK)), _CHUNK):
         query = select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
         results = _annotate(model_store.load(model_store.folder_of(db, version)), scheme, chunk)
@@ -81,7 +82,8 @@ def preannotate(db: Session, project: Project, report: Report = ignore, within: 
         }
         lock(db, project)
         # Someone may have opened or reworded a tweet while the model ran.
-        still_due = db.execute(select(Tweet.id, Tweet.text).where(Tweet.id.in_(ids), *due).with_for_update(of=Tweet))
+        wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
+        still_due = db.execute(select(Tweet.id, Tweet.text).where(*wanted).with_for_update(of=Tweet))
         _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
         db.commit()
         done += len(fresh)

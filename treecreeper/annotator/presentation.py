@@ -45,23 +45,29 @@ def drawable(tree: Tree) -> Data:
     }
 
 
-def _is_current(tree: Tree, choice: Choice) -> bool:
-    word = tree.words[choice.word - 1]
-    return (word.head, word.deprel, word.upos) == (choice.head, choice.deprel, choice.upos)
-
-
 def _help(guide: Guide, words: list[Data]) -> list[Choice]:
     """Add each word's alternatives, and give the likeliest corrections of the whole tweet."""
     doubt, suggestions = guide.doubt, []
-    for number, (word, data) in enumerate(zip(guide.tree.words, words, strict=True), 1):
-        others = [choice for choice in guide.choices(number) if not _is_current(guide.tree, choice)]
+    ranked = guide.choices(CHOICES_SHOWN + 1), np.argsort(-doubt.tags).tolist(), guide.ranked_relations()
+    for number, (word, data, choices, tags, relations) in enumerate(
+        zip(guide.tree.words, words, *ranked, strict=True), 1
+    ):
+        others = [
+            choice
+            for choice in choices
+            if (choice.head, choice.deprel, choice.upos) != (word.head, word.deprel, word.upos)
+        ]
         settled = [c for c in GUIDED_COLUMNS if number not in guide.free[c] and getattr(word, c) not in (None, BLANK)]
         data["choices"] = others[:CHOICES_SHOWN]
         data["doubtful"] = "head" not in settled and sum(choice.probability for choice in others) > _DOUBTFUL_ABOVE
-        data["likelyTags"] = [doubt.tag_names[i] for i in np.argsort(-doubt.tags[number - 1]).tolist()]
-        data["likelyRelations"] = guide.ranked_relations(number)
+        data["likelyTags"] = [doubt.tag_names[i] for i in tags]
+        data["likelyRelations"] = relations
         # What a person has set is not questioned.
-        suggestions += [each for each in data["choices"] if all(getattr(each, c) == getattr(word, c) for c in settled)]
+        suggestions += [
+            each
+            for each in data["choices"]
+            if not settled or all(getattr(each, c) == getattr(word, c) for c in settled)
+        ]
     suggestions.sort(key=lambda choice: -choice.probability)
     return suggestions[:CHOICES_SHOWN]
 
@@ -165,7 +171,8 @@ def _layers(space: Workspace, names: dict[int, str]) -> list[Data]:
 
 def present(space: Workspace) -> Data:
     db, actor, tweet, annotation, draft = space.db, space.actor, space.tweet, space.annotation, space.draft()
-    tree, editable, names = draft.tree, actor.may_edit(space.layer), people.names(db, space.project)
+    tree, editable = draft.tree, actor.may_edit(space.layer)
+    names = people.names(db, space.project) if actor.may(Right.OVERSEE) else {}
     data = drawable(tree)
     first = Draft.of(layers.revision(db, annotation, 1)).tree if annotation and annotation.revision > 1 else tree
     changed = changed_cells(first, tree) if first is not tree else set()

@@ -5,14 +5,14 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import accounts, layers, source_files, splits, tweets, upstream
+from treecreeper.annotator import accounts, layers, pacing, source_files, splits, tweets, upstream
 from treecreeper.annotator.access import Actor
 from treecreeper.annotator.identity import Known, Matcher, Verdict
 from treecreeper.annotator.import_reports import ImportOptions, Record
@@ -158,7 +158,7 @@ class _File:
             self.split = named[1].lower()
         self.last_held = np.sort(source_files.last_held(self.db, run.project, self.name, run.layer))
         self.ids, start, stream = run.held[self.name, bool(first.tree)], run.position, chain([first], stream)
-        for chunk in iter(lambda: list(islice(stream, tweets.CHUNK)), []):
+        for chunk in pacing.chunks(self.db, stream, tweets.CHUNK):
             if not run.is_doomed:
                 self._stage(chunk)
         if self.split:

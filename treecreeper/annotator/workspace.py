@@ -24,6 +24,10 @@ def _reread(folder: Path, tokens: str, *, single_root: bool) -> tuple[Tree, Doub
     return tree, model_store.load(folder).predictor.fill([tree], single_root=single_root, doubts=True)[0]
 
 
+# Each edit of a tweet reads the same probabilities twice.
+_unpacked = lru_cache(maxsize=128)(Doubt.from_bytes)
+
+
 class Workspace:
     def __init__(self, db: Session, actor: Actor, tweet: Tweet, layer: str) -> None:
         self.db, self.actor, self.project, self.tweet, self.layer = db, actor, actor.project, tweet, layer
@@ -106,7 +110,7 @@ class Workspace:
         packed = (
             self.db.scalar(select(StoredDoubt.packed).filter_by(tweet_id=self.tweet.id)) if self.model_tree else None
         )
-        return Doubt.from_bytes(packed) if packed else None
+        return _unpacked(packed) if packed else None
 
     def model_reading(self, tree: Tree) -> tuple[Tree, Doubt | None] | None:
         """The model's analysis of these tokens. Only tokens other than its own make it run again."""

@@ -86,6 +86,7 @@ def create_app(home: Home, public_url: str | None = None) -> Flask:
         MAX_CONTENT_LENGTH=_LARGEST_REQUEST,
         MAX_FORM_MEMORY_SIZE=_LARGEST_REQUEST,
     )
+    app.json.sort_keys = False  # type: ignore[attr-defined]
     app.session_interface = _Sessions()
     deployment.log_requests(app)
     guard.install(app, home, JobQueue(home))

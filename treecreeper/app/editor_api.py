@@ -11,6 +11,7 @@ from treecreeper.annotator import (
     assignment,
     discussion,
     editing,
+    pacing,
     presentation,
     rewording,
     splits,
@@ -57,7 +58,6 @@ def _tweet(tweet_id: int) -> Tweet:
 def _committed(tweet: Tweet, layer: str) -> Data:
     """Commit first: other writers should not wait while the answer is put together."""
     db.commit()
-    db.refresh(tweet)
     return presentation.present(Workspace(db, actor, tweet, layer))
 
 
@@ -91,8 +91,9 @@ def edit(tweet_id: int, layer: str, given: Operation) -> Data:
     Send a new `id`, any name as `tab`, and the tree's `revision` and `start` as `seen` and `start`. Sending it
     again does nothing. The answer is 409 where someone else has changed the same cells.
     """
-    editing.apply(db, actor, tweet := _tweet(tweet_id), layer, given)
-    return _committed(tweet, layer)
+    with pacing.watching_an_edit(db):
+        editing.apply(db, actor, tweet := _tweet(tweet_id), layer, given)
+        return _committed(tweet, layer)
 
 
 @blueprint.post(f"{_TREE}/comments")
@@ -132,6 +133,7 @@ def manage(tweet_id: int, layer: str, given: Management) -> Data:
             rewording.join_with_next(db, actor, tweet, given.seen)
         case "move":
             splits.move(db, actor, tweet, given.split)
+            db.refresh(tweet)
         case "practice":
             adjudication.set_practice(db, actor, tweet, practice=given.practice)
     return _committed(tweet, layer)

@@ -35,7 +35,7 @@ CUE_WEIGHTS = {
 # How much a tag and a relation that seldom go together count against each other.
 _FIT_POWER = 0.35
 _FIT_FLOOR = 0.003
-_HEAD_CHOICES = 6
+_TAG_CHOICES = 4
 _RELATIONS_RANKED = 16
 
 
@@ -97,58 +97,90 @@ class Guide:
         ) ** _FIT_POWER
         return fit
 
-    def labels(self, number: int, head: int, *, keep_set: bool = False) -> list[tuple[float, str, str]]:
-        """The likely relations and tags of a word under this head, best first, with weights that are not normalised."""
-        doubt, word = self.doubt, self.tree.words[number - 1]
-        tags = doubt.tags[number - 1]
-        likely = [(i, float(tags[i])) for i in np.argsort(-tags)[:4].tolist()]
-        if keep_set and number not in self.free["upos"] and word.upos != BLANK:
-            likely = [(doubt.tag_names.index(word.upos), 1.0)] if word.upos in doubt.tag_names else []
-        found = []
-        for relation, share in zip(
-            *(a[number - 1, head].tolist() for a in (doubt.relation_ids, doubt.relations)), strict=True
-        ):
-            if share:
-                deprel = doubt.relation_names[relation]
-                found += [(share * p * float(self._fit[relation, i]), deprel, doubt.tag_names[i]) for i, p in likely]
-                found += [] if likely else [(share, deprel, word.upos)]
-        return sorted(found, reverse=True) or [(_FLOOR, UNSPECIFIED_RELATION, word.upos)]
+    @cached_property
+    def _likely_tags(self) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """[words, a few]: ids and probabilities. Under a model without tags, a word's one choice is to keep its own."""
+        tags = self.doubt.tags if self.doubt.tag_names else np.ones((len(self.doubt.tags), 1), np.float32)
+        ids = np.argsort(-tags)[:, :_TAG_CHOICES]
+        return ids, np.take_along_axis(tags, ids, 1)
 
-    def choices(self, number: int) -> list[Choice]:
-        """Whole analyses of a word, likeliest first. Where part of it is set, those that keep that part lead."""
-        arcs, word = self.arcs[number - 1], self.tree.words[number - 1]
-        kept = {
-            c: value
-            for c, free in self.free.items()
-            if number not in free and (value := getattr(word, c)) not in (None, BLANK)
-        }
-        heads = {*np.argsort(-arcs)[:_HEAD_CHOICES].tolist(), word.head or 0} - {number}
-        found = []
-        for head in heads:
-            for weight, deprel, upos in self.labels(number, head):
-                keeps = kept.items() <= {"head": head, "deprel": deprel, "upos": upos}.items()
-                fits = keeps or len(kept) == len(self.free)
-                found.append((float(arcs[head]) * weight * (1 if fits else _FLOOR**2), head, deprel, upos))
-        total = sum(weight for weight, *_ in found)
+    @cached_property
+    def _label_weights(self) -> NDArray[np.float32]:
+        """[words, heads, relations, tags], over the stored relations and the likely tags. Not normalised."""
+        doubt, (ids, shares) = self.doubt, self._likely_tags
+        fit = self._fit[doubt.relation_ids[..., None], ids[:, None, None]] if doubt.tag_names else 1
+        weights: NDArray[np.float32] = doubt.relations[..., None] * shares[:, None, None] * fit
+        return weights
+
+    def _tag_name(self, number: int, place: int) -> str:
+        names = self.doubt.tag_names
+        return names[self._likely_tags[0][number - 1, place]] if names else self.tree.words[number - 1].upos
+
+    def best_labels(self, number: int, head: int) -> tuple[str, str]:
+        """The likeliest relation and tag of a word under this head. A tag that a person has set stays."""
+        doubt, word = self.doubt, self.tree.words[number - 1]
+        ids, weights = doubt.relation_ids[number - 1, head], self._label_weights[number - 1, head]
+        if number in self.free["upos"] or word.upos == BLANK:
+            weights, upos = weights.max(axis=1), self._tag_name(number, int(weights.max(axis=0).argmax()))
+        else:
+            fit = self._fit[ids, doubt.tag_names.index(word.upos)] if word.upos in doubt.tag_names else 1
+            weights, upos = doubt.relations[number - 1, head] * fit, word.upos
+        return doubt.relation_names[ids[weights.argmax()]] if weights.any() else UNSPECIFIED_RELATION, upos
+
+    def _keeping(self, number: int) -> NDArray[np.bool_] | bool:
+        """[heads, relations, tags]: the analyses that keep what is set of a word, unless all of it is."""
+        doubt, word, keeps = self.doubt, self.tree.words[number - 1], np.ones((1, 1, 1), np.bool_)
+        kept = {c for c, free in self.free.items() if number not in free and getattr(word, c) not in (None, BLANK)}
+        if len(kept) in (0, len(self.free)):
+            return True
+        if "head" in kept:
+            keeps = keeps & (np.arange(len(self.arcs) + 1) == word.head)[:, None, None]
+        if "deprel" in kept:
+            keeps = keeps & (np.array(doubt.relation_names)[doubt.relation_ids[number - 1]] == word.deprel)[..., None]
+        if "upos" in kept:
+            keeps = keeps & [
+                self._tag_name(number, place) == word.upos for place in range(self._likely_tags[0].shape[1])
+            ]
+        return keeps
+
+    def choices(self, most: int) -> list[list[Choice]]:
+        """For each word its likeliest whole analyses, best first. Where part of it is set, those that keep it lead."""
+        weights, doubt = self.arcs[..., None, None] * self._label_weights, self.doubt
+        for number, row in enumerate(weights, 1):
+            if (keeps := self._keeping(number)) is not True:
+                row *= np.where(keeps, 1, _FLOOR**2)
+        flat, rows = weights.reshape(len(weights), -1), np.arange(len(weights))[:, None]
+        best = np.argsort(-flat)[:, :most]
+        heads, relations, tags = np.unravel_index(best, weights.shape[1:])
+        shares = flat[rows, best] / flat.sum(axis=1, keepdims=True).clip(_FLOOR**5)
+        columns = (each.tolist() for each in (heads, doubt.relation_ids[rows, heads, relations], tags, shares))
         return [
-            Choice(number, head, deprel, upos, weight / total)
-            for weight, head, deprel, upos in sorted(found, reverse=True)
+            [
+                Choice(number, head, doubt.relation_names[relation], self._tag_name(number, tag), share)
+                for head, relation, tag, share in zip(*row, strict=True)
+                if share
+            ]
+            for number, row in enumerate(zip(*columns, strict=True), 1)
         ]
 
-    def ranked_relations(self, number: int) -> list[str]:
-        """The relations that a word may have under its present head, likeliest first."""
-        doubt, head = self.doubt, self.tree.words[number - 1].head
+    def ranked_relations(self) -> list[list[str]]:
+        """For each word the relations that it may have under its present head, likeliest first."""
+        doubt, heads = self.doubt, [word.head for word in self.tree.words]
         # Past the stored few, the word's likely tags and its other heads give the order.
-        weights = doubt.tag_given_relation @ doubt.tags[number - 1] * _FLOOR**0.5
-        by_head = np.where(np.arange(len(self.arcs) + 1) == head, 1, 0.01 * self.arcs[number - 1] + 0.001)
-        np.add.at(weights, doubt.relation_ids[number - 1], by_head[:, None] * doubt.relations[number - 1])
-        names = [doubt.relation_names[i] for i in np.argsort(-weights)[:_RELATIONS_RANKED].tolist() if i or not head]
-        return list(dict.fromkeys(names))
+        weights = doubt.tags @ doubt.tag_given_relation.T * _FLOOR**0.5
+        present = np.arange(len(heads) + 1) == np.array([-1 if head is None else head for head in heads])[:, None]
+        by_head = np.where(present, 1, 0.01 * self.arcs + 0.001)[..., None] * doubt.relations
+        cells = np.arange(len(heads))[:, None, None] * weights.shape[1] + doubt.relation_ids
+        weights = weights + np.bincount(cells.ravel(), by_head.ravel(), weights.size).reshape(weights.shape)
+        return [
+            list(dict.fromkeys(doubt.relation_names[i] for i in row if i or not head))
+            for head, row in zip(heads, np.argsort(-weights)[:, :_RELATIONS_RANKED].tolist(), strict=True)
+        ]
 
     def relabel(self, number: int, head: int) -> None:
         """Attach a word, with the likeliest relation and tag that a person has not set."""
         word = self.tree.words[number - 1]
-        _, deprel, upos = self.labels(number, head, keep_set=True)[0]
+        deprel, upos = self.best_labels(number, head)
         keeps = number not in self.free["deprel"] and word.deprel != BLANK and (head == 0) == (word.head == 0)
         write_arc(self.tree, number, head, word.deprel if keeps else deprel)
         word.upos = upos

@@ -47,6 +47,8 @@ def is_punctuation(form: str) -> bool:
 
 def cut_points(form: str) -> list[int]:
     """The offsets at which a form can be split: between its graphemes."""
+    if form.isascii() and form.isalnum():
+        return list(range(1, len(form)))
     ends = [grapheme.end() for grapheme in GRAPHEME.finditer(form)]
     return [end for end in ends if form[:end].strip() and form[end:].strip() and not form[end].isspace()]
 

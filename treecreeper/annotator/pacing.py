@@ -1,0 +1,46 @@
+"""Bulk work gives way to people: while edits have been slow, it writes a little at a time, and rests in between."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.home import home_of
+
+Item = TypeVar("Item")
+_SLOW_SECONDS, _QUIET_AFTER_SECONDS = 0.03, 20
+_SMALLER = 8
+# Seconds of rest for each second of work.
+_REST = 3
+
+
+def _sign(db: Session) -> Path:
+    """Its time is that of the last slow edit. Every process can see it without asking the database."""
+    return home_of(db).folder / "last-slow-edit"
+
+
+@contextmanager
+def watching_an_edit(db: Session) -> Iterator[None]:
+    started = time.monotonic()
+    yield
+    if time.monotonic() - started > _SLOW_SECONDS:
+        with suppress(OSError):
+            _sign(db).touch()
+
+
+def _people_are_waiting(db: Session) -> bool:
+    return _sign(db).exists() and time.time() - _sign(db).stat().st_mtime < _QUIET_AFTER_SECONDS
+
+
+def chunks(db: Session, items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """The caller commits before it asks for the next."""
+    stream = iter(items)
+    while chunk := list(islice(stream, max(1, size // _SMALLER) if (busy := _people_are_waiting(db)) else size)):
+        started = time.thread_time()
+        yield chunk
+        if busy:
+            time.sleep(_REST * (time.thread_time() - started))
