@@ -52,7 +52,7 @@ def test_tweebanks_dialect_is_repaired(team, release):
 
 
 def test_ids_are_unique_text_is_composed_and_notes_move_to_misc(team, release):
-    noted = tree_of("u/PRON/0/root")
+    noted = tree_of("u/PRON/0/root+")
     noted.words[0].deps = "NormType=contraction|NormWord=you"
     tangled = tree_of("owls/NOUN/3/nsubj wow/INTJ/0/root hoot/VERB/0/root+ yes/INTJ/0/root")
     for source in (case("03"), case("24_invisible_nfd.exp"), [noted, tangled]):

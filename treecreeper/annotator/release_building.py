@@ -69,6 +69,8 @@ class _Builder:
         sentences = in_form(tree, options.roots)
         if options.roots == "split" and row.batch_id not in self.with_documents:
             sentences[0].comments.insert(0, f"# newdoc id = {name}")
+            # Nothing follows the end of a document.
+            [*sentences[-1].tokens()][-1].cells.set_misc("SpaceAfter", None)
         return sentences
 
     def _name(self, row: GoldRow, tree: Tree) -> str:

@@ -1,0 +1,11 @@
+from treecreeper.annotator import pacing
+
+
+def test_bulk_work_takes_small_steps_and_rests_only_after_a_slow_edit(db, monkeypatch):
+    rests = []
+    monkeypatch.setattr(pacing.time, "sleep", rests.append)
+    for threshold, sizes, rested in ((1000, [16, 4], 0), (-1, [2] * 10, 10)):
+        monkeypatch.setattr(pacing, "_SLOW_SECONDS", threshold)
+        with pacing.watching_an_edit(db):
+            pass
+        assert ([*map(len, pacing.chunks(db, range(20), 16))], len(rests)) == (sizes, rested)
