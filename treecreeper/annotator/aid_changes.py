@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Literal
 
@@ -65,7 +66,7 @@ def refresh(db: Session, project: Project, changed: Kind, report: Report = ignor
         chunk = db.scalars(select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))).all()
         rated = aids.rate(db, project, [*map(layers.bare_tree, chunk)]) if "detector" in project.aids else []
         scrambled += sum(rating > aids.SCRAMBLED_ABOVE for rating in rated)
-        for tweet, rating in zip(chunk, rated or [None] * len(chunk), strict=True):
+        for tweet, rating in zip_longest(chunk, rated):
             tweet.scrambled = rating
         if changed == "romanised":
             untouched = db.scalars(select(Tweet.id).where(Tweet.id.in_(ids), ~tweets.is_touched())).all()

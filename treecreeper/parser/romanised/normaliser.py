@@ -21,6 +21,7 @@ _LISTED_SHARE = 0.5
 _CONTEXT_WEIGHT = 0.5
 _CANDIDATES, _LONGEST_WORD = 8, 30
 _NEVER = 1e-200
+_END = [(EDGE, 0.0, 1.0)]
 
 
 class Evidence(BaseModel):
@@ -80,7 +81,7 @@ class Normaliser:
     def decode(self, typed: Sequence[str], languages: Sequence[str | None]) -> list[str]:
         """The likeliest spellings of a whole sentence, by the Viterbi algorithm."""
         paths: list[tuple[float, tuple[str, ...]]] = [(0, (EDGE,))]
-        for options in [*map(self.candidates, typed, languages), [(EDGE, 0, 1)]]:
+        for options in [*map(self.candidates, typed, languages), _END]:
             paths = [
                 max((score + channel + self._fluency(path[-1], word, prior), (*path, word)) for score, path in paths)
                 for word, channel, prior in options
