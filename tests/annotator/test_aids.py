@@ -14,7 +14,7 @@ from treecreeper.parser.romanised.model import Romanised
 from treecreeper.parser.romanised.normaliser import Normaliser
 from treecreeper.parser.romanised.training import gather
 from treecreeper.parser.romanised.word_files import Pairs, read_pairs, read_tagged
-from treecreeper.ud import conllu
+from treecreeper.ud import conllu, token_edits
 from treecreeper.ud.plain_tokens import plain_tree
 
 CANONICAL, SCRAMBLED, ENGLISH = "ram ne kal mala ko mara", "mara ram ne kal mala ko", "we see birds"
@@ -51,6 +51,15 @@ def test_the_form_stays_and_so_does_a_persons_spelling(aids):
     assert [word.misc for word in hindi.words] == ["Lid=hi|Norm=राम", "Lid=hi|Norm=ने", "Lid=hi", "Lid=hi|Norm=मारा"]
     assert [word.misc for word in english.words] == ["Lid=en|Norm=you", "Lid=en", "Lid=en"]
     assert corrected.words[0].reading == "रैम"
+
+
+def test_a_spelling_does_not_outlive_its_token():
+    tree = plain_tree("ramne mala ko")
+    for word in tree.words:
+        word.set_misc("Norm", "x")
+    token_edits.merge(tree, 2, 3)
+    token_edits.split(tree, 1, [3])
+    assert [word.reading for word in tree.words] == ["ram", "ne", "mala ko"]
 
 
 def test_the_commands_spell_and_filter_posts(aids):

@@ -6,7 +6,7 @@ from treecreeper.errors import UserError
 from treecreeper.ud.edits import write_arc
 from treecreeper.ud.numbering import splice
 from treecreeper.ud.text import cut_points, is_punctuation
-from treecreeper.ud.tree import BLANK, Multiword, Tree, Word
+from treecreeper.ud.tree import BLANK, NORM, Multiword, Tree, Word
 
 _SPACING = ("SpaceAfter", "SpacesAfter")
 
@@ -39,6 +39,8 @@ def split(tree: Tree, number: int, cuts: list[int]) -> None:
     parts = [Word(form.strip()) for form in forms]
     parts[keeper] = word.copy()
     parts[keeper].form = forms[keeper].strip()
+    # The spelling was that of the whole word, and a parser would go on reading it.
+    parts[keeper].set_misc(NORM, None)
     if word.lemma in (word.form, word.form.lower()):
         parts[keeper].lemma = parts[keeper].form if word.lemma == word.form else parts[keeper].form.lower()
     if not multiword_at(tree, number):
@@ -71,6 +73,7 @@ def merge(tree: Tree, first: int, last: int) -> None:
     for key, _, value in (item.partition("=") for word in old for item in word.misc.split("|")):
         if value and merged.misc_value(key) is None:
             merged.set_misc(key, value)
+    merged.set_misc(NORM, None)
     move_spacing(ending, merged)
     if merged.lemma != BLANK:
         merged.lemma = merged.form

@@ -60,6 +60,9 @@ def train_romanised(
     tags = {word.misc_value(LANGUAGE) for tree in corpora[0] for word in tree.words} if corpora else {language}
     if language not in (languages := sorted(filter(None, tags))):
         raise UserError(f"{tagged[0].name} tags no word as {language!r}. Its languages: {', '.join(languages)}.")
+    for path, trees in zip(tagged, corpora, strict=True):
+        if not any(word.misc_value(LANGUAGE) in languages for tree in trees for word in tree.words):
+            raise UserError(f"{path.name} has none of the languages {', '.join(languages)}. The word comes first.")
     spelled = [t for trees in corpora if any(w.misc_value(NORM) for t in trees for w in t.words) for t in trees]
     report(Progress("alignment", 0, 1))
     evidence = gather(language, listed, spelled, [tree for path in texts for tree in read_sentences(path)])
