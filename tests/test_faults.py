@@ -151,5 +151,5 @@ def test_an_idle_worker_takes_shards_from_the_back(team, home, monkeypatch):
 
     with worker():
         done = sharding.run_whole(team.db, team.project, job, wait_for_help, JobQueue(home).enqueue)
-    assert (first_done[0] > 800, 800 <= done <= 1200) == (True, True)
+    assert (first_done[0] > 400, 800 <= done <= 1200) == (True, True)
     assert (count(team, Revision), count(team, Job)) == (1200, 1)

@@ -122,7 +122,7 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
             db.execute(insert(Removal), [{"project_id": project.id, "key": key} for key in keys])
         withdrawn = releases.withdraw_holding(db, actor, found) if found else []
         for each in found.values():
-            db.get_one(Batch, each.batch_id).size -= each.position.is_integer()
+            db.get_one(Batch, each.batch_id).size -= each.position % 1 == 0
         db.execute(delete(Tweet).where(Tweet.id.in_(found)), execution_options=UNSYNCED)
         if found:
             retraining.forget_texts(db, project)
