@@ -24,6 +24,10 @@ def calibration_error(beliefs: np.ndarray, right: np.ndarray) -> float:
     return 100 * np.abs(np.bincount(bins, beliefs - right)).sum() / len(beliefs)
 
 
+def errors_among_doubts(beliefs: np.ndarray, right: np.ndarray) -> float:
+    return 100 * (1 - right)[beliefs.argsort()[: len(right) // 5]].sum() / (1 - right).sum()
+
+
 def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) -> None:
     from treecreeper.parser.evaluation import own_tokens
 
@@ -33,22 +37,19 @@ def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) 
     found = {"tokens F1": raw["tokens"], "UPOS, gold tokens": given["upos"], "LAS, gold tokens": given["las"]}
     for (what, value), target in zip([*found.items(), ("LAS from raw text", raw["las"])], TARGETS[name], strict=True):
         figures.add(f"{name}: {what}", value, least=target)
+    rows = []
     # The temperatures were fitted on the other half.
-    rows = [
-        (
-            d.attachment(n, w.head, w.deprel),
-            (w.head, w.deprel) == (g.head, g.deprel),
-            d.tag(n, w.upos),
-            w.upos == g.upos,
-        )
-        for right, tree, d in list(zip(gold, trees, doubts, strict=True))[1::2]
-        for n, (g, w) in enumerate(zip(right.words, tree.words, strict=True), 1)
-    ]
-    beliefs, attached, tag_beliefs, tagged = np.array(rows).T
-    figures.add(f"{name}: calibration error of attachments, %", calibration_error(beliefs, attached), most=3)
-    figures.add(f"{name}: calibration error of tags, %", calibration_error(tag_beliefs, tagged), most=3)
-    share = 100 * (1 - attached)[beliefs.argsort()[: len(rows) // 5]].sum() / (1 - attached).sum()
-    figures.add(f"{name}: errors in the least certain 20% of words, %", share, least=70 if name == "accurate" else None)
+    for right, tree, doubt in list(zip(gold, trees, doubts, strict=True))[1::2]:
+        for number, (wanted, word) in enumerate(zip(right.words, tree.words, strict=True), 1):
+            head = doubt.arcs[number - 1, word.head], word.head == wanted.head
+            arc = doubt.attachment(number, word.head, word.deprel), head[1] and word.deprel == wanted.deprel
+            rows.append([head, arc, (doubt.tag(number, word.upos), word.upos == wanted.upos)])
+    heads, arcs, tags = np.array(rows).transpose(1, 2, 0)
+    figures.add(f"{name}: calibration error of attachments, %", calibration_error(*arcs), most=3)
+    figures.add(f"{name}: calibration error of tags, %", calibration_error(*tags), most=3)
+    target = 70 if name == "accurate" else None
+    figures.add(f"{name}: wrong attachments in the least certain 20%, %", errors_among_doubts(*arcs), least=target)
+    figures.add(f"{name}: the same for heads alone, %", errors_among_doubts(*heads))
 
 
 def _timed_run(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
