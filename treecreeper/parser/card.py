@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, PositiveFloat, ValidationError
+from pydantic import BaseModel, Field, PositiveFloat, ValidationError
 
 from treecreeper.errors import UserError
 from treecreeper.parser.recipe import Recipe
@@ -11,6 +11,9 @@ from treecreeper.settings import explain
 
 BUNDLED = Path(__file__).parent / "models" / "en-fast"
 CARD, VOCABULARY, WEIGHTS, ARCHITECTURE = "card.json", "vocabulary.json", "weights.safetensors", "encoder"
+# Only in models whose recipe has a tagger.
+LEXICON, VECTORS, TAGGER = "lexicon.json", "vectors.safetensors", "tagger.json"
+MOST_MEMBERS = 100
 
 
 class Source(BaseModel):
@@ -26,10 +29,15 @@ class Card(BaseModel):
     language: str
     single_root: bool
     seed: int
+    # How many transition parsers vote.
+    members: int = Field(1, ge=1, le=MOST_MEMBERS)
     data: list[Source] = []
     # The card of the model that this one was fine-tuned from, or taught by.
     base: "Card | None" = None
     teacher: "Card | None" = None
+    # For a transition parser taught by others: the teacher's share of the loss, and whether it led the way.
+    alpha: float | None = None
+    explored: bool | None = None
     temperatures: dict[str, PositiveFloat] = {}
     dev: str | None = None
     # Percentages on `dev`, from "gold tokens" and from "raw text".

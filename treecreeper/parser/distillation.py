@@ -12,6 +12,7 @@ import numpy as np
 from treecreeper.parser.doubt import Doubt
 from treecreeper.parser.encoders import pieces_of
 from treecreeper.parser.model import Model
+from treecreeper.parser.prediction import WINDOW
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.targets import CHOICES, Targets, TargetWriter
 from treecreeper.parser.vocabulary import Treebank, Vocabulary
@@ -80,10 +81,12 @@ def _label_shard(teacher: Model, student: Model, posts: Sequence[str], path: Pat
     writer, treebank = TargetWriter(student.vocabulary), Treebank("teacher", trees)
     pieces, rows = [], [writer.certain(Tree([]), treebank)]
     for tree, doubt in zip(trees, doubts, strict=True):
-        if doubt:
+        if len(tree.words) <= WINDOW:
             pieces.append("\t".join(pieces_of(tree)))
             rows.append(writer.certain(tree, treebank))
-            _soften(rows[-1], doubt, student.vocabulary)
+            # A transition parser has no doubts, and teaches its best tree.
+            if doubt:
+                _soften(rows[-1], doubt, student.vocabulary)
     with path.with_suffix(".part").open("wb") as file:
         np.savez(file, pieces=np.frombuffer("\n".join(pieces).encode(), np.uint8), targets=np.concatenate(rows))
     path.with_suffix(".part").replace(path)

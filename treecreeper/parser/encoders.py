@@ -15,7 +15,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from treecreeper.parser.recipe import HashedSettings
+from treecreeper.parser.recipe import CharacterSettings, HashedSettings
 from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import Tree
 
@@ -79,17 +79,25 @@ _STRETCHED = re.compile(r"(.)\1\1+")
 _WORD_FEATURES = 2
 
 
+def unstretched(word: str) -> str:
+    """`sooooo` is `soo`."""
+    return _STRETCHED.sub(r"\1\1", word) if _STRETCHED.search(word) else word
+
+
+def shape_of(form: str) -> bytes:
+    shape = form[:3] + form[3:][-1:] if form.isascii() else re.sub(r"[^\W\d]", _case_of, form[:3])
+    return shape.encode().translate(_SHAPES)
+
+
 def _hash_piece(piece: str) -> tuple[int, ...]:
     """The word twice, so that no two words collide in both, then its shape, prefixes and suffixes."""
     form = normalise(piece.lstrip(" "))
-    word = form.lower()
-    word = _STRETCHED.sub(r"\1\1", word) if _STRETCHED.search(word) else word
+    word = unstretched(form.lower())
     whole = crc32(word.encode())
-    shape = (form[:3] + form[3:][-1:] if form.isascii() else re.sub(r"[^\W\d]", _case_of, form[:3])).encode()
     return (
         whole,
         whole * 2654435761 >> 20 & 0xFFFFFFFF,
-        crc32(shape.translate(_SHAPES), 1 + (piece[0] == " ")),
+        crc32(shape_of(form), 1 + (piece[0] == " ")),
         crc32(word[:2].encode(), 3),
         crc32(word[:4].encode(), 4),
         crc32(word[-2:].encode(), 5),
@@ -102,31 +110,47 @@ def _case_of(letter: re.Match[str]) -> str:
     return "A" if letter[0].isupper() else "a"
 
 
-class HashedEncoder(Encoder):
-    """A sum of hashed embeddings for each word, under residual BiLSTM layers."""
+class RecurrentEncoder(Encoder, ABC):
+    """A vector for each word by itself, under residual BiLSTM layers."""
 
     batch_budget = 2048
 
-    def __init__(self, settings: HashedSettings) -> None:
+    def __init__(self, settings: HashedSettings | CharacterSettings) -> None:
         super().__init__(settings.embedding)
-        self.settings = settings
-        self.width = 2 * settings.hidden
-        self.embedding = nn.EmbeddingBag(settings.rows, settings.embedding, mode="sum")
-        nn.init.normal_(self.embedding.weight, std=0.02)
-        widths = [settings.embedding, *[self.width] * settings.layers]
+        widths = [settings.embedding, *[2 * settings.hidden] * settings.layers]
+        self.width = widths[-1]
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in widths)
         self.layers = nn.ModuleList(
             nn.LSTM(width, settings.hidden, batch_first=True, bidirectional=True) for width in widths[:-1]
         )
         self.dropout = nn.Dropout1d(settings.dropout)
 
+    def size(self, features: Features) -> int:
+        return len(features)
+
+    def in_context(self, words: Tensor, auxiliary: Sequence[bool]) -> Tensor:
+        states = self.mark(words, auxiliary)
+        for depth, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=False)):
+            inputs = norm(states)
+            output = layer(self.dropout(inputs.mT).mT if self.training else inputs)[0]
+            states = states + output if depth else output
+        encoded: Tensor = self.norms[-1](states)
+        return encoded
+
+
+class HashedEncoder(RecurrentEncoder):
+    """Reads each word as a sum of hashed embeddings."""
+
+    def __init__(self, settings: HashedSettings) -> None:
+        super().__init__(settings)
+        self.settings = settings
+        self.embedding = nn.EmbeddingBag(settings.rows, settings.embedding, mode="sum")
+        nn.init.normal_(self.embedding.weight, std=0.02)
+
     def prepare(self, sentences: Sequence[Sequence[str]]) -> list[Features]:
         types, places, ranges = number_types(sentences)
         rows = (np.array([_hash_piece(piece) for piece in types]) % self.settings.rows).astype(np.int32)[places]
         return [rows[start:end] for start, end in ranges]
-
-    def size(self, features: Features) -> int:
-        return len(features)
 
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         ids = torch.from_numpy(np.concatenate(batch)).to(self.auxiliary.device)
@@ -135,12 +159,5 @@ class HashedEncoder(Encoder):
             # Hiding the word itself teaches the network to read unknown words by their parts.
             weights = (torch.rand(ids.shape) > self.settings.word_dropout / 2).to(self.auxiliary)
             weights[:, :_WORD_FEATURES] = (torch.rand(len(ids), 1) > self.settings.word_dropout).to(weights)
-        states = self.mark(
-            self.embedding(ids, per_sample_weights=weights).view(len(batch), len(batch[0]), -1), auxiliary
-        )
-        for depth, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=False)):
-            inputs = norm(states)
-            output = layer(self.dropout(inputs.mT).mT if self.training else inputs)[0]
-            states = states + output if depth else output
-        encoded: Tensor = self.norms[-1](states)
-        return encoded
+        words = self.embedding(ids, per_sample_weights=weights)
+        return self.in_context(words.view(len(batch), len(batch[0]), -1), auxiliary)

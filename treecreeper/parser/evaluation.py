@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from treecreeper.parser.model import Model
+from treecreeper.parser.transitions.prediction import TransitionPredictor
 from treecreeper.ud.scores import Scores, score
 from treecreeper.ud.text import one_line
 from treecreeper.ud.tree import Tree
@@ -14,8 +15,13 @@ def own_tokens(model: Model, gold: Sequence[Tree]) -> list[Tree]:
     return model.tokenize([one_line(tree.text) for tree in gold])
 
 
-def from_gold_tokens(model: Model, gold: Sequence[Tree]) -> Scores:
-    return score(gold, model.annotate([tree.without_annotation() for tree in gold]))
+def from_gold_tokens(model: Model, gold: Sequence[Tree], member: int | None = None) -> Scores:
+    """With `member`, only that member of an ensemble parses. They count from 1."""
+    trees, predictor = [tree.without_annotation() for tree in gold], model.predictor
+    if member and isinstance(predictor, TransitionPredictor):
+        predictor = predictor.of_member(member)
+    predictor.fill(trees, single_root=model.card.single_root)
+    return score(gold, trees)
 
 
 def evaluate(model: Model, gold: Sequence[Tree]) -> dict[str, dict[str, float | None]]:

@@ -4,47 +4,78 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import torch
-from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import nn
 
 from treecreeper.errors import UserError
 from treecreeper.parser import hardware, streaming
-from treecreeper.parser.card import ARCHITECTURE, CARD, VOCABULARY, WEIGHTS, Card, read_card
+from treecreeper.parser.card import ARCHITECTURE, CARD, TAGGER, VOCABULARY, WEIGHTS, Card, read_card
+from treecreeper.parser.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders import Encoder, HashedEncoder
+from treecreeper.parser.lexicon import Lexicon
 from treecreeper.parser.network import Network
 from treecreeper.parser.prediction import Predictor
-from treecreeper.parser.recipe import HashedSettings
+from treecreeper.parser.recipe import CharacterSettings, HashedSettings, NeuralTaggerSettings
+from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights
+from treecreeper.parser.tagging.neural_tagger import NeuralTagger
+from treecreeper.parser.tagging.training import Tagger
 from treecreeper.parser.tokenizer import Tokenizer
 from treecreeper.parser.transformer import TransformerEncoder
+from treecreeper.parser.transitions.ensemble import Ensemble
+from treecreeper.parser.transitions.prediction import TransitionPredictor
+from treecreeper.parser.transitions.stack_lstm import StackLSTM
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.tree import Tree
 
 
 class Model(nn.Module):
-    def __init__(self, card: Card, vocabulary: Vocabulary, folder: Path | None = None) -> None:
+    def __init__(
+        self, card: Card, vocabulary: Vocabulary, folder: Path | None = None, lexicon: Lexicon | None = None
+    ) -> None:
         """An untrained model. `folder` holds a transformer's architecture; without it, the hub's weights are used."""
         super().__init__()
-        self.card, self.vocabulary, self.folder = card, vocabulary, folder
-        settings = card.recipe.encoder
-        encoder: Encoder
-        if isinstance(settings, HashedSettings):
-            encoder = HashedEncoder(settings)
+        self.card, self.vocabulary, self.folder, self.lexicon = card, vocabulary, folder, lexicon or Lexicon()
+        recipe = card.recipe
+        self.tokenizer = Tokenizer(recipe.tokenizer)
+        self.tagger: Tagger | None = None
+        if isinstance(recipe.tagger, NeuralTaggerSettings):
+            self.tagger = NeuralTagger(recipe.tagger, self.lexicon, vocabulary.upos)
+        elif recipe.tagger and folder:
+            weights = Weights.model_validate_json((folder / TAGGER).read_bytes())
+            self.tagger = ClusterTagger(recipe.tagger, self.lexicon, weights)
+        self.network: Network | Ensemble
+        self.predictor: Predictor | TransitionPredictor
+        if recipe.heads:
+            self.network = Network(self._new_encoder(), recipe.heads, vocabulary)
+            self.predictor = Predictor(self.network, vocabulary, card)
         else:
-            source = folder / ARCHITECTURE if folder else settings.name_for(card.language)
-            encoder = TransformerEncoder(settings, source, pretrained=folder is None)
-        self.tokenizer = Tokenizer(card.recipe.tokenizer)
-        self.network = Network(encoder, card.recipe.heads, vocabulary)
-        self.predictor = Predictor(self.network, vocabulary, card)
+            self.network = Ensemble(self._new_member() for _ in range(card.members))
+            self.predictor = TransitionPredictor(self.network, self.tag, vocabulary.deprel)
+
+    def _new_encoder(self) -> Encoder:
+        settings = self.card.recipe.encoder
+        if isinstance(settings, HashedSettings):
+            return HashedEncoder(settings)
+        if isinstance(settings, CharacterSettings):
+            return CharacterEncoder(settings, self.lexicon, self.vocabulary.upos, self.tag)
+        source = self.folder / ARCHITECTURE if self.folder else settings.name_for(self.card.language)
+        return TransformerEncoder(settings, source, pretrained=self.folder is None)
+
+    def _new_member(self) -> StackLSTM:
+        encoder, settings = self._new_encoder(), self.card.recipe.transitions
+        assert isinstance(encoder, CharacterEncoder)
+        assert settings
+        return StackLSTM(encoder, settings, len(self.vocabulary.deprel))
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
         card = read_card(folder)
         try:
-            model = cls(card, Vocabulary.model_validate_json((folder / VOCABULARY).read_bytes()), folder)
+            vocabulary = Vocabulary.model_validate_json((folder / VOCABULARY).read_bytes())
+            model = cls(card, vocabulary, folder, Lexicon.load(folder) if card.recipe.tagger else None)
             model.load_state_dict(load_file(folder / WEIGHTS))
-        except (OSError, ValidationError, SafetensorError, RuntimeError) as error:
+        except (OSError, ValueError, SafetensorError, RuntimeError) as error:
             raise UserError(f"The model {folder.name} is damaged: {error}") from None
         return model.to(hardware.device(), hardware.precision()).eval()
 
@@ -57,12 +88,21 @@ class Model(nn.Module):
         (folder / VOCABULARY).write_text(self.vocabulary.model_dump_json(), encoding="utf-8")
         if isinstance(self.network.encoder, TransformerEncoder):
             self.network.encoder.save_architecture(folder / ARCHITECTURE)
+        if self.tagger:
+            self.lexicon.save(folder)
+        if isinstance(self.tagger, ClusterTagger):
+            (folder / TAGGER).write_text(self.tagger.weights.model_dump_json(), encoding="utf-8")
         (folder / CARD).write_text(self.card.model_dump_json(indent=2, exclude_none=True) + "\n", encoding="utf-8")
         self.folder = folder
 
     def tokenize(self, texts: Sequence[str]) -> list[Tree]:
         """Unannotated trees for texts that are single lines, none of them empty."""
         return self.tokenizer.tokenize(texts, self.vocabulary.expansions) if texts else []
+
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """The tags that the parser reads, for sentences of pieces. Only for recipes with a tagger."""
+        assert self.tagger
+        return self.tagger.tag(sentences) if sentences else []
 
     def annotate(self, trees: Sequence[Tree]) -> Sequence[Tree]:
         """Fill the blank cells in place. Given tokens, tags and arcs stay as they are."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from treecreeper.errors import UserError
+from treecreeper.parser.card import MOST_MEMBERS, read_card
 from treecreeper.parser.recipe import Recipe
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.copies import copy_key
@@ -31,21 +32,78 @@ class Plan:
     unlabelled: Sequence[str] = ()
     licence: str | None = None
     credits: Sequence[str] = ()
+    # For recipes with a tagger: files of Brown clusters and of word vectors.
+    clusters: Path | None = None
+    vectors: Path | None = None
+    # For transition parsers: how many to train.
+    members: int = 1
+    # Where one teaches another: the teacher's share of the loss, and whether the teacher's samples lead the way.
+    alpha: float = 1
+    explore: bool = False
+
+    @property
+    def distils_transitions(self) -> bool:
+        return distils_transitions(self.recipe, self.teacher)
 
     def sizes(self) -> list[str]:
         lines = [
             f"Training on {bank.name}: {len(bank.trees):,} trees, {bank.words:,} words." for bank in self.treebanks
         ]
         lines += [f"The teacher labels {len(self.unlabelled):,} posts."] if self.unlabelled else []
+        lines += [f"The ensemble has {self.members} members."] if self.members > 1 else []
         return lines + ([f"Scoring on {self.dev.name}: {len(self.dev.trees):,} trees."] if self.dev else [])
+
+
+def distils_transitions(recipe: Recipe, teacher: Path | None) -> bool:
+    """Whether teacher and student are both transition parsers. The teacher then teaches on the gold trees too."""
+    return bool(recipe.transitions and teacher and read_card(teacher).recipe.transitions)
+
+
+def _check_options(plan: Plan) -> None:
+    name = plan.recipe.name
+    if (plan.clusters or plan.vectors) and (plan.base or not plan.recipe.tagger):
+        reason = "A fine-tuned model keeps its own" if plan.base else f"The recipe {name} reads no"
+        raise UserError(f"{reason} clusters and vectors. They are for a new model of a recipe such as liu2018.")
+    if not 1 <= plan.members <= MOST_MEMBERS:
+        raise UserError(f"An ensemble has from 1 to {MOST_MEMBERS} members.")
+    if plan.members > 1 and not plan.recipe.transitions:
+        raise UserError(f"Only transition parsers form ensembles, and the recipe {name} has none. Use liu2018.")
+    if plan.base and plan.members not in (1, members := read_card(plan.base).members):
+        raise UserError(f"A fine-tuned model keeps its number of members, which is {members}.")
+    if not 0 <= plan.alpha <= 1:
+        raise UserError("Alpha is a share, from 0 to 1.")
+    if (plan.alpha != 1 or plan.explore) and not plan.distils_transitions:
+        raise UserError("Alpha and exploration need a teacher, and both it and the student must be transition parsers.")
+    if plan.explore and plan.alpha != 1:
+        raise UserError("Exploration leaves the oracle's path, so it needs an alpha of 1.")
+    if bool(plan.teacher) != bool(plan.unlabelled) and not plan.distils_transitions:
+        raise UserError("Distillation needs both a teacher and unlabelled posts.")
+
+
+def _pipeline_notes(plan: Plan, treebanks: Sequence[Treebank]) -> list[str]:
+    """A separate tagger and a transition parser learn from whole trees only."""
+    trees, notes = [tree for treebank in treebanks for tree in treebank.trees], []
+    if plan.recipe.tagger and not plan.base:
+        if all(any(word.upos == BLANK for word in tree.words) for tree in trees):
+            raise UserError(
+                f"No tree has a UPOS on every word, so the recipe {plan.recipe.name} has no tagger to learn."
+            )
+        if not plan.clusters and not plan.distils_transitions:
+            notes.append("Without a file of Brown clusters, the tagger is weaker on words that it has not seen.")
+    if plan.recipe.transitions and not plan.distils_transitions:
+        if (partial := sum(not tree.is_complete for tree in trees)) == len(trees):
+            raise UserError(
+                "No tree has a head and a relation on every word, and a transition parser needs such trees."
+            )
+        notes += [f"{partial} trees are partly annotated, and do not teach the parser."] * bool(partial)
+    return notes
 
 
 def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     """The plan without copies of dev tweets, and what the user should know. Raises where training is pointless."""
     if not plan.treebanks:
         raise UserError("There is nothing to train on. Name a treebank, or a project with gold trees.")
-    if bool(plan.teacher) != bool(plan.unlabelled):
-        raise UserError("Distillation needs both a teacher and unlabelled posts.")
+    _check_options(plan)
     held_out = {copy_key(tree.text) for tree in plan.dev.trees} if plan.dev else set()
     notes, treebanks = [], []
     for treebank in plan.treebanks:
@@ -62,6 +120,7 @@ def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     words = [word for treebank in treebanks for tree in treebank.trees for word in tree.words]
     if not any(word.head and word.deprel != BLANK for word in words):
         raise UserError("No word of the training data has a head and a relation, so there is no parser to learn.")
+    notes += _pipeline_notes(plan, treebanks)
     if plan.single_root and (several := sum(len(tree.roots) > 1 for tree in treebanks[0].trees)):
         notes.append(f"{treebanks[0].name}: {several} trees have several roots, but the model will give only one.")
     if not plan.base and sum(len(treebank.trees) for treebank in treebanks) < _FEW_TREES:
@@ -73,9 +132,9 @@ def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     else:
         notes.append("There is no dev data, so the model will have no scores and uncalibrated probabilities.")
     dev = plan.dev if plan.dev and plan.dev.trees else None
-    return replace(
-        plan, treebanks=treebanks, unlabelled=unlabelled, dev=dev, teacher=plan.teacher if unlabelled else None
-    ), notes
+    teacher = plan.teacher if unlabelled or plan.distils_transitions else None
+    members = read_card(plan.base).members if plan.base else plan.members
+    return replace(plan, treebanks=treebanks, unlabelled=unlabelled, dev=dev, teacher=teacher, members=members), notes
 
 
 def _column_notes(treebank: Treebank) -> list[str]:

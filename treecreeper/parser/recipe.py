@@ -1,14 +1,15 @@
 """A recipe says what a model is made of and how it is trained. It is data: a TOML file."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings, Share, read_toml, shipped_or_file
 
 SHIPPED = Path(__file__).parent / "recipes"
+Folds = Annotated[int, Field(ge=2)]
 
 
 class Schedule(Settings):
@@ -57,6 +58,60 @@ class TransformerSettings(Settings):
         raise UserError(f"The recipe names no encoder for the language {language!r}, and no default.")
 
 
+class CharacterSettings(Settings):
+    kind: Literal["characters"]
+    # The network that reads a word's characters, and the sizes of its input and output.
+    spelling: Literal["lstm", "cnn"]
+    character: PositiveInt
+    spelled: Annotated[int, Field(gt=0, multiple_of=2)]
+    # The size of the embeddings of the automatic tag, and of the word with its cluster. 0 leaves one out.
+    tag: NonNegativeInt = 0
+    word: NonNegativeInt = 0
+    embedding: PositiveInt
+    # BiLSTM layers above the word vectors.
+    layers: NonNegativeInt = 0
+    hidden: PositiveInt = 100
+    dropout: Share
+    word_dropout: Share = 0
+
+
+class ClusterTaggerSettings(Settings):
+    kind: Literal["clusters"]
+    decoding: Literal["crf", "greedy"]
+    l1: NonNegativeFloat
+    l2: NonNegativeFloat
+    iterations: PositiveInt
+    folds: Folds = 5
+
+
+class NeuralTaggerSettings(Settings):
+    kind: Literal["neural"]
+    encoder: CharacterSettings
+    schedule: Schedule
+    folds: Folds = 5
+
+    @model_validator(mode="after")
+    def _reads_no_tags(self) -> Self:
+        if self.encoder.tag:
+            raise ValueError("a tagger cannot read tags, so its encoder.tag must be 0")
+        return self
+
+
+TaggerSettings = Annotated[ClusterTaggerSettings | NeuralTaggerSettings, Field(discriminator="kind")]
+
+
+class TransitionSettings(Settings):
+    system: Literal["arc-hybrid"]
+    # Of each of the three stack LSTMs.
+    layers: PositiveInt
+    hidden: PositiveInt
+    action: PositiveInt
+    state: PositiveInt
+    dropout: Share
+    # How many paths through each tree of the main treebank a student explores. Other trees get one.
+    explored_paths: PositiveInt = 1
+
+
 class HeadSettings(Settings):
     arc: PositiveInt
     relation: PositiveInt
@@ -68,10 +123,24 @@ class Recipe(Settings):
     name: str
     tokenizer: TokenizerSettings
     tokenizer_schedule: Schedule
-    encoder: Annotated[HashedSettings | TransformerSettings, Field(discriminator="kind")]
-    heads: HeadSettings
+    # A tagger that runs first, and whose tags the encoder reads.
+    tagger: TaggerSettings | None = None
+    encoder: Annotated[HashedSettings | TransformerSettings | CharacterSettings, Field(discriminator="kind")]
+    # One of the two: a graph parser with its own tagger and lemmatizer, or a transition parser.
+    heads: HeadSettings | None = None
+    transitions: TransitionSettings | None = None
     schedule: Schedule
     fine_tuning: Schedule
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if bool(self.heads) == bool(self.transitions):
+            raise ValueError("it needs either [heads] or [transitions]")
+        if bool(self.tagger) != isinstance(self.encoder, CharacterSettings):
+            raise ValueError('[tagger] and an encoder of the kind "characters" need each other')
+        if self.transitions and not self.tagger:
+            raise ValueError("[transitions] needs a [tagger]")
+        return self
 
 
 def shipped_recipes() -> list[str]:

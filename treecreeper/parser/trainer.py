@@ -18,6 +18,7 @@ from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.recipe import Schedule
+from treecreeper.parser.workshop import exclusive
 
 _LAYER = re.compile(r"pretrained\..*?\.(\d+)\.")
 _WARM_UP = 0.06
@@ -140,7 +141,22 @@ class Trainer:
         schedule: Schedule,
         measure: Callable[[], dict[str, float | None]],
     ) -> None:
-        """Train with warm-up and linear decay. `measure` gives the scores reported after each epoch."""
+        """Train with warm-up and linear decay. `measure` gives the scores reported after each epoch.
+
+        Of several processes that reach one stage, one trains it, and the others wait and take its weights.
+        """
+        with exclusive(self.workshop, stage, self.report):
+            self._fit(stage, module, loss, course, schedule, measure)
+
+    def _fit(
+        self,
+        stage: str,
+        module: nn.Module,
+        loss: Callable[[list[L]], Tensor],
+        course: Course[L],
+        schedule: Schedule,
+        measure: Callable[[], dict[str, float | None]],
+    ) -> None:
         epochs = list(course.epochs(schedule, self.seed))
         total = sum(map(len, epochs))
         optimizer, checkpoint = _Optimizer(module, schedule), self.workshop / f"{stage}.safetensors"

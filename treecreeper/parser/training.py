@@ -1,137 +1,220 @@
 """From treebanks and a recipe to a saved model: fresh, fine-tuned, or taught by another model."""
 
-import hashlib
 import random
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
-import torch
-
+from treecreeper.errors import UserError
 from treecreeper.parser import distillation, evaluation
 from treecreeper.parser.calibration import fit_temperatures
-from treecreeper.parser.card import WEIGHTS, Card, Source, read_card
+from treecreeper.parser.card import WEIGHTS, Source
+from treecreeper.parser.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders import pieces_of
+from treecreeper.parser.initial_model import initial_model
 from treecreeper.parser.model import Model
+from treecreeper.parser.network import Network
 from treecreeper.parser.plan import Plan, check_data
 from treecreeper.parser.prediction import WINDOW
 from treecreeper.parser.progress import Report, ignore
+from treecreeper.parser.recipe import NeuralTaggerSettings, Schedule
+from treecreeper.parser.tagging.sentences import tagged_sentences
+from treecreeper.parser.tagging.training import TaggerTraining
 from treecreeper.parser.targets import Example, Targets, TargetWriter
 from treecreeper.parser.trainer import Course, Trainer
-from treecreeper.parser.vocabulary import Treebank, Vocabulary
+from treecreeper.parser.transitions import courses
+from treecreeper.parser.transitions.ensemble import Ensemble
+from treecreeper.parser.transitions.lessons import Lesson
+from treecreeper.parser.vocabulary import Treebank
+from treecreeper.parser.workshop import digest
 from treecreeper.ud import conllu
 from treecreeper.ud.scores import score
 
 CHECKPOINTS = "checkpoints"
 # Some sentences are shown with a space before every word, as text that comes tokenized has.
 _RESPACED_SHARE = 0.04
+Tags = list[list[str]]
 
 
 def train(plan: Plan, out: Path, report: Report = ignore) -> Model:
     """Train and save a model. Called again with the same plan, it goes on where it stopped."""
-    plan, _ = check_data(plan)
-    workshop = out / CHECKPOINTS / _fingerprint(plan)
-    workshop.mkdir(parents=True, exist_ok=True)
-    torch.manual_seed(plan.seed)
-    teacher = Model.load(plan.teacher) if plan.teacher else None
-    model = _initial_model(plan, teacher)
-    trainer = Trainer(workshop, plan.seed, report)
-    main, *others = plan.treebanks
-    dev = plan.dev.trees if plan.dev else []
-    recipe = model.card.recipe
-
-    def measure_tokenizer() -> dict[str, float | None]:
-        return {"tokens": score(dev, evaluation.own_tokens(model, dev)).counts["tokens"].f1} if dev else {}
-
-    def measure_network() -> dict[str, float | None]:
-        found = evaluation.from_gold_tokens(model, dev).percentages()
-        return {metric: found[metric] for metric in ("upos", "uas", "las")} if dev else {}
-
-    tokenizer = model.tokenizer
-    characters = Course(
-        tokenizer.examples(main.trees, auxiliary=False),
-        [example for other in others for example in tokenizer.examples(other.trees, auxiliary=True)],
-    )
-    schedule = recipe.fine_tuning if plan.base else recipe.tokenizer_schedule
-    trainer.fit("tokenizer", tokenizer, tokenizer.loss, characters, schedule, measure_tokenizer)
-
-    words = Course(
-        _gold_examples(model, main),
-        [replace(example, auxiliary=True) for other in others for example in _gold_examples(model, other)],
-    )
-    if teacher:
-        posts = distillation.dress(plan.unlabelled, main.trees, plan.seed)
-        lessons = distillation.label(teacher, model, posts, out / CHECKPOINTS, report)
-        words.distilled = _examples(model, lessons, respace=True)
-        count = sum(example.words for example in words.distilled)
-        model.card.data.append(Source(name="unlabelled posts", role="unlabelled", trees=len(posts), words=count))
-        del teacher
-    schedule = recipe.fine_tuning if plan.base else recipe.schedule
-    trainer.fit("parser", model.network, model.network.loss, words, schedule, measure_network)
-
-    if plan.dev:
-        # Every other tree, so that the rest can show how good the calibration is.
-        half = Treebank(plan.dev.name, dev[::2])
-        model.card.temperatures = fit_temperatures(model.network, _gold_examples(model, half, respace=False))
-        model.card.dev, model.card.scores = plan.dev.name, evaluation.evaluate(model, dev)
+    model = Run(plan, out / CHECKPOINTS, report).finish()
     model.save(out)
     shutil.rmtree(out / CHECKPOINTS)
     return model
 
 
-def _fingerprint(plan: Plan) -> str:
-    """Differs whenever a checkpoint could not serve."""
-    digest = hashlib.sha256(f"{plan.recipe!r} {plan.seed} {plan.language} {plan.xpos}".encode())
-    for treebank in plan.treebanks:
-        digest.update("".join(["\0", *map(conllu.write, treebank.trees)]).encode())
-    digest.update("\n".join(plan.unlabelled).encode())
-    for folder in (plan.base, plan.teacher):
-        digest.update(hashlib.sha256((folder / WEIGHTS).read_bytes() if folder else b"").digest())
-    return digest.hexdigest()[:16]
+def train_member(plan: Plan, out: Path, number: int, report: Report = ignore) -> None:
+    """Train one member of an ensemble, counted from 1, for `train` to find. Any number of processes can share `out`."""
+    if not plan.recipe.transitions or not 1 <= number <= plan.members:
+        raise UserError(f"There is no member {number}: the model is not an ensemble of that many transition parsers.")
+    run = Run(plan, out / CHECKPOINTS, report)
+    run.fit_tokenizer()
+    run.fit_tagger()
+    run.fit_member(number)
 
 
-def _initial_model(plan: Plan, teacher: Model | None) -> Model:
-    base = Model.load(plan.base) if plan.base else None
-    card = Card(
-        recipe=base.card.recipe if base else plan.recipe,
-        language=plan.language,
-        single_root=plan.single_root,
-        seed=plan.seed,
-        data=[
-            Source(name=bank.name, role="auxiliary" if index else "main", trees=len(bank.trees), words=bank.words)
-            for index, bank in enumerate(plan.treebanks)
-        ],
-        base=read_card(plan.base) if plan.base else None,
-        teacher=teacher.card if teacher else None,
-    )
-    if parent := card.base or card.teacher:
-        card.licence, card.credits = parent.licence, parent.credits
-    card.licence, card.credits = plan.licence or card.licence, [*card.credits, *plan.credits]
-    vocabulary = (base.vocabulary if base else Vocabulary()).extended(plan.treebanks, xpos=plan.xpos)
-    vocabulary.remember(teacher.vocabulary.trained_on if teacher else [])
-    model = Model(card, vocabulary, plan.base)
-    if base:
-        # Output layers have grown by the new labels, whose rows stay as initialised.
-        grown = model.state_dict()
-        for name, trained in base.state_dict().items():
-            grown[name][: len(trained)] = trained
-    return model
+class Run:
+    """The stages of training, in their order. Each keeps its work in `cache`, under a name for what it depends on."""
+
+    def __init__(self, plan: Plan, cache: Path, report: Report = ignore) -> None:
+        self.plan, _ = check_data(plan)
+        self.cache, self.report = cache, report
+        self.teacher = Model.load(self.plan.teacher) if self.plan.teacher else None
+        self.model = initial_model(self.plan, self.teacher)
+        self.recipe, self.dev = self.model.card.recipe, self.plan.dev.trees if self.plan.dev else []
+        trees = ("".join(map(conllu.write, treebank.trees)) for treebank in self.plan.treebanks)
+        self._origin = digest(plan.seed, plan.base and plan.base / WEIGHTS, *trees)
+
+    def finish(self) -> Model:
+        self.fit_tokenizer()
+        self.fit_tagger()
+        if isinstance(self.model.network, Network):
+            self._fit_graph_parser(self.model.network)
+        else:
+            for number in range(1, self.plan.members + 1):
+                self.fit_member(number)
+        self.model.eval()
+        if self.plan.dev:
+            self.model.card.dev, self.model.card.scores = self.plan.dev.name, evaluation.evaluate(self.model, self.dev)
+        return self.model
+
+    def _trainer(self, *dependencies: object) -> Trainer:
+        return Trainer(self.cache / digest(self._origin, *dependencies), self.plan.seed, self.report)
+
+    def _schedule(self, usual: Schedule) -> Schedule:
+        return self.recipe.fine_tuning if self.plan.base else usual
+
+    def fit_tokenizer(self) -> None:
+        tokenizer, dev, (main, *others) = self.model.tokenizer, self.dev, self.plan.treebanks
+
+        def measure() -> dict[str, float | None]:
+            return {"tokens": score(dev, evaluation.own_tokens(self.model, dev)).counts["tokens"].f1} if dev else {}
+
+        course = Course(
+            tokenizer.examples(main.trees, auxiliary=False),
+            [example for other in others for example in tokenizer.examples(other.trees, auxiliary=True)],
+        )
+        schedule = self._schedule(self.recipe.tokenizer_schedule)
+        trainer = self._trainer(self.recipe.tokenizer, schedule)
+        trainer.fit("tokenizer", tokenizer, tokenizer.loss, course, schedule, measure)
+
+    @cached_property
+    def _tagging(self) -> TaggerTraining | None:
+        """None also in fine-tuning: CRFsuite cannot start from given weights, so the base's tagger stays."""
+        settings, lexicon, tags = self.recipe.tagger, self.model.lexicon, self.model.vocabulary.upos
+        if not settings or self.plan.base:
+            return None
+        read = (lexicon.fingerprint, tags) if isinstance(settings, NeuralTaggerSettings) else lexicon.clusters
+        sentences = tagged_sentences(self.plan.treebanks)
+        return TaggerTraining(settings, lexicon, tags, sentences, self._trainer(settings, read))
+
+    def fit_tagger(self) -> None:
+        if self._tagging:
+            self.model.tagger = self._tagging.tagger()
+
+    def _automatic_tags(self) -> list[Tags | None]:
+        """For each treebank, the tags that the parser reads in training, if its recipe has a tagger."""
+        treebanks = self.plan.treebanks
+        if not self.recipe.tagger:
+            return [None] * len(treebanks)
+        if not self._tagging:
+            return [self.model.tag([pieces_of(tree) for tree in treebank.trees]) for treebank in treebanks]
+        tags = iter(self._tagging.jackknifed())
+        return [[next(tags) for _ in treebank.trees] for treebank in treebanks]
+
+    @cached_property
+    def _teaching(self) -> str:
+        """What the teacher's answers depend on. Alpha is not among it, so students of any alpha share them."""
+        plan, teacher = self.plan, self.plan.teacher and self.plan.teacher / WEIGHTS
+        inputs = (self.recipe, self.model.lexicon.fingerprint, plan.language, plan.xpos, plan.single_root)
+        return digest(*inputs, teacher, list(plan.unlabelled), plan.explore)
+
+    def _posts(self) -> list[str]:
+        return distillation.dress(self.plan.unlabelled, self.plan.treebanks[0].trees, self.plan.seed)
+
+    def _record_posts(self, posts: int, words: int) -> None:
+        self.model.card.data.append(Source(name="unlabelled posts", role="unlabelled", trees=posts, words=words))
+
+    def _measure_parser(self, member: int | None = None) -> dict[str, float | None]:
+        if not self.dev:
+            return {}
+        found = evaluation.from_gold_tokens(self.model, self.dev, member).percentages()
+        return {metric: found[metric] for metric in ("upos", "uas", "las")}
+
+    def _fit_graph_parser(self, network: Network) -> None:
+        model, plan = self.model, self.plan
+        main, *others = map(partial(_gold_examples, model), plan.treebanks, self._automatic_tags())
+        course = Course(main, [replace(example, auxiliary=True) for other in others for example in other])
+        if self.teacher:
+            posts = self._posts()
+            lessons = distillation.label(self.teacher, model, posts, self.cache, self.report)
+            course.distilled = _examples(model, lessons, respace=True)
+            self._record_posts(len(posts), sum(example.words for example in course.distilled))
+            self.teacher = None
+        schedule = self._schedule(self.recipe.schedule)
+        self._trainer(self._teaching).fit("parser", network, network.loss, course, schedule, self._measure_parser)
+        if plan.dev:
+            # Every other tree, so that the rest can show how good the calibration is.
+            half = Treebank(plan.dev.name, self.dev[::2])
+            model.card.temperatures = fit_temperatures(network, _gold_examples(model, half, respace=False))
+
+    @cached_property
+    def _transition_course(self) -> Course[Lesson]:
+        model, plan, teacher = self.model, self.plan, self.teacher
+        assert isinstance(model.network, Ensemble)
+        assert self.recipe.transitions
+        sentences = [
+            courses.Sentence(tree, tags, "auxiliary" if index else "main")
+            for index, (treebank, automatic) in enumerate(zip(plan.treebanks, self._automatic_tags(), strict=True))
+            for tree, tags in zip(treebank.trees, automatic or [], strict=True)
+        ]
+        if posts := model.tokenize(self._posts()):
+            self._record_posts(len(posts), Treebank("posts", posts).words)
+            tagged = zip(posts, model.tag([pieces_of(tree) for tree in posts]), strict=True)
+            sentences += [courses.Sentence(tree, tags, "distilled") for tree, tags in tagged]
+        if teacher and isinstance(teacher.network, Ensemble):
+            paths = self.recipe.transitions.explored_paths * plan.explore
+            trainer = self._trainer(self._teaching)
+            distilling = courses.Distillation(teacher.network, model.vocabulary.deprel, plan.alpha, paths, trainer)
+            return distilling.course(model.network.encoder, sentences)
+        if teacher:
+            teacher.predictor.fill(posts, single_root=plan.single_root)
+        return courses.from_oracle(model.network.encoder, sentences, model.vocabulary.deprel)
+
+    def fit_member(self, number: int) -> None:
+        """A member has initial weights of its own, and a seed of its own for the order of the data and for dropout."""
+        assert isinstance(self.model.network, Ensemble)
+        member, course = self.model.network.members[number - 1], self._transition_course
+        trainer = replace(self._trainer(self._teaching, float(self.plan.alpha)), seed=self.plan.seed + number - 1)
+        stage = f"parser {number}" if self.plan.members > 1 else "parser"
+        schedule = self._schedule(self.recipe.schedule)
+        trainer.fit(stage, member, member.loss, course, schedule, partial(self._measure_parser, number))
 
 
-def _gold_examples(model: Model, treebank: Treebank, *, respace: bool = True) -> list[Example]:
-    writer = TargetWriter(model.vocabulary)
-    trees = [tree for tree in treebank.trees if len(tree.words) <= WINDOW]
-    return _examples(model, [(pieces_of(tree), writer.certain(tree, treebank)) for tree in trees], respace=respace)
+def _gold_examples(
+    model: Model, treebank: Treebank, tags: Tags | None = None, *, respace: bool = True
+) -> list[Example]:
+    writer, trees = TargetWriter(model.vocabulary), treebank.trees
+    short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
+    lessons = [(pieces_of(trees[index]), writer.certain(trees[index], treebank)) for index in short]
+    return _examples(model, lessons, tags and [tags[index] for index in short], respace=respace)
 
 
-def _examples(model: Model, lessons: Sequence[tuple[list[str], Targets]], *, respace: bool) -> list[Example]:
+def _examples(
+    model: Model, lessons: Sequence[tuple[list[str], Targets]], tags: Tags | None = None, *, respace: bool
+) -> list[Example]:
+    if not lessons:
+        return []
     chance, encoder = random.Random(model.card.seed), model.network.encoder
     sentences = [
         [" " + piece.lstrip(" ") for piece in pieces] if respace and chance.random() < _RESPACED_SHARE else pieces
         for pieces, _ in lessons
     ]
+    prepared = encoder.prepare(sentences, tags) if isinstance(encoder, CharacterEncoder) else encoder.prepare(sentences)
     return [
         Example(features, targets, encoder.size(features))
-        for features, (_, targets) in zip(encoder.prepare(sentences) if sentences else [], lessons, strict=True)
+        for features, (_, targets) in zip(prepared, lessons, strict=True)
     ]

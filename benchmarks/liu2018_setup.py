@@ -1,0 +1,102 @@
+"""The data, recipes and word vectors of the experiment in liu2018.py, and the store that lets it resume."""
+
+import json
+import random
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from harness import EWT_TRAIN, RAW_TWEETS, TWEEBANK_DEV, TWEEBANK_TRAIN, corpus
+
+from treecreeper.parser.distillation import dress
+from treecreeper.parser.encoders import normalise, unstretched
+from treecreeper.parser.plan import Plan, check_data
+from treecreeper.parser.progress import Progress, ignore
+from treecreeper.parser.recipe import Recipe, load_recipe
+from treecreeper.parser.training import Run
+from treecreeper.parser.vocabulary import Treebank
+from treecreeper.parser.workshop import digest, made_once
+from treecreeper.ud.conllu import read_file
+from treecreeper.ud.copies import copy_key
+
+CLUSTERS = "brown-clusters/50mpaths2.txt.gz"
+T = TypeVar("T")
+_QUICK_TREES, _QUICK_POSTS = 60, 300
+
+
+def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
+    """The recipe with some settings of some tables replaced. A table that is None, or names a kind, is replaced whole."""
+    tables = recipe.model_dump()
+    for name, table in changes.items():
+        tables[name] = tables[name] | table if table and tables[name] and "kind" not in table else table
+    return Recipe.model_validate(tables)
+
+
+class Setup:
+    def __init__(self, folder: Path, *, quick: bool) -> None:
+        self.folder, self.quick = folder, quick
+        main, ewt, dev = (
+            Treebank(name, read_file(corpus(file))[: _QUICK_TREES if quick else None])
+            for name, file in (("Tweebank", TWEEBANK_TRAIN), ("EWT", EWT_TRAIN), ("Tweebank dev", TWEEBANK_DEV))
+        )
+        checked, _ = check_data(Plan(self.shortened(load_recipe("liu2018")), [main, ewt], dev))
+        # Copies of dev tweets are out now. The runs get no dev data, which spares them a score after every epoch.
+        self.dev, self.bare = dev.trees, replace(checked, dev=None)
+        self._stage = ""
+
+    def shortened(self, recipe: Recipe) -> Recipe:
+        if not self.quick:
+            return recipe
+        assert recipe.tagger
+        tagger = recipe.tagger.model_dump() | {"folds": 2}
+        tagger |= {"schedule": tagger["schedule"] | {"epochs": 1}} if "schedule" in tagger else {"iterations": 10}
+        return changed(recipe, {"tagger": tagger, "tokenizer_schedule": {"epochs": 1}, "schedule": {"epochs": 1}})
+
+    def report(self, progress: Progress) -> None:
+        if progress.stage != self._stage:
+            self._stage = progress.stage
+            print(f"{time.process_time():6.0f} s  {progress.stage}", file=sys.stderr, flush=True)
+
+    def run(self, plan: Plan) -> Run:
+        return Run(plan, self.folder / "stages", self.report)
+
+    def plan(self, recipe_changes: dict[str, Any] | None = None, **changes: Any) -> Plan:
+        recipe = self.shortened(changed(self.bare.recipe, recipe_changes or {}))
+        return replace(self.bare, recipe=recipe, clusters=corpus(CLUSTERS), vectors=self.vectors, **changes)
+
+    def kept(self, name: str, depends_on: object, measure: Callable[[], T]) -> T:
+        """A result that JSON can hold, measured once."""
+        path = self.folder / "results" / f"{name} {digest(depends_on)}.json"
+        result: T = json.loads(made_once(path, lambda: json.dumps(measure()).encode(), ignore))
+        return result
+
+    @cached_property
+    def posts(self) -> list[str]:
+        """The raw tweets in a fixed random order, without copies of dev tweets."""
+        posts = [post for name in RAW_TWEETS for post in corpus(name).read_text(encoding="utf-8").split("\n")]
+        random.Random(1).shuffle(posts)
+        held_out = {copy_key(tree.text) for tree in self.dev}
+        return [post for post in posts[: _QUICK_POSTS if self.quick else None] if copy_key(post) not in held_out]
+
+    @cached_property
+    def vectors(self) -> Path:
+        """Skip-gram vectors in place of Twitter GloVe. A narrow window brings out syntax."""
+        if not (path := self.folder / "vectors.txt").exists():
+            from gensim.models import Word2Vec
+
+            (run := self.run(self.bare)).fit_tokenizer()
+            posts = dress(self.posts, self.bare.treebanks[0].trees, seed=1)
+            sentences = [
+                [unstretched(normalise(word.form).lower()) for word in tree.words]
+                for start in range(0, len(posts), 4000)
+                for tree in run.model.eval().tokenize(posts[start : start + 4000])
+            ]
+            self.report(Progress("word vectors", 0, 1))
+            model = Word2Vec(sentences, vector_size=64, window=2, min_count=3, sg=1, epochs=8, workers=1, seed=1)
+            model.wv.save_word2vec_format(str(path.with_suffix(".part")))
+            path.with_suffix(".part").replace(path)
+        return path

@@ -1,0 +1,65 @@
+"""An encoder under a CRF. With a character CNN and a BiLSTM layer it is the tagger of Ma and Hovy (2016)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from treecreeper.parser.batching import batches
+from treecreeper.parser.character_encoder import CharacterEncoder
+from treecreeper.parser.encoders import Features
+from treecreeper.parser.lexicon import Lexicon
+from treecreeper.parser.recipe import NeuralTaggerSettings
+from treecreeper.parser.tagging import chains
+from treecreeper.parser.tagging.sentences import Tagged
+
+
+@dataclass(slots=True)
+class TaggerExample:
+    features: Features
+    tags: list[int]
+    auxiliary: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.tags)
+
+    @property
+    def words(self) -> int:
+        return len(self.tags)
+
+
+class NeuralTagger(nn.Module):
+    def __init__(self, settings: NeuralTaggerSettings, lexicon: Lexicon, tags: Sequence[str]) -> None:
+        super().__init__()
+        self.tags = list(tags)
+        self.encoder = CharacterEncoder(settings.encoder, lexicon)
+        self.dropout = nn.Dropout(settings.encoder.dropout)
+        self.output = nn.Linear(self.encoder.width, len(tags))
+        self.transitions = nn.Parameter(torch.zeros(len(tags), len(tags)))
+
+    def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
+        """[sentences, words, tags], for sentences of one length."""
+        scores: Tensor = self.output(self.dropout(self.encoder(batch, auxiliary)))
+        return scores.float()
+
+    def loss(self, batch: list[TaggerExample]) -> Tensor:
+        scores = self([example.features for example in batch], [example.auxiliary for example in batch])
+        tags = torch.tensor([example.tags for example in batch], device=scores.device)
+        return chains.crf_loss(scores, self.transitions.float(), tags)
+
+    def examples(self, sentences: Sequence[Tagged]) -> list[TaggerExample]:
+        prepared = self.encoder.prepare([sentence.pieces for sentence in sentences])
+        return [
+            TaggerExample(features, [self.tags.index(tag) for tag in sentence.tags], sentence.auxiliary)
+            for features, sentence in zip(prepared, sentences, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        features, found = self.encoder.prepare(sentences), dict[int, list[int]]()
+        for batch in batches([len(sentence) for sentence in sentences], self.encoder.batch_budget):
+            paths = chains.viterbi(self([features[i] for i in batch]), self.transitions.float())
+            found.update(zip(batch, paths.tolist(), strict=True))
+        return [[self.tags[tag] for tag in found[index]] for index in range(len(sentences))]

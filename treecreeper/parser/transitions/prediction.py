@@ -1,0 +1,51 @@
+"""Runs the tagger and a transition parser over tokenized trees, and fills in their blank cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treecreeper.parser.character_encoder import Tagging
+from treecreeper.parser.decoding import best_tree
+from treecreeper.parser.doubt import Doubt
+from treecreeper.parser.encoders import pieces_of
+from treecreeper.parser.transitions.ensemble import Ensemble, likeliest
+from treecreeper.ud.tree import BLANK, Tree, Word
+
+_UNKNOWN_RELATION = "dep"
+
+
+class TransitionPredictor:
+    def __init__(self, ensemble: Ensemble, tagging: Tagging, relations: Sequence[str]) -> None:
+        self.ensemble, self.tagging, self.relations = ensemble, tagging, relations
+
+    def of_member(self, number: int) -> "TransitionPredictor":
+        return TransitionPredictor(Ensemble([self.ensemble.members[number - 1]]), self.tagging, self.relations)
+
+    def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Doubt | None]:
+        """Annotate the trees in place, around the cells that they have. A greedy parser has no doubts to give."""
+        if not trees:
+            return []
+        pieces = [pieces_of(tree) for tree in trees]
+        if untagged := [i for i, tree in enumerate(trees) if any(word.upos == BLANK for word in tree.words)]:
+            for index, tags in zip(untagged, self.tagging([pieces[i] for i in untagged]), strict=True):
+                for word, tag in zip(trees[index].words, tags, strict=True):
+                    if word.upos == BLANK:
+                        word.upos = tag
+        features = self.ensemble.encoder.prepare(pieces, [[word.upos for word in tree.words] for tree in trees])
+        for batch in self.ensemble.batches(features):
+            parsed = self.ensemble.walk([features[i] for i in batch], likeliest, single_root=single_root)
+            for index, heads, ids in zip(batch, parsed.heads.tolist(), parsed.relations.tolist(), strict=True):
+                words = trees[index].words
+                self._write(words, heads[1 : len(words) + 1], ids[1 : len(words) + 1], single_root=single_root)
+        return [None] * len(trees)
+
+    def _write(self, words: list[Word], heads: list[int], relations: list[int], *, single_root: bool) -> None:
+        if given := {number: word.head for number, word in enumerate(words, 1) if word.head is not None}:
+            # The tree that keeps the given heads and the most of the parser's.
+            votes = np.zeros((len(words), len(words) + 1))
+            votes[np.arange(len(words)), heads] = 1
+            heads = best_tree(votes, single_root=single_root, fixed=given)
+        for word, head, relation in zip(words, heads, relations, strict=True):
+            word.head = head
+            if word.deprel == BLANK:
+                word.deprel = _UNKNOWN_RELATION if head and not relation else self.relations[relation if head else 0]
