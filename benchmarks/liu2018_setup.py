@@ -29,7 +29,7 @@ _QUICK_TREES, _QUICK_POSTS = 60, 300
 
 
 def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
-    """The recipe with some settings of some tables replaced. A table that is None, or names a kind, is replaced whole."""
+    """The recipe with some settings replaced. A table that is None, or names a kind, is replaced whole."""
     tables = recipe.model_dump()
     for name, table in changes.items():
         tables[name] = tables[name] | table if table and tables[name] and "kind" not in table else table
@@ -37,12 +37,13 @@ def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
 
 
 class Setup:
-    def __init__(self, folder: Path, *, quick: bool) -> None:
+    def __init__(self, folder: Path, ewt_sentences: int, *, quick: bool) -> None:
         self.folder, self.quick = folder, quick
         main, ewt, dev = (
             Treebank(name, read_file(corpus(file))[: _QUICK_TREES if quick else None])
             for name, file in (("Tweebank", TWEEBANK_TRAIN), ("EWT", EWT_TRAIN), ("Tweebank dev", TWEEBANK_DEV))
         )
+        ewt = Treebank(ewt.name, random.Random(1).sample(ewt.trees, len(ewt.trees))[:ewt_sentences])
         checked, _ = check_data(Plan(self.shortened(load_recipe("liu2018")), [main, ewt], dev))
         # Copies of dev tweets are out now. The runs get no dev data, which spares them a score after every epoch.
         self.dev, self.bare = dev.trees, replace(checked, dev=None)

@@ -17,7 +17,7 @@ from treecreeper.annotator.home import home_of, lock
 from treecreeper.annotator.projects import log
 from treecreeper.annotator.tables import Annotation, ModelVersion, Project, new_key
 from treecreeper.errors import UserError
-from treecreeper.parser.card import ARCHITECTURE, CARD, VOCABULARY, WEIGHTS, read_card
+from treecreeper.parser.card import ARCHITECTURE, CARD, LEXICON, TAGGER, VECTORS, VOCABULARY, WEIGHTS, read_card
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud import conllu
@@ -27,6 +27,9 @@ _FILES = (
     CARD,
     VOCABULARY,
     WEIGHTS,
+    LEXICON,
+    VECTORS,
+    TAGGER,
     *(f"{ARCHITECTURE}/{name}.json" for name in ("config", "tokenizer", "tokenizer_config")),
 )
 

@@ -16,7 +16,7 @@ from treecreeper.annotator.home import home_of
 from treecreeper.annotator.tables import GOLD, Annotation, Job, Project, State, Status, Tweet, new_key
 from treecreeper.errors import UserError
 from treecreeper.parser.card import read_card
-from treecreeper.parser.plan import Plan, check_data
+from treecreeper.parser.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.progress import Report
 from treecreeper.parser.recipe import load_recipe
 from treecreeper.parser.vocabulary import Treebank
@@ -45,6 +45,12 @@ class Request(Settings):
     treebanks: list[TreebankFile] = []
     dev: TreebankFile | None = None
     seed: int = 1
+    # As in `Plan`.
+    clusters: Path | None = None
+    vectors: Path | None = None
+    members: int = 1
+    alpha: float = 1
+    explore: bool = False
     # The folder that the run works in, so that it can be resumed.
     folder: str
     gold_tweets: int = 0
@@ -129,6 +135,7 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         base=base,
         teacher=teacher,
         unlabelled=_unlabelled(db, project) if teacher else (),
+        **request.model_dump(include=PIPELINE_OPTIONS),
     )
     plan, found = check_data(plan)
     return plan, notes + found

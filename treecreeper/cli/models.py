@@ -50,13 +50,19 @@ class _TakesLists(click.Command):
 @click.option("--project", help="Train on this project's gold train split, and add the model to it.")
 @click.option("--train", "treebanks", multiple=True, type=FILE, help="CoNLL-U files. The first sets the conventions.")
 @click.option("--dev", type=FILE, help="CoNLL-U to score and calibrate on.")
-@click.option("--recipe", help="fast (the default), accurate, or a TOML file.")
+@click.option("--recipe", help="fast (the default), accurate, liu2018, or a TOML file.")
 @click.option("--out", type=FOLDER, help="The model's folder. Run the command again to resume in it.")
 @click.option("--base", help="Fine-tune this model: a folder, `bundled`, or with --project a version's number.")
 @click.option("--teacher", help="Learn from this model's labels too; named like --base.")
 @click.option(
     "--unlabelled", multiple=True, type=FILE, help="Posts for the teacher to label; a project brings its own."
 )
+@click.option("--clusters", type=FILE, help="For liu2018: Brown clusters, as lines of bit path, word and count.")
+@click.option("--vectors", type=FILE, help="For liu2018: word vectors, as a GloVe or word2vec text file.")
+@click.option("--members", type=int, default=1, help="For liu2018: train an ensemble of this many parsers.")
+@click.option("--member", type=int, help="Train only this one of --members, so that processes can share the work.")
+@click.option("--alpha", type=float, default=1.0, help="A liu2018 teacher's share of the loss; by default 1.")
+@click.option("--explore", is_flag=True, help="Learn at states that a liu2018 teacher samples, not the oracle's.")
 @click.option(
     "--scheme", help="Without --project: decides on one root or several, and on XPOS. By default the data does."
 )

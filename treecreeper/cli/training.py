@@ -5,15 +5,16 @@ import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from treecreeper.annotator import model_store, model_versions, retraining
 from treecreeper.cli.common import in_project, percent, tell
 from treecreeper.errors import UserError
 from treecreeper.parser.card import BUNDLED, read_card
-from treecreeper.parser.plan import Plan, check_data
+from treecreeper.parser.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.progress import Report
 from treecreeper.parser.recipe import load_recipe
-from treecreeper.parser.training import CHECKPOINTS, train
+from treecreeper.parser.training import CHECKPOINTS, train, train_member
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.conllu import read_file
 from treecreeper.ud.scheme import parse_scheme, scheme_source
@@ -32,11 +33,21 @@ class Options:
     base: str | None
     teacher: str | None
     unlabelled: tuple[Path, ...]
+    clusters: Path | None
+    vectors: Path | None
+    members: int
+    member: int | None
+    alpha: float
+    explore: bool
     scheme: str | None
     language: str | None
     seed: int
     licence: str | None
     credits: tuple[str, ...]
+
+    @property
+    def pipeline(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in PIPELINE_OPTIONS}
 
 
 def _folder(name: str) -> Path:
@@ -81,9 +92,13 @@ def from_files(options: Options, report: Report) -> str:
         unlabelled=[post for path in options.unlabelled for post in _posts(path)],
         licence=options.licence,
         credits=options.credits,
+        **options.pipeline,
     )
     plan, notes = check_data(plan)
     tell(*plan.sizes(), *notes)
+    if options.member is not None:
+        train_member(plan, out, options.member, report)
+        return f"Member {options.member} is trained. The same command without --member finishes the model."
     scores = train(plan, out, report).card.scores
     lines = [
         f"From {source}: " + ", ".join(f"{name} {percent(found[name])}" for name in ("tokens", "upos", "uas", "las"))
@@ -95,6 +110,8 @@ def from_files(options: Options, report: Report) -> str:
 def for_project(project: str, options: Options, report: Report) -> str:
     if options.unlabelled or options.scheme or options.language or options.licence or options.credits:
         raise UserError("With --project, the posts, scheme, language, licence and credits are the project's own.")
+    if options.member is not None:
+        raise UserError("--member does not go with --project. Export the gold trees, and name them with --train.")
     if options.out:
         _check_free(options.out)
     with in_project(project) as (db, actor):
@@ -113,6 +130,7 @@ def for_project(project: str, options: Options, report: Report) -> str:
             dev=retraining.TreebankFile(name=options.dev.name, path=options.dev) if options.dev else None,
             seed=options.seed,
             folder=hashlib.sha256(run.encode()).hexdigest()[:32],
+            **options.pipeline,
         )
         plan, notes = retraining.make_plan(db, actor.project, request)
         tell(*plan.sizes(), *notes)

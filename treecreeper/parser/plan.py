@@ -13,6 +13,8 @@ from treecreeper.ud.copies import copy_key
 from treecreeper.ud.tree import BLANK
 
 _FEW_TREES = 100
+# The fields of a plan that only recipes such as liu2018 read, which commands and jobs hand on unchanged.
+PIPELINE_OPTIONS = {"clusters", "vectors", "members", "alpha", "explore"}
 
 
 @dataclass(frozen=True)

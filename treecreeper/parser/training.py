@@ -48,8 +48,10 @@ def train(plan: Plan, out: Path, report: Report = ignore) -> Model:
 
 def train_member(plan: Plan, out: Path, number: int, report: Report = ignore) -> None:
     """Train one member of an ensemble, counted from 1, for `train` to find. Any number of processes can share `out`."""
-    if not plan.recipe.transitions or not 1 <= number <= plan.members:
-        raise UserError(f"There is no member {number}: the model is not an ensemble of that many transition parsers.")
+    if not plan.recipe.transitions:
+        raise UserError(f"Only transition parsers have members, and the recipe {plan.recipe.name} has none.")
+    if not 1 <= number <= plan.members:
+        raise UserError(f"There is no member {number}: the members count from 1 to {plan.members}.")
     run = Run(plan, out / CHECKPOINTS, report)
     run.fit_tokenizer()
     run.fit_tagger()

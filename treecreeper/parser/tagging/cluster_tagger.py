@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pycrfsuite
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from treecreeper.parser.batching import batches
 from treecreeper.parser.lexicon import Lexicon
@@ -30,9 +30,9 @@ _DECIMALS = 4
 
 
 class Weights(BaseModel):
-    tags: list[str] = []
+    tags: list[str] = Field(min_length=1)
     # For each feature, its weight for each tag that it bears on.
-    features: dict[str, dict[str, float]] = {}
+    features: dict[str, dict[str, float]]
 
 
 class ClusterTagger:

@@ -34,7 +34,7 @@ def _advance(lstm: nn.LSTM, inputs: Tensor, before: Memory) -> Memory:
     """One step of all layers."""
     after: Memory = []
     for layer, weights in enumerate(lstm.all_weights):
-        after += torch.lstm_cell(inputs, before[2 * layer : 2 * layer + 2], *weights)  # type: ignore[arg-type]
+        after += torch.lstm_cell(inputs, before[2 * layer : 2 * layer + 2], *weights)
         inputs = after[_TOP_OUTPUT]
     return after
 
@@ -123,7 +123,7 @@ class StackLSTM(nn.Module):
         inputs = _rows(items, item_rows[steps.pushed_item.take(np.concatenate(levels))])
         memory, rows, first = self.empty(1), np.zeros(1 + steps.pushed.size, np.int64), 0
         outputs = [memory[_TOP_OUTPUT]]
-        for level, pushed in zip(levels, inputs.split([len(level) for level in levels]), strict=True):
+        for level, pushed in zip(levels, torch.split(inputs, [*map(len, levels)]), strict=True):
             below = rows[steps.node_below.take(level)] - first
             first += len(outputs[-1])
             rows[1 + level] = first + np.arange(len(level))
