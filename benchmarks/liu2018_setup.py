@@ -26,6 +26,8 @@ from treecreeper.ud.copies import copy_key
 CLUSTERS = "brown-clusters/50mpaths2.txt.gz"
 T = TypeVar("T")
 _QUICK_TREES, _QUICK_POSTS = 60, 300
+# Each epoch of a parser takes the next part of the sample, which teaches more than a smaller sample seen whole.
+_EWT_SAMPLE, _EWT_SHARE_PER_EPOCH = 6000, 0.33
 
 
 def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
@@ -37,14 +39,17 @@ def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
 
 
 class Setup:
-    def __init__(self, folder: Path, ewt_sentences: int, *, quick: bool) -> None:
+    def __init__(self, folder: Path, *, quick: bool, full: bool) -> None:
         self.folder, self.quick = folder, quick
         main, ewt, dev = (
             Treebank(name, read_file(corpus(file))[: _QUICK_TREES if quick else None])
             for name, file in (("Tweebank", TWEEBANK_TRAIN), ("EWT", EWT_TRAIN), ("Tweebank dev", TWEEBANK_DEV))
         )
-        ewt = Treebank(ewt.name, random.Random(1).sample(ewt.trees, len(ewt.trees))[:ewt_sentences])
-        checked, _ = check_data(Plan(self.shortened(load_recipe("liu2018")), [main, ewt], dev))
+        recipe = self.shortened(load_recipe("liu2018"))
+        if not full:
+            ewt = Treebank(ewt.name, random.Random(1).sample(ewt.trees, len(ewt.trees))[:_EWT_SAMPLE])
+            recipe = changed(recipe, {"schedule": {"auxiliary_share": _EWT_SHARE_PER_EPOCH}})
+        checked, _ = check_data(Plan(recipe, [main, ewt], dev))
         # Copies of dev tweets are out now. The runs get no dev data, which spares them a score after every epoch.
         self.dev, self.bare = dev.trees, replace(checked, dev=None)
         self._stage = ""
