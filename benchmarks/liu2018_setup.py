@@ -1,30 +1,30 @@
-"""The data, recipes and word vectors of the experiment in liu2018.py, and the store that lets it resume."""
+"""The data, recipes and word vectors of the experiment in liu2018.py."""
 
-import json
 import random
 import sys
+import tempfile
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from gensim.models import Word2Vec
 from harness import EWT_TRAIN, RAW_TWEETS, TWEEBANK_DEV, TWEEBANK_TRAIN, corpus
 
 from treecreeper.parser.distillation import dress
 from treecreeper.parser.encoders import normalise, unstretched
 from treecreeper.parser.plan import Plan, check_data
-from treecreeper.parser.progress import Progress, ignore
+from treecreeper.parser.progress import Progress
 from treecreeper.parser.recipe import Recipe, load_recipe
 from treecreeper.parser.training import Run
 from treecreeper.parser.vocabulary import Treebank
-from treecreeper.parser.workshop import digest, made_once
+from treecreeper.parser.workshop import made_once
 from treecreeper.ud.conllu import read_file
 from treecreeper.ud.copies import copy_key
 
 CLUSTERS = "brown-clusters/50mpaths2.txt.gz"
-T = TypeVar("T")
+_POSTS_AT_ONCE = 4000
 _QUICK_TREES, _QUICK_POSTS = 60, 300
 # Each epoch of a parser takes the next part of the sample, which teaches more than a smaller sample seen whole.
 _EWT_SAMPLE, _EWT_SHARE_PER_EPOCH = 6000, 0.33
@@ -74,12 +74,6 @@ class Setup:
         recipe = self.shortened(changed(self.bare.recipe, recipe_changes or {}))
         return replace(self.bare, recipe=recipe, clusters=corpus(CLUSTERS), vectors=self.vectors, **changes)
 
-    def kept(self, name: str, depends_on: object, measure: Callable[[], T]) -> T:
-        """A result that JSON can hold, measured once."""
-        path = self.folder / "results" / f"{name} {digest(depends_on)}.json"
-        result: T = json.loads(made_once(path, lambda: json.dumps(measure()).encode(), ignore))
-        return result
-
     @cached_property
     def posts(self) -> list[str]:
         """The raw tweets in a fixed random order, without copies of dev tweets."""
@@ -91,18 +85,20 @@ class Setup:
     @cached_property
     def vectors(self) -> Path:
         """Skip-gram vectors in place of Twitter GloVe. A narrow window brings out syntax."""
-        if not (path := self.folder / "vectors.txt").exists():
-            from gensim.models import Word2Vec
-
-            (run := self.run(self.bare)).fit_tokenizer()
-            posts = dress(self.posts, self.bare.treebanks[0].trees, seed=1)
-            sentences = [
-                [unstretched(normalise(word.form).lower()) for word in tree.words]
-                for start in range(0, len(posts), 4000)
-                for tree in run.model.eval().tokenize(posts[start : start + 4000])
-            ]
-            self.report(Progress("word vectors", 0, 1))
-            model = Word2Vec(sentences, vector_size=64, window=2, min_count=3, sg=1, epochs=8, workers=1, seed=1)
-            model.wv.save_word2vec_format(str(path.with_suffix(".part")))
-            path.with_suffix(".part").replace(path)
+        path = self.folder / "vectors.txt"
+        made_once(path, self._train_vectors, self.report)
         return path
+
+    def _train_vectors(self) -> bytes:
+        (run := self.run(self.bare)).fit_tokenizer()
+        posts = dress(self.posts, self.bare.treebanks[0].trees, seed=1)
+        sentences = [
+            [unstretched(normalise(word.form).lower()) for word in tree.words]
+            for start in range(0, len(posts), _POSTS_AT_ONCE)
+            for tree in run.model.tokenize(posts[start : start + _POSTS_AT_ONCE])
+        ]
+        self.report(Progress("word vectors", 0, 1))
+        model = Word2Vec(sentences, vector_size=64, window=2, min_count=3, sg=1, epochs=8, workers=1, seed=1)
+        with tempfile.TemporaryDirectory() as folder:
+            model.wv.save_word2vec_format(str(path := Path(folder) / "vectors.txt"))
+            return path.read_bytes()

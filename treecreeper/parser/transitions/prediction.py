@@ -14,6 +14,14 @@ from treecreeper.ud.tree import BLANK, Tree, Word
 _UNKNOWN_RELATION = "dep"
 
 
+def fill_tags(trees: Sequence[Tree], tagging: Tagging) -> None:
+    untagged = [tree for tree in trees if any(word.upos == BLANK for word in tree.words)]
+    for tree, tags in zip(untagged, tagging([pieces_of(tree) for tree in untagged]), strict=True):
+        for word, tag in zip(tree.words, tags, strict=True):
+            if word.upos == BLANK:
+                word.upos = tag
+
+
 class TransitionPredictor:
     def __init__(self, ensemble: Ensemble, tagging: Tagging, relations: Sequence[str]) -> None:
         self.ensemble, self.tagging, self.relations = ensemble, tagging, relations
@@ -25,12 +33,8 @@ class TransitionPredictor:
         """Annotate the trees in place, around the cells that they have. A greedy parser has no doubts to give."""
         if not trees:
             return []
+        fill_tags(trees, self.tagging)
         pieces = [pieces_of(tree) for tree in trees]
-        if untagged := [i for i, tree in enumerate(trees) if any(word.upos == BLANK for word in tree.words)]:
-            for index, tags in zip(untagged, self.tagging([pieces[i] for i in untagged]), strict=True):
-                for word, tag in zip(trees[index].words, tags, strict=True):
-                    if word.upos == BLANK:
-                        word.upos = tag
         features = self.ensemble.encoder.prepare(pieces, [[word.upos for word in tree.words] for tree in trees])
         for batch in self.ensemble.batches(features):
             parsed = self.ensemble.walk([features[i] for i in batch], likeliest, single_root=single_root)
