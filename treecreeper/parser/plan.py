@@ -85,7 +85,9 @@ def _check_options(plan: Plan) -> None:
 def _pipeline_notes(plan: Plan, treebanks: Sequence[Treebank]) -> list[str]:
     """A separate tagger and a transition parser learn from whole trees only."""
     trees, notes = [tree for treebank in treebanks for tree in treebank.trees], []
-    if plan.recipe.tagger and not plan.base:
+    if plan.recipe.tagger and plan.base:
+        notes.append("The model's separate tagger is not fine-tuned. To improve its tags, train a new model.")
+    elif plan.recipe.tagger:
         if all(any(word.upos == BLANK for word in tree.words) for tree in trees):
             raise UserError(
                 f"No tree has a UPOS on every word, so the recipe {plan.recipe.name} has no tagger to learn."
