@@ -14,9 +14,9 @@ from liu2018_experiments import Experiments, Parsing
 from liu2018_report import Cell, Tables, draw_alpha_curve
 from liu2018_setup import Setup
 
-MEMBERS, SEEDS, POSTS = 20, 3, 20_000
-# The points of the curve that Table 6 lacks. Each has one seed.
-OTHER_ALPHAS = (0.25, 0.5, 0.75)
+MEMBERS, SEEDS = 20, 3
+# The inner points of the curve. Each has one seed.
+ALPHAS = (0.3, 0.6, 0.9)
 PUBLISHED_CURVE = {0: 75.7, 0.9: 77.8, 1: 77.6}
 # A name, the figure, and the least that it should be.
 Target = tuple[str, float, float]
@@ -60,8 +60,9 @@ def taggers(lab: Experiments, tables: Tables) -> list[Target]:
 def parsers(lab: Experiments, tables: Tables) -> list[Target]:
     baseline, ensemble, graph = lab.baseline(), lab.ensemble(), lab.graph()
     explored = lab.students(lab.seeds, explore=True)
-    by_alpha = {alpha: lab.students(lab.seeds, alpha=alpha) for alpha in (1, 0.9)}
-    with_posts = lab.student_with_posts(POSTS)
+    # With an alpha of 0 the teacher has no say, and a student is a baseline parser.
+    inner = {alpha: lab.students(1, alpha=alpha) for alpha in (ALPHAS[-1:] if lab.setup.quick else ALPHAS)}
+    by_alpha = {0: baseline, **inner, 1: lab.students(lab.seeds, alpha=1)}
 
     def row(name: str, found: Parsing, *published: Cell) -> list[Cell]:
         return [name, found.uas, found.las, lab.words_a_second(found.parser) / 1000, *published]
@@ -74,13 +75,11 @@ def parsers(lab: Experiments, tables: Tables) -> list[Target]:
         row("Distillation, α = 1.0", by_alpha[1], 81.8, 77.6, 2.3),
         row("Distillation, α = 0.9", by_alpha[0.9], 82.0, 77.8, 2.3),
         row("Distillation with exploration", explored, 82.1, 77.9, 2.3),
-        row(f"Exploration, also on {len(lab.setup.posts[:POSTS]):,} raw tweets", with_posts, None, None, None),
     ]
     header = ["System", "UAS", "LAS", "Kt/s", "Paper UAS", "Paper LAS", "Paper Kt/s"]
     tables.add("Table 6: parsers, on gold tokens and automatic tags", header, rows)
     pipelines(lab, tables, explored, graph)
-    # With an alpha of 0 the teacher has no say, and a student is a baseline parser.
-    alpha_curve(lab, tables, {0: baseline, **by_alpha})
+    alpha_curve(lab, tables, {alpha: found.las for alpha, found in by_alpha.items()})
     return [
         ("Baseline LAS, mean of the members", mean(baseline.las), 74.8),
         ("Ensemble LAS above that mean", ensemble.las[0] - mean(baseline.las), 3),
@@ -100,9 +99,7 @@ def pipelines(lab: Experiments, tables: Tables, distilled: Parsing, graph: Parsi
     )
 
 
-def alpha_curve(lab: Experiments, tables: Tables, known: dict[float, Parsing]) -> None:
-    found = known | {alpha: lab.students(1, alpha=alpha) for alpha in OTHER_ALPHAS[: 1 if lab.setup.quick else None]}
-    curve = {alpha: found[alpha].las for alpha in sorted(found)}
+def alpha_curve(lab: Experiments, tables: Tables, curve: dict[float, list[float]]) -> None:
     rows: list[list[Cell]] = [[f"{alpha:g}", las, PUBLISHED_CURVE.get(alpha)] for alpha, las in curve.items()]
     tables.add("Figure 5: the effect of α", ["α", "LAS", "Paper"], rows)
     draw_alpha_curve(curve, PUBLISHED_CURVE, lab.setup.folder / "alpha.svg")

@@ -29,8 +29,6 @@ NEURAL_TAGGER = {
     | {"embedding": 128, "layers": 1, "hidden": 100, "dropout": 0.3, "word_dropout": 0.2},
     "schedule": {"words": 10_000_000, "epochs": 6, "batch_words": 500, "rate": 0.004, "main_repeats": 2},
 }
-# Fewer and longer epochs than the other students have, so that the time goes to many posts.
-_WITH_POSTS = {"schedule": {"epochs": 4, "main_repeats": 3, "auxiliary_share": 1}}
 
 
 @dataclass
@@ -132,10 +130,7 @@ class Experiments:
         plan = self.setup.plan({"transitions": None, "heads": fast["heads"], "encoder": encoder})
         return self._parsing([self.setup.run(plan).finish().predictor])
 
-    def students(self, seeds: int, recipe_changes: dict[str, Any] | None = None, **options: Any) -> Parsing:
+    def students(self, seeds: int, **options: Any) -> Parsing:
         """They train as the members of one model, which share the teacher's answers, and are scored one by one."""
-        plan = self.setup.plan(recipe_changes, teacher=self._teacher, members=seeds, **options)
+        plan = self.setup.plan(teacher=self._teacher, members=seeds, **options)
         return self._each_member(self.setup.run(plan).finish())
-
-    def student_with_posts(self, count: int) -> Parsing:
-        return self.students(1, _WITH_POSTS, explore=True, unlabelled=self.setup.posts[:count])
