@@ -23,6 +23,7 @@ from treecreeper.parser.vocabulary import Treebank
 from treecreeper.settings import Settings
 from treecreeper.ud import conllu
 from treecreeper.ud.copies import copy_key
+from treecreeper.ud.synthetic import original_text
 from treecreeper.ud.text import decode_lines
 
 _HELD_OUT_ONE_IN = 10
@@ -51,6 +52,8 @@ class Request(Settings):
     members: int = 1
     alpha: float = 1
     explore: bool = False
+    scramble: bool = False
+    texts: list[Path] = []
     # The folder that the run works in, so that it can be resumed.
     folder: str
     gold_tweets: int = 0
@@ -112,7 +115,7 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         }
         for other in (file.read() for file in request.treebanks):
             treebanks.append(
-                Treebank(other.name, [tree for tree in other.trees if copy_key(tree.text) not in held_out])
+                Treebank(other.name, [tree for tree in other.trees if copy_key(original_text(tree)) not in held_out])
             )
             if copies := len(other.trees) - len(treebanks[-1].trees):
                 notes.append(
@@ -131,6 +134,7 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         language=project.language,
         single_root=scheme.single_root,
         xpos="xpos" in scheme.columns,
+        clauses=scheme.clauses,
         seed=request.seed,
         base=base,
         teacher=teacher,

@@ -4,9 +4,10 @@ from collections import Counter
 
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import corpus
+from treecreeper.annotator import corpus, model_store
 from treecreeper.annotator.exporting import Selection
 from treecreeper.annotator.tables import Project
+from treecreeper.parser.card import read_card
 from treecreeper.ud.word_order import count_orders
 
 
@@ -15,7 +16,17 @@ def _count(db: Session, project: Project, selection: Selection) -> Counter[str]:
     return count_orders(trees, project.scheme.clauses)
 
 
+def _learned_from(db: Session, project: Project) -> dict[str, Counter[str]]:
+    """By the card of the model in use, and of those that it was fine-tuned from."""
+    if not project.model_number:
+        return {}
+    cards = [read_card(model_store.folder_of(db, model_store.get_version(db, project, project.model_number)))]
+    while cards[0].base:
+        cards.insert(0, cards[0].base)
+    return {source.name: Counter(source.orders) for card in cards for source in card.data}
+
+
 def compare(db: Session, project: Project, selection: Selection) -> dict[str, Counter[str]]:
     """By a name for each: the training data, and then the selected trees."""
-    training = {"gold train split": _count(db, project, Selection(split="train"))}
+    training = _learned_from(db, project) | {"gold train split": _count(db, project, Selection(split="train"))}
     return {name: counts for name, counts in training.items() if counts} | {"project": _count(db, project, selection)}

@@ -5,7 +5,7 @@ from typing import Literal
 from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import jobs, model_store, model_versions, retraining
+from treecreeper.annotator import aid_changes, jobs, model_store, model_versions, retraining
 from treecreeper.annotator.access import Right
 from treecreeper.annotator.operations import Number
 from treecreeper.annotator.tables import new_key
@@ -25,6 +25,7 @@ class Training(Settings):
     # A recipe's name, or the number of the version to fine-tune.
     start: Number | str
     teacher: Number | None = None
+    scramble: bool = False
     action: Literal["check", "train"] = "train"
 
 
@@ -57,6 +58,8 @@ def train() -> ResponseReturnValue:
     wanted = retraining.Request(
         **({"base": start} if start.isdecimal() else {"recipe": start}),  # type: ignore[arg-type]
         teacher=given.teacher,
+        scramble=given.scramble,
+        texts=[aid_changes.keep_upload(db, *file) for file in uploads("texts")],
         treebanks=[retraining.keep_upload(db, *file) for file in uploads("treebanks")],
         dev=next((retraining.keep_upload(db, *file) for file in uploads("dev")), None),
         folder=new_key(),

@@ -6,7 +6,18 @@ from typing import IO, Any
 
 import click
 
-from treecreeper.cli.common import FILE, FOLDER, MODEL, in_project, percent, print_table, progress_bars, tell
+from treecreeper.cli.common import (
+    FILE,
+    FOLDER,
+    MODEL,
+    in_project,
+    percent,
+    print_table,
+    progress_bars,
+    seed_option,
+    tell,
+    texts_option,
+)
 from treecreeper.errors import UserError
 
 _LISTS = ("--train", "--unlabelled")
@@ -50,7 +61,7 @@ class _TakesLists(click.Command):
 @click.option("--project", help="Train on this project's gold train split, and add the model to it.")
 @click.option("--train", "treebanks", multiple=True, type=FILE, help="CoNLL-U files. The first sets the conventions.")
 @click.option("--dev", type=FILE, help="CoNLL-U to score and calibrate on.")
-@click.option("--recipe", help="fast (the default), accurate, liu2018, or a TOML file.")
+@click.option("--recipe", help="fast (the default), accurate, liu2018, bhat2017, or a TOML file.")
 @click.option("--out", type=FOLDER, help="The model's folder. Run the command again to resume in it.")
 @click.option("--base", help="Fine-tune this model: a folder, `bundled`, or with --project a version's number.")
 @click.option("--teacher", help="Learn from this model's labels too; named like --base.")
@@ -58,16 +69,18 @@ class _TakesLists(click.Command):
     "--unlabelled", multiple=True, type=FILE, help="Posts for the teacher to label; a project brings its own."
 )
 @click.option("--clusters", type=FILE, help="For liu2018: Brown clusters, as lines of bit path, word and count.")
-@click.option("--vectors", type=FILE, help="For liu2018: word vectors, as a GloVe or word2vec text file.")
+@click.option("--vectors", type=FILE, help="For liu2018 and bhat2017: a GloVe or word2vec text file.")
 @click.option("--members", type=int, default=1, help="For liu2018: train an ensemble of this many parsers.")
 @click.option("--member", type=int, help="Train only this one of --members, so that processes can share the work.")
 @click.option("--alpha", type=float, default=1.0, help="A liu2018 teacher's share of the loss; by default 1.")
 @click.option("--explore", is_flag=True, help="Learn at states that a liu2018 teacher samples, not the oracle's.")
+@click.option("--scramble", is_flag=True, help="Also learn from variants of the trees in other word orders.")
+@texts_option
 @click.option(
     "--scheme", help="Without --project: decides on one root or several, and on XPOS. By default the data does."
 )
 @click.option("--language", help="Without --project: an ISO 639 code. By default as in UD's file names, else en.")
-@click.option("--seed", type=click.IntRange(0, 2**31), default=1, show_default=True)
+@seed_option
 @click.option("--licence", help="For the model's card.")
 @click.option("--credit", "credits", multiple=True, help="For the model's card.")
 @click.option("--threads", type=click.IntRange(1, 1024), help="Cores to use; by default all.")

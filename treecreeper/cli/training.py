@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from treecreeper.annotator import model_store, model_versions, retraining
-from treecreeper.cli.common import in_project, percent, tell
+from treecreeper.cli.common import in_project, named_scheme, percent, tell
 from treecreeper.errors import UserError
 from treecreeper.parser.card import BUNDLED, read_card
 from treecreeper.parser.plan import PIPELINE_OPTIONS, Plan, check_data
@@ -39,6 +39,8 @@ class Options:
     member: int | None
     alpha: float
     explore: bool
+    scramble: bool
+    texts: tuple[Path, ...]
     scheme: str | None
     language: str | None
     seed: int
@@ -86,6 +88,7 @@ def from_files(options: Options, report: Report) -> str:
         language=options.language or (named[1] if named else parent.language if parent else "en"),
         single_root=single_root,
         xpos=xpos,
+        clauses=named_scheme(options.scheme).clauses,
         seed=options.seed,
         base=base,
         teacher=teacher,

@@ -18,9 +18,11 @@ MOST_MEMBERS = 100
 
 class Source(BaseModel):
     name: str
-    role: Literal["main", "auxiliary", "unlabelled"]
+    role: Literal["main", "auxiliary", "unlabelled", "synthetic"]
     trees: int
     words: int
+    # Its transitive clauses, by their order of subject, object and verb.
+    orders: dict[str, int] | None = None
 
 
 class Card(BaseModel):

@@ -1,6 +1,6 @@
 """Encoders give each word of a sentence a vector in context.
 
-They read pieces: a word's form, with a space before it where the text has one.
+They read pieces: a word's form, or its standard spelling if it has one, with a space before it where the text has one.
 """
 
 import re
@@ -28,7 +28,7 @@ def pieces_of(tree: Tree) -> list[str]:
     spaced = [True, *(word.space_after for word in tree.words)]
     for token in tree.multiwords:
         spaced[token.first : token.last + 1] = [*[False] * (token.last - token.first), token.cells.space_after]
-    return [" " + word.form if space else word.form for word, space in zip(tree.words, spaced, strict=False)]
+    return [" " + word.reading if space else word.reading for word, space in zip(tree.words, spaced, strict=False)]
 
 
 def normalise(form: str) -> str:

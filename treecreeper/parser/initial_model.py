@@ -1,5 +1,7 @@
 """The model that a training run begins with: its card, labels and lexicon, and the weights of a model to fine-tune."""
 
+from collections.abc import Iterator
+
 import torch
 
 from treecreeper.errors import UserError
@@ -7,7 +9,11 @@ from treecreeper.parser.card import Card, Source, read_card
 from treecreeper.parser.lexicon import Lexicon
 from treecreeper.parser.model import Model
 from treecreeper.parser.plan import Plan
-from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.parser.transitions.pseudo_projective import encode
+from treecreeper.parser.vocabulary import Treebank, Vocabulary
+from treecreeper.ud.synthetic import is_synthetic
+from treecreeper.ud.tree import BLANK
+from treecreeper.ud.word_order import count_orders
 
 
 def initial_model(plan: Plan, teacher: Model | None) -> Model:
@@ -19,6 +25,9 @@ def initial_model(plan: Plan, teacher: Model | None) -> Model:
     if teacher and plan.distils_transitions and vocabulary.deprel != teacher.vocabulary.deprel:
         odd = ", ".join(sorted({*vocabulary.deprel} ^ {*teacher.vocabulary.deprel})) or "their order"
         raise UserError(f"Teacher and student differ in their relations ({odd}). Train the teacher on the same data.")
+    if (base.card.recipe if base else plan.recipe).is_pseudo_projective:
+        labels = {word.deprel for bank in plan.treebanks for tree in bank.trees for word in encode(tree).words}
+        vocabulary.lifted = list(dict.fromkeys([*vocabulary.lifted, *vocabulary.deprel, *sorted(labels - {BLANK})]))
     lexicon = (parent.lexicon if parent else Lexicon()).with_files(plan.clusters, plan.vectors)
     torch.manual_seed(plan.seed)
     model = Model(_card(plan, teacher), vocabulary, plan.base, lexicon)
@@ -30,6 +39,19 @@ def initial_model(plan: Plan, teacher: Model | None) -> Model:
     return model
 
 
+def _sources(plan: Plan, index: int) -> Iterator[Source]:
+    """A treebank's real trees, and its synthetic ones."""
+    bank, role = plan.treebanks[index], "auxiliary" if index else "main"
+    for synthetic, name in ((False, bank.name), (True, f"{bank.name}, scrambled")):
+        if trees := [tree for tree in bank.trees if is_synthetic(tree) == synthetic]:
+            sizes = {
+                "trees": len(trees),
+                "words": Treebank(name, trees).words,
+                "orders": count_orders(trees, plan.clauses),
+            }
+            yield Source.model_validate(sizes | {"name": name, "role": "synthetic" if synthetic else role})
+
+
 def _card(plan: Plan, teacher: Model | None) -> Card:
     base = read_card(plan.base) if plan.base else None
     card = Card(
@@ -38,10 +60,7 @@ def _card(plan: Plan, teacher: Model | None) -> Card:
         single_root=plan.single_root,
         seed=plan.seed,
         members=plan.members,
-        data=[
-            Source(name=bank.name, role="auxiliary" if index else "main", trees=len(bank.trees), words=bank.words)
-            for index, bank in enumerate(plan.treebanks)
-        ],
+        data=[source for index in range(len(plan.treebanks)) for source in _sources(plan, index)],
         base=base,
         teacher=teacher.card if teacher else None,
     )

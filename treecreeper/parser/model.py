@@ -16,13 +16,14 @@ from treecreeper.parser.encoders import Encoder, HashedEncoder
 from treecreeper.parser.lexicon import Lexicon
 from treecreeper.parser.network import Network
 from treecreeper.parser.prediction import Predictor
-from treecreeper.parser.recipe import CharacterSettings, HashedSettings, NeuralTaggerSettings
+from treecreeper.parser.recipe import ArcEagerSettings, CharacterSettings, HashedSettings, NeuralTaggerSettings
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights
 from treecreeper.parser.tagging.neural_tagger import NeuralTagger
 from treecreeper.parser.tagging.training import Tagger
 from treecreeper.parser.tokenizer import Tokenizer
 from treecreeper.parser.transformer import TransformerEncoder
 from treecreeper.parser.transitions.ensemble import Ensemble
+from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.prediction import TransitionPredictor
 from treecreeper.parser.transitions.stack_lstm import StackLSTM
 from treecreeper.parser.vocabulary import Vocabulary
@@ -51,7 +52,7 @@ class Model(nn.Module):
             self.predictor = Predictor(self.network, vocabulary, card)
         else:
             self.network = Ensemble(self._new_member() for _ in range(card.members))
-            self.predictor = TransitionPredictor(self.network, self.tag, vocabulary.deprel)
+            self.predictor = TransitionPredictor(self.network, self.tag, vocabulary.arc_labels)
 
     def _new_encoder(self) -> Encoder:
         settings = self.card.recipe.encoder
@@ -62,10 +63,12 @@ class Model(nn.Module):
         source = self.folder / ARCHITECTURE if self.folder else settings.name_for(self.card.language)
         return TransformerEncoder(settings, source, pretrained=self.folder is None)
 
-    def _new_member(self) -> StackLSTM:
+    def _new_member(self) -> StackLSTM | FeatureParser:
         encoder, settings = self._new_encoder(), self.card.recipe.transitions
         assert isinstance(encoder, CharacterEncoder)
         assert settings
+        if isinstance(settings, ArcEagerSettings):
+            return FeatureParser(encoder, settings, len(self.vocabulary.arc_labels))
         return StackLSTM(encoder, settings, len(self.vocabulary.deprel))
 
     @classmethod

@@ -2,19 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from treecreeper.errors import UserError
 from treecreeper.parser.card import MOST_MEMBERS, read_card
-from treecreeper.parser.recipe import Recipe
+from treecreeper.parser.recipe import Recipe, TransitionSettings
+from treecreeper.parser.scrambling.projections import can_scramble
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.copies import copy_key
+from treecreeper.ud.scheme import Clauses
+from treecreeper.ud.synthetic import original_text, refuse_synthetic
 from treecreeper.ud.tree import BLANK
 
 _FEW_TREES = 100
-# The fields of a plan that only recipes such as liu2018 read, which commands and jobs hand on unchanged.
-PIPELINE_OPTIONS = {"clusters", "vectors", "members", "alpha", "explore"}
+# The fields of a plan that commands and jobs hand on unchanged.
+PIPELINE_OPTIONS = {"clusters", "vectors", "members", "alpha", "explore", "scramble", "texts"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ class Plan:
     # Where one teaches another: the teacher's share of the loss, and whether the teacher's samples lead the way.
     alpha: float = 1
     explore: bool = False
+    # Whether to add scrambled variants of the trees, and more text for the language model that chooses them.
+    scramble: bool = False
+    texts: Sequence[Path] = ()
+    clauses: Clauses = field(default_factory=Clauses)
 
     @property
     def distils_transitions(self) -> bool:
@@ -52,13 +59,16 @@ class Plan:
             f"Training on {bank.name}: {len(bank.trees):,} trees, {bank.words:,} words." for bank in self.treebanks
         ]
         lines += [f"The teacher labels {len(self.unlabelled):,} posts."] if self.unlabelled else []
+        lines += ["Scrambled variants of the trees are added."] * self.scramble
         lines += [f"The ensemble has {self.members} members."] if self.members > 1 else []
         return lines + ([f"Scoring on {self.dev.name}: {len(self.dev.trees):,} trees."] if self.dev else [])
 
 
 def distils_transitions(recipe: Recipe, teacher: Path | None) -> bool:
-    """Whether teacher and student are both transition parsers. The teacher then teaches on the gold trees too."""
-    return bool(recipe.transitions and teacher and read_card(teacher).recipe.transitions)
+    """Whether teacher and student are both stack LSTMs. The teacher then teaches on the gold trees too."""
+    return teacher is not None and all(
+        isinstance(each.transitions, TransitionSettings) for each in (recipe, read_card(teacher).recipe)
+    )
 
 
 def _check_options(plan: Plan) -> None:
@@ -66,6 +76,12 @@ def _check_options(plan: Plan) -> None:
     if (plan.clusters or plan.vectors) and (plan.base or not plan.recipe.tagger):
         reason = "A fine-tuned model keeps its own" if plan.base else f"The recipe {name} reads no"
         raise UserError(f"{reason} clusters and vectors. They are for a new model of a recipe such as liu2018.")
+    if plan.texts and not plan.scramble:
+        raise UserError("Text for the language model is of use only with scrambling.")
+    if plan.scramble and not any(can_scramble(bank.trees, plan.clauses) for bank in plan.treebanks):
+        raise UserError("No tree has a verb with phrases to scramble. If the labels are not UD's, name their scheme.")
+    if plan.dev:
+        refuse_synthetic(plan.dev.name, plan.dev.trees, "as dev data")
     if not 1 <= plan.members <= MOST_MEMBERS:
         raise UserError(f"An ensemble has from 1 to {MOST_MEMBERS} members.")
     if plan.members > 1 and not plan.recipe.transitions:
@@ -75,7 +91,9 @@ def _check_options(plan: Plan) -> None:
     if not 0 <= plan.alpha <= 1:
         raise UserError("Alpha is a share, from 0 to 1.")
     if (plan.alpha != 1 or plan.explore) and not plan.distils_transitions:
-        raise UserError("Alpha and exploration need a teacher, and both it and the student must be transition parsers.")
+        raise UserError(
+            "Alpha and exploration need a teacher, and both it and the student must be transition parsers of liu2018's kind."
+        )
     if plan.explore and plan.alpha != 1:
         raise UserError("Exploration leaves the oracle's path, so it needs an alpha of 1.")
     if bool(plan.teacher) != bool(plan.unlabelled) and not plan.distils_transitions:
@@ -92,7 +110,7 @@ def _pipeline_notes(plan: Plan, treebanks: Sequence[Treebank]) -> list[str]:
             raise UserError(
                 f"No tree has a UPOS on every word, so the recipe {plan.recipe.name} has no tagger to learn."
             )
-        if not plan.clusters and not plan.distils_transitions:
+        if plan.recipe.tagger.kind == "clusters" and not plan.clusters and not plan.distils_transitions:
             notes.append("Without a file of Brown clusters, the tagger is weaker on words that it has not seen.")
     if plan.recipe.transitions and not plan.distils_transitions:
         if (partial := sum(not tree.is_complete for tree in trees)) == len(trees):
@@ -111,7 +129,9 @@ def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     held_out = {copy_key(tree.text) for tree in plan.dev.trees} if plan.dev else set()
     notes, treebanks = [], []
     for treebank in plan.treebanks:
-        kept = Treebank(treebank.name, [tree for tree in treebank.trees if copy_key(tree.text) not in held_out])
+        kept = Treebank(
+            treebank.name, [tree for tree in treebank.trees if copy_key(original_text(tree)) not in held_out]
+        )
         if copies := len(treebank.trees) - len(kept.trees):
             notes.append(f"{treebank.name}: {copies} trees are copies of dev tweets and are left out.")
         if not kept.trees:

@@ -112,7 +112,7 @@ class Predictor:
                     if word.feats == BLANK:
                         word.feats = feats_names[feats]
                 if word.lemma == BLANK and rules:
-                    word.lemma = apply_rule(word.form, rules[lemma])
+                    word.lemma = apply_rule(word.reading, rules[lemma])
                 if word.xpos == BLANK:
                     word.xpos = xpos_names[xpos]
 

@@ -89,6 +89,11 @@ class NeuralTaggerSettings(Settings):
     encoder: CharacterSettings
     schedule: Schedule
     folds: Folds = 5
+    decoding: Literal["crf", "softmax"] = "crf"
+    # The size of a hidden layer before the output. 0 leaves it out.
+    perceptron: NonNegativeInt = 0
+    # Without jackknifing, the parser learns from gold tags.
+    jackknife: bool = True
 
     @model_validator(mode="after")
     def _reads_no_tags(self) -> Self:
@@ -112,6 +117,12 @@ class TransitionSettings(Settings):
     explored_paths: PositiveInt = 1
 
 
+class ArcEagerSettings(Settings):
+    system: Literal["arc-eager"]
+    hidden: PositiveInt
+    dropout: Share
+
+
 class HeadSettings(Settings):
     arc: PositiveInt
     relation: PositiveInt
@@ -128,9 +139,13 @@ class Recipe(Settings):
     encoder: Annotated[HashedSettings | TransformerSettings | CharacterSettings, Field(discriminator="kind")]
     # One of the two: a graph parser with its own tagger and lemmatizer, or a transition parser.
     heads: HeadSettings | None = None
-    transitions: TransitionSettings | None = None
+    transitions: Annotated[TransitionSettings | ArcEagerSettings, Field(discriminator="system")] | None = None
     schedule: Schedule
     fine_tuning: Schedule
+
+    @property
+    def is_pseudo_projective(self) -> bool:
+        return isinstance(self.transitions, ArcEagerSettings)
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:

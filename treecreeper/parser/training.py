@@ -19,7 +19,8 @@ from treecreeper.parser.network import Network
 from treecreeper.parser.plan import Plan, check_data
 from treecreeper.parser.prediction import WINDOW
 from treecreeper.parser.progress import Report, ignore
-from treecreeper.parser.recipe import NeuralTaggerSettings, Schedule
+from treecreeper.parser.recipe import NeuralTaggerSettings, Schedule, TransitionSettings
+from treecreeper.parser.scrambling.augmentation import with_variants
 from treecreeper.parser.tagging.sentences import tagged_sentences
 from treecreeper.parser.tagging.training import TaggerTraining
 from treecreeper.parser.targets import Example, Targets, TargetWriter
@@ -62,7 +63,7 @@ class Run:
     """The stages of training, in their order. Each keeps its work in `cache`, under a name for what it depends on."""
 
     def __init__(self, plan: Plan, cache: Path, report: Report = ignore) -> None:
-        self.plan, _ = check_data(plan)
+        self.plan = with_variants(check_data(plan)[0])
         self.cache, self.report = cache, report
         self.teacher = Model.load(self.plan.teacher) if self.plan.teacher else None
         self.model = initial_model(self.plan, self.teacher)
@@ -177,14 +178,18 @@ class Run:
             self._record_posts(len(posts), Treebank("posts", posts).words)
             tagged = zip(posts, model.tag([pieces_of(tree) for tree in posts]), strict=True)
             sentences += [courses.Sentence(tree, tags, "distilled") for tree, tags in tagged]
-        if teacher and isinstance(teacher.network, Ensemble):
+        if teacher and plan.distils_transitions:
+            assert isinstance(teacher.network, Ensemble)
+            assert isinstance(self.recipe.transitions, TransitionSettings)
             paths = self.recipe.transitions.explored_paths * plan.explore
             trainer = self._trainer(self._teaching)
             distilling = courses.Distillation(teacher.network, model.vocabulary.deprel, plan.alpha, paths, trainer)
             return distilling.course(model.network.encoder, sentences)
         if teacher:
             teacher.predictor.fill(posts, single_root=plan.single_root)
-        return courses.from_oracle(model.network.encoder, sentences, model.vocabulary.deprel)
+        return courses.from_oracle(
+            model.network.encoder, sentences, model.vocabulary.arc_labels, eager=self.recipe.is_pseudo_projective
+        )
 
     def fit_member(self, number: int) -> None:
         """A member has initial weights of its own, and a seed of its own for the order of the data and for dropout."""

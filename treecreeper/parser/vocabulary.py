@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from treecreeper.parser.lemmas import IDENTITY, Rule, find_rule
 from treecreeper.parser.multiwords import Expansions, learn_expansions
 from treecreeper.ud.copies import copy_key
+from treecreeper.ud.synthetic import original_text
 from treecreeper.ud.tree import BLANK, ROOT, Tree, Word
 
 TAG_COLUMNS = ("upos", "lemma", "feats", "xpos")
@@ -41,7 +42,7 @@ class Treebank:
             return cell if self.has_feats and (cell != BLANK or word.upos != BLANK) else None
         if cell == BLANK:
             return None
-        return find_rule(word.form, cell) if column == "lemma" else cell
+        return find_rule(word.reading, cell) if column == "lemma" else cell
 
 
 def fingerprint(text: str) -> int:
@@ -52,6 +53,8 @@ def fingerprint(text: str) -> int:
 class Vocabulary(BaseModel):
     # The first relation is the one that roots have.
     deprel: list[str] = []
+    # The labels of a pseudo-projective parser, which also record lifted arcs.
+    lifted: list[str] = []
     upos: list[str] = []
     lemma: list[Rule] = []
     feats: list[str] = []
@@ -61,6 +64,11 @@ class Vocabulary(BaseModel):
     tags_by_relation: dict[str, dict[str, int]] = {}
     # The fingerprints of the gold trees that the model has learned from, by itself or through another model.
     trained_on: list[int] = []
+
+    @property
+    def arc_labels(self) -> list[str]:
+        """What a transition parser numbers its actions by."""
+        return self.lifted or self.deprel
 
     def labels(self, column: str) -> Sequence[Label]:
         labels: Sequence[Label] = getattr(self, column)
@@ -85,7 +93,7 @@ class Vocabulary(BaseModel):
         for (deprel, upos), count in Counter((word.deprel, word.upos) for _, word in words).items():
             tags = grown.tags_by_relation.setdefault(deprel, {})
             tags[upos] = tags.get(upos, 0) + count
-        grown.remember(fingerprint(tree.text) for treebank in treebanks for tree in treebank.trees)
+        grown.remember(fingerprint(original_text(tree)) for treebank in treebanks for tree in treebank.trees)
         return grown
 
     def remember(self, fingerprints: Iterable[int]) -> None:

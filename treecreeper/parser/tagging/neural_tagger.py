@@ -36,17 +36,21 @@ class NeuralTagger(nn.Module):
         self.tags = list(tags)
         self.encoder = CharacterEncoder(settings.encoder, lexicon)
         self.dropout = nn.Dropout(settings.encoder.dropout)
-        self.output = nn.Linear(self.encoder.width, len(tags))
-        self.transitions = nn.Parameter(torch.zeros(len(tags), len(tags)))
+        width, self.is_crf = settings.perceptron or self.encoder.width, settings.decoding == "crf"
+        self.hidden = nn.Sequential(*([nn.Linear(self.encoder.width, width), nn.ReLU()] if settings.perceptron else []))
+        self.output = nn.Linear(width, len(tags))
+        self.transitions = nn.Parameter(torch.zeros(len(tags), len(tags)), requires_grad=self.is_crf)
 
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         """[sentences, words, tags], for sentences of one length."""
-        scores: Tensor = self.output(self.dropout(self.encoder(batch, auxiliary)))
+        scores: Tensor = self.output(self.hidden(self.dropout(self.encoder(batch, auxiliary))))
         return scores.float()
 
     def loss(self, batch: list[TaggerExample]) -> Tensor:
         scores = self([example.features for example in batch], [example.auxiliary for example in batch])
         tags = torch.tensor([example.tags for example in batch], device=scores.device)
+        if not self.is_crf:
+            return nn.functional.cross_entropy(scores.mT, tags, reduction="sum")
         return chains.crf_loss(scores, self.transitions.float(), tags)
 
     def examples(self, sentences: Sequence[Tagged]) -> list[TaggerExample]:

@@ -9,7 +9,7 @@ import torch
 
 from treecreeper.parser.lexicon import Lexicon
 from treecreeper.parser.progress import Progress
-from treecreeper.parser.recipe import ClusterTaggerSettings, TaggerSettings
+from treecreeper.parser.recipe import ClusterTaggerSettings, NeuralTaggerSettings, TaggerSettings
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights, fit_weights
 from treecreeper.parser.tagging.neural_tagger import NeuralTagger
 from treecreeper.parser.tagging.sentences import Tagged
@@ -31,7 +31,9 @@ class TaggerTraining:
         return self._fit("tagger", self.sentences)
 
     def jackknifed(self) -> list[list[str]]:
-        """Each sentence's tags, from a tagger that was trained on the other folds."""
+        """Each sentence's tags, from a tagger that was trained on the other folds. Without jackknifing, its own."""
+        if isinstance(self.settings, NeuralTaggerSettings) and not self.settings.jackknife:
+            return [sentence.tags for sentence in self.sentences]
         folds, found = self.settings.folds, [list[str]()] * len(self.sentences)
         for fold in range(min(folds, len(self.sentences))):
             found[fold::folds] = self._tag_fold(fold)

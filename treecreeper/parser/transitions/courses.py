@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 from treecreeper.parser.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders import Features, pieces_of
 from treecreeper.parser.trainer import Course, Trainer
-from treecreeper.parser.transitions import teaching
+from treecreeper.parser.transitions import arc_eager, arc_hybrid, teaching
 from treecreeper.parser.transitions.ensemble import Ensemble
 from treecreeper.parser.transitions.lessons import Derivation, Lesson, gold_actions
+from treecreeper.parser.transitions.pseudo_projective import encode
 from treecreeper.ud.tree import Tree
 
 
@@ -36,8 +37,12 @@ def _course(
     return Course(by_role["main"], by_role["auxiliary"], by_role["distilled"])
 
 
-def from_oracle(encoder: CharacterEncoder, sentences: Sequence[Sentence], relations: Sequence[str]) -> Course[Lesson]:
-    paths = (gold_actions(sentence.tree, relations) for sentence in sentences)
+def from_oracle(
+    encoder: CharacterEncoder, sentences: Sequence[Sentence], relations: Sequence[str], *, eager: bool = False
+) -> Course[Lesson]:
+    """`eager` is for the arc-eager system, whose labels record the arcs that were lifted."""
+    system = arc_eager if eager else arc_hybrid
+    paths = (gold_actions(encode(each.tree) if eager else each.tree, relations, system.oracle) for each in sentences)
     return _course(encoder, sentences, {i: [Derivation.certain(path)] for i, path in enumerate(paths) if path})
 
 

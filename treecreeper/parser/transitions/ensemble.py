@@ -1,7 +1,7 @@
 """Parsers that share one configuration and average their probabilities. A single parser is an ensemble of one."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -11,10 +11,11 @@ from torch import nn
 from treecreeper.parser.batching import Indices, batches
 from treecreeper.parser.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders import Features
-from treecreeper.parser.transitions.arc_hybrid import Configurations
-from treecreeper.parser.transitions.stack_lstm import Reading, StackLSTM
-from treecreeper.parser.transitions.wiring import Wiring
+from treecreeper.parser.transitions import arc_eager, arc_hybrid
+from treecreeper.parser.transitions.feature_parser import FeatureParser, FeatureWalk
+from treecreeper.parser.transitions.stack_lstm import StackLSTM, StackWalk
 
+Member = StackLSTM | FeatureParser
 Probabilities = NDArray[np.float32]
 # From the probabilities [sentences, actions] of one step to the action that each sentence takes.
 Policy = Callable[[Probabilities], Indices]
@@ -26,13 +27,13 @@ def likeliest(probabilities: Probabilities) -> Indices:
 
 
 class Ensemble(nn.Module):
-    def __init__(self, members: Iterable[StackLSTM]) -> None:
+    def __init__(self, members: Iterable[Member]) -> None:
         super().__init__()
         self.parsers = nn.ModuleList(members)
 
     @property
-    def members(self) -> list[StackLSTM]:
-        return cast(list[StackLSTM], list(self.parsers))
+    def members(self) -> list[Member]:
+        return cast(list[Member], list(self.parsers))
 
     @property
     def encoder(self) -> CharacterEncoder:
@@ -46,14 +47,11 @@ class Ensemble(nn.Module):
     @torch.inference_mode()
     def walk(
         self, batch: Sequence[Features], policy: Policy, auxiliary: Sequence[bool] = (), *, single_root: bool = False
-    ) -> Configurations:
+    ) -> arc_eager.Configurations | arc_hybrid.Configurations:
         """Take the policy's actions until every sentence has its tree."""
-        state = Configurations([*map(len, batch)], self.members[0].relations, single_root=single_root)
-        wiring, readings = Wiring(state), [Reading(member, batch, auxiliary, state.steps) for member in self.members]
-        for _ in range(state.steps):
-            view, allowed = wiring.view(), state.allowed()
-            votes = torch.stack([reading.logits(view, allowed).softmax(-1) for reading in readings])
-            step = wiring.apply(policy(votes.mean(0).cpu().numpy()))
-            for reading in readings:
-                reading.follow(step)
-        return state
+        kind = FeatureWalk if isinstance(self.members[0], FeatureParser) else StackWalk
+        walk = kind(cast(list[Any], self.members), batch, auxiliary, single_root)
+        for _ in range(walk.state.steps):
+            votes = torch.stack([logits.softmax(-1) for logits in walk.logits()])
+            walk.take(policy(votes.mean(0).cpu().numpy()))
+        return walk.state

@@ -1,6 +1,6 @@
 """What a transition parser learns from: a path of actions, and weighted choices at each state along it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,10 +8,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from treecreeper.parser.batching import Indices
 from treecreeper.parser.encoders import Features
-from treecreeper.parser.transitions.arc_hybrid import oracle
+from treecreeper.parser.network import cross_entropy
+from treecreeper.parser.transitions import arc_hybrid
 from treecreeper.parser.transitions.projective import projective
 from treecreeper.ud.tree import Tree
+
+Oracle = Callable[[Sequence[int], Sequence[int]], list[int] | None]
 
 
 class Derivation(NamedTuple):
@@ -49,7 +53,32 @@ class Lesson:
         return self.derivations[int(torch.randint(len(self.derivations), ())) if len(self.derivations) > 1 else 0]
 
 
-def gold_actions(tree: Tree, relations: Sequence[str]) -> list[int] | None:
+class Paths(NamedTuple):
+    """A derivation for each lesson of a batch."""
+
+    derivations: list[Derivation]
+    # [steps, sentences], and the places of that grid that are steps of a derivation.
+    actions: Indices
+    places: Indices
+
+    @classmethod
+    def draw(cls, batch: Sequence[Lesson], idle: int) -> "Paths":
+        """`idle` is the action of a sentence that is finished."""
+        derivations = [lesson.draw() for lesson in batch]
+        counts = [len(derivation.actions) for derivation in derivations]
+        places = np.concatenate([np.arange(count) * len(batch) + column for column, count in enumerate(counts)])
+        actions = np.full((max(counts), len(batch)), idle)
+        actions.put(places, np.concatenate([derivation.actions for derivation in derivations]))
+        return cls(derivations, actions, places)
+
+    def loss(self, logits: torch.Tensor) -> torch.Tensor:
+        """The logits are at `places`, and then at any padding."""
+        choices = torch.from_numpy(np.concatenate([derivation.choices for derivation in self.derivations]))
+        weights = torch.from_numpy(np.concatenate([derivation.weights for derivation in self.derivations]))
+        return cross_entropy(logits[: len(self.places)], choices.to(logits.device, torch.int64), weights.to(logits))
+
+
+def gold_actions(tree: Tree, relations: Sequence[str], oracle: Oracle = arc_hybrid.oracle) -> list[int] | None:
     """The oracle's path to the tree, with crossing arcs lifted. None for a tree that is partly annotated."""
     if not tree.is_complete or any(word.head and word.deprel not in relations[1:] for word in tree.words):
         return None

@@ -9,6 +9,8 @@ from treecreeper.parser.decoding import best_tree
 from treecreeper.parser.doubt import Doubt
 from treecreeper.parser.encoders import pieces_of
 from treecreeper.parser.transitions.ensemble import Ensemble, likeliest
+from treecreeper.parser.transitions.feature_parser import FeatureParser
+from treecreeper.parser.transitions.pseudo_projective import recover
 from treecreeper.ud.tree import BLANK, Tree, Word
 
 _UNKNOWN_RELATION = "dep"
@@ -25,6 +27,7 @@ def fill_tags(trees: Sequence[Tree], tagging: Tagging) -> None:
 class TransitionPredictor:
     def __init__(self, ensemble: Ensemble, tagging: Tagging, relations: Sequence[str]) -> None:
         self.ensemble, self.tagging, self.relations = ensemble, tagging, relations
+        self.lowers_arcs = isinstance(ensemble.members[0], FeatureParser)
 
     def of_member(self, number: int) -> "TransitionPredictor":
         return TransitionPredictor(Ensemble([self.ensemble.members[number - 1]]), self.tagging, self.relations)
@@ -44,12 +47,14 @@ class TransitionPredictor:
         return [None] * len(trees)
 
     def _write(self, words: list[Word], heads: list[int], relations: list[int], *, single_root: bool) -> None:
+        labels = [self.relations[relation] for relation in relations]
+        heads, labels = recover(heads, labels) if self.lowers_arcs else (heads, labels)
         if given := {number: word.head for number, word in enumerate(words, 1) if word.head is not None}:
             # The tree that keeps the given heads and the most of the parser's.
             votes = np.zeros((len(words), len(words) + 1))
             votes[np.arange(len(words)), heads] = 1
             heads = best_tree(votes, single_root=single_root, fixed=given)
-        for word, head, relation in zip(words, heads, relations, strict=True):
+        for word, head, relation, label in zip(words, heads, relations, labels, strict=True):
             word.head = head
             if word.deprel == BLANK:
-                word.deprel = _UNKNOWN_RELATION if head and not relation else self.relations[relation if head else 0]
+                word.deprel = (label if relation else _UNKNOWN_RELATION) if head else self.relations[0]

@@ -15,10 +15,9 @@ from treecreeper.parser.batching import Indices, padded
 from treecreeper.parser.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders import Features
 from treecreeper.parser.heads import IMPOSSIBLE
-from treecreeper.parser.network import cross_entropy
 from treecreeper.parser.recipe import TransitionSettings
 from treecreeper.parser.transitions.arc_hybrid import SHIFT, Configurations, action_count
-from treecreeper.parser.transitions.lessons import Lesson
+from treecreeper.parser.transitions.lessons import Lesson, Paths
 from treecreeper.parser.transitions.wiring import Step, View, Wiring
 
 # The hidden state and the cell of each layer of an LSTM, from the bottom up.
@@ -132,16 +131,9 @@ class StackLSTM(nn.Module):
         return torch.cat(outputs), rows
 
     def loss(self, batch: list[Lesson]) -> Tensor:
-        derivations = [lesson.draw() for lesson in batch]
-        counts = [len(derivation.actions) for derivation in derivations]
-        places = np.concatenate([np.arange(count) * len(batch) + column for column, count in enumerate(counts)])
-        actions = np.full((max(counts), len(batch)), SHIFT)
-        actions.put(places, np.concatenate([derivation.actions for derivation in derivations]))
+        paths = Paths.draw(batch, SHIFT)
         features, auxiliary = [lesson.features for lesson in batch], [lesson.auxiliary for lesson in batch]
-        logits = self(features, auxiliary, actions, padded(places))[: len(places)]
-        choices = torch.from_numpy(np.concatenate([derivation.choices for derivation in derivations]))
-        weights = torch.from_numpy(np.concatenate([derivation.weights for derivation in derivations]))
-        return cross_entropy(logits, choices.to(logits.device, torch.int64), weights.to(logits))
+        return paths.loss(self(features, auxiliary, paths.actions, padded(paths.places)))
 
 
 class Reading:
@@ -179,6 +171,26 @@ class Reading:
         self.item_count += count
         self.node_count += count
         self._remember(step.action)
+
+
+class StackWalk:
+    """One batch, while some of these parsers parse it together."""
+
+    def __init__(
+        self, parsers: Sequence[StackLSTM], batch: Sequence[Features], auxiliary: Sequence[bool], single_root: bool
+    ) -> None:
+        self.state = Configurations([*map(len, batch)], parsers[0].relations, single_root=single_root)
+        self.wiring = Wiring(self.state)
+        self.readings = [Reading(parser, batch, auxiliary, self.state.steps) for parser in parsers]
+
+    def logits(self) -> list[Tensor]:
+        view, allowed = self.wiring.view(), self.state.allowed()
+        return [reading.logits(view, allowed) for reading in self.readings]
+
+    def take(self, actions: Indices) -> None:
+        step = self.wiring.apply(actions)
+        for reading in self.readings:
+            reading.follow(step)
 
 
 def _with_room(rows: Tensor, room: int) -> Tensor:
