@@ -91,9 +91,7 @@ def _check_options(plan: Plan) -> None:
     if not 0 <= plan.alpha <= 1:
         raise UserError("Alpha is a share, from 0 to 1.")
     if (plan.alpha != 1 or plan.explore) and not plan.distils_transitions:
-        raise UserError(
-            "Alpha and exploration need a teacher, and both it and the student must be transition parsers of liu2018's kind."
-        )
+        raise UserError("Alpha and exploration need a teacher, and both it and the student must be stack LSTMs.")
     if plan.explore and plan.alpha != 1:
         raise UserError("Exploration leaves the oracle's path, so it needs an alpha of 1.")
     if bool(plan.teacher) != bool(plan.unlabelled) and not plan.distils_transitions:
