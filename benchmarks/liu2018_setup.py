@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gensim.models import Word2Vec
 from harness import EWT_TRAIN, RAW_TWEETS, TWEEBANK_DEV, TWEEBANK_TRAIN, corpus
+from gensim.models import Word2Vec
 
 from treecreeper.parser.distillation import dress
 from treecreeper.parser.encoders import normalise, unstretched

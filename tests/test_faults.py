@@ -13,9 +13,9 @@ import requests
 from database_servers import wait_until
 from served import Server
 from sqlalchemy import func, select
-from support import SAMPLE_POSTS, case
+from support import CHECKOUT, SAMPLE_POSTS, case
 
-from treecreeper.annotator import api_tokens, dashboard, jobs, sharding
+from treecreeper.annotator import api_tokens, dashboard, jobs, retraining, sharding
 from treecreeper.annotator.job_queue import JobQueue
 from treecreeper.annotator.tables import MODEL, Annotation, Job, Revision, Tweet, now
 
@@ -150,6 +150,25 @@ def test_an_idle_worker_takes_shards_from_the_back(team, home, monkeypatch):
             first_done.append(wait_until(lambda: team.db.scalar(select(Annotation.tweet_id).order_by(Annotation.id))))
 
     with worker():
-        done = sharding.run_whole(team.db, team.project, job, wait_for_help, JobQueue(home).enqueue)
+        done = sharding.preannotate(team.db, team.project, job, wait_for_help, JobQueue(home).enqueue)
     assert (first_done[0] > 400, 800 <= done <= 1200) == (True, True)
     assert (count(team, Revision), count(team, Job)) == (1200, 1)
+
+
+def test_an_idle_worker_trains_a_member_of_an_ensemble(team, home, sample_trees):
+    team.load(sample_trees[:3], split="train")
+    recipe = str(CHECKOUT / "tests" / "parser" / "tiny_liu2018.toml")
+    job = jobs.claim(
+        team.db, retraining.start(team.db, team.project, retraining.Request(recipe=recipe, members=2, folder="run")).id
+    )
+    team.db.commit()
+    stages = set()
+
+    def wait_for_help(progress):
+        stages.add(progress.stage)
+        if progress.stage == "parser 1":
+            wait_until(lambda: count(team, Job, Job.kind == jobs.SHARD, Job.state == "done"))
+
+    with worker():
+        outcome = sharding.train(team.db, team.project, job, wait_for_help, JobQueue(home).enqueue)
+    assert (outcome.startswith("Version 2"), "parser 1" in stages, "parser 2" in stages) == (True, True, False)

@@ -19,7 +19,7 @@ from treecreeper.annotator.tables import Backup, Base, ModelVersion, Project, Re
 from treecreeper.errors import UserError
 
 _ROWS = 2000
-_FOLDERS = ("models", "releases", "treebanks")
+_FOLDERS = ("models", "releases", "uploads")
 # Triggers count the tweets again as they are copied.
 _TABLES = [table for table in Base.metadata.sorted_tables if table is not Tally.__table__]
 
@@ -74,7 +74,7 @@ def _files(home: Home, snapshot: Home) -> Iterator[Path]:
             yield from (path for path in model.rglob("*") if path.is_file() and model / "data" not in path.parents)
         for key in db.scalars(select(Release.key).filter_by(state=releases.Stage.DONE)):
             yield home.releases / f"{key}.zip"
-    yield from (home.folder / "treebanks").glob("*.conllu")
+    yield from (home.folder / "uploads").glob("*")
 
 
 def back_up(home: Home, path: Path) -> None:

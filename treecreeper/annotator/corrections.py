@@ -71,7 +71,7 @@ class Correction:
                 self._replace(change.conllu)
             case _:
                 if not (guide := self.space.guide(self.draft)):
-                    raise UserError("No model has read this tweet, so there is nothing to fill in from.")
+                    raise UserError("No model has suggestions for this tweet, so there is nothing to fill in from.")
                 self._open_blanks()
                 guide.decode()
         # Imported trees may disagree with their own `# text`, so what the tokens spelled before counts too.

@@ -29,7 +29,7 @@ class _StoppedError(Exception):
 def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object]) -> str:
     project = db.get_one(Project, job.project_id)
     if job.kind == jobs.TRAIN:
-        return retraining.run(db, project, retraining.Request.model_validate(job.arguments), report)
+        return sharding.train(db, project, job, report, enqueue)
     if job.kind == jobs.AUDIT:
         return f"Found {auditing.audit(db, project, report):,} words to look at."
     if job.kind == jobs.RELEASE:
@@ -37,8 +37,9 @@ def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object
     if job.kind == jobs.SCORE:
         return f"Scored on {model_versions.score_all(db, project, retraining.yardstick(db, project, None), report)}."
     if job.kind == jobs.SHARD:
-        return f"Pre-annotated a shard of {sharding.run_shard(db, project, job, report):,} tweets."
-    return f"Pre-annotated {sharding.run_whole(db, project, job, report, enqueue):,} tweets."
+        sharding.run_shard(db, project, job, report)
+        return "The shard is done."
+    return f"Pre-annotated {sharding.preannotate(db, project, job, report, enqueue):,} tweets."
 
 
 class _Tracker:

@@ -12,7 +12,7 @@ from treecreeper.annotator.tables import Job, Project, now
 from treecreeper.errors import NotFoundError, UserError
 
 PREANNOTATE, TRAIN, SCORE, AUDIT, RELEASE = "pre-annotate", "train", "score", "audit", "release"
-# A part of a large pre-annotation, for a worker that has nothing else to do. Users see only the whole.
+# A part of a large job, for a worker that has nothing else to do. Users see only the whole.
 SHARD = "shard"
 HEARTBEAT_SECONDS = 5
 _SILENCE = timedelta(seconds=6 * HEARTBEAT_SECONDS)

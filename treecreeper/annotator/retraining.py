@@ -1,8 +1,10 @@
 """Trains on a project's gold train split, and promotes the result when it is better."""
 
 import hashlib
+import io
 import shutil
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -57,12 +59,19 @@ class Request(Settings):
 
 
 def keep_upload(db: Session, name: str, stream: IO[bytes]) -> TreebankFile:
-    """Store a treebank where the workers find it. Its name on disk is its digest."""
     text = "".join(map(conllu.write, conllu.read(decode_lines(stream, name), name))).encode()
-    path = home_of(db).folder / "treebanks" / f"{hashlib.sha256(text).hexdigest()}.conllu"
+    return TreebankFile(name=name, path=keep_file(db, io.BytesIO(text), ".conllu"))
+
+
+def keep_file(db: Session, stream: IO[bytes], suffix: str) -> Path:
+    """Store an upload where the workers find it. Its name on disk is its digest."""
+    digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    path = home_of(db).folder / "uploads" / f"{digest}{suffix}"
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(text)
-    return TreebankFile(name=name, path=path)
+    stream.seek(0)
+    with path.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return path
 
 
 def _gold(project: Project, split: str) -> Select[int, str]:
@@ -177,15 +186,26 @@ def start_if_due(db: Session, project: Project) -> None:
         start(db, project, request.model_copy(update={"folder": new_key()}))
 
 
-def run(db: Session, project: Project, request: Request, report: Report) -> str:
-    """Bulk work. Returns what came of it, in words."""
+def run_member(db: Session, project: Project, request: Request, number: int, report: Report) -> None:
+    """Train one member of an ensemble that another worker's `run` is training."""
+    from treecreeper.parser.training import train_member
+
+    folder = home_of(db).models / request.folder
+    train_member(_frozen(make_plan(db, project, request)[0], folder / "data"), folder, number, report)
+
+
+def run(
+    db: Session, project: Project, request: Request, report: Report, helpers: AbstractContextManager[None] | None = None
+) -> str:
+    """Bulk work. `helpers` is entered once the data is fixed. Returns what came of it, in words."""
     from treecreeper.parser.training import train
 
     folder = home_of(db).models / request.folder
     plan = _frozen(make_plan(db, project, request)[0], folder / "data")
     version = next((each for each in model_store.versions(db, project) if each.folder == folder.name), None)
     if not version:
-        train(plan, folder, report)
+        with helpers or nullcontext():
+            train(plan, folder, report)
         version = model_versions.register(db, project, folder, "fine-tuned" if request.base else "trained")
         db.commit()
     shutil.rmtree(folder / "data", ignore_errors=True)

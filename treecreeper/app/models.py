@@ -1,5 +1,6 @@
 """The models page: train, watch, compare, promote, roll back, download and upload."""
 
+from pathlib import Path
 from typing import Literal
 
 from flask import Blueprint, Response, render_template
@@ -15,7 +16,7 @@ from treecreeper.app.inputs import done, download, form, uploads
 from treecreeper.errors import UserError
 from treecreeper.parser.card import read_card
 from treecreeper.parser.recipe import shipped_recipes
-from treecreeper.settings import Settings
+from treecreeper.settings import Settings, Share
 
 blueprint = Blueprint("models", __name__, url_prefix=f"{PROJECT}/models")
 _JOBS_SHOWN = 5
@@ -25,7 +26,18 @@ class Training(Settings):
     # A recipe's name, or the number of the version to fine-tune.
     start: Number | str
     teacher: Number | None = None
+    members: Number = 1
+    alpha: Share = 1
+    explore: bool = False
     action: Literal["check", "train"] = "train"
+
+
+def _lexicon_file(field: str) -> Path | None:
+    kept = (
+        retraining.keep_file(db, file, ".gz" if name.lower().endswith(".gz") else ".txt")
+        for name, file in uploads(field)
+    )
+    return next(kept, None)
 
 
 def _page(notes: list[str] | None = None) -> str:
@@ -59,6 +71,11 @@ def train() -> ResponseReturnValue:
         teacher=given.teacher,
         treebanks=[retraining.keep_upload(db, *file) for file in uploads("treebanks")],
         dev=next((retraining.keep_upload(db, *file) for file in uploads("dev")), None),
+        clusters=_lexicon_file("clusters"),
+        vectors=_lexicon_file("vectors"),
+        members=given.members,
+        alpha=given.alpha,
+        explore=given.explore,
         folder=new_key(),
     )
     plan, notes = retraining.make_plan(db, actor.project, wanted)
@@ -112,7 +129,9 @@ def steer(job_id: int, action: str) -> ResponseReturnValue:
 @blueprint.get("/jobs/<int:job_id>/<any(loss, scores):kind>.svg")
 @allow(Right.MANAGE)
 def curve(job_id: int, kind: str) -> Response:
-    points = [point for point in jobs.get_job(db, actor.project, job_id).curve if point["stage"] == "parser"]
+    points = [
+        point for point in jobs.get_job(db, actor.project, job_id).curve if point["stage"] in ("parser", "parser 1")
+    ]
     names = ["loss"] if kind == "loss" else ["upos", "uas", "las"]
     series = {name.upper(): [point.get(name) for point in points] for name in names}
     labels = [f"epoch {number}" for number in range(1, len(points) + 1)]
