@@ -10,7 +10,7 @@ from served import Server, press, saved, sign_in
 from support import PASSWORD, Team
 
 import treecreeper
-from treecreeper.annotator import accounts
+from treecreeper.annotator import accounts, assignment
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.parser.evaluation import own_tokens
 from treecreeper.ud.conllu import read_file
@@ -64,6 +64,7 @@ def replay(page: Page, scripts: list[ScriptedAnnotator]) -> None:
 
 def in_chromium(figures: Figures, team: Team, scripts: list[ScriptedAnnotator]) -> None:
     person = team.member("typist")
+    assignment.assign_batch(team.db, team.lead, scripts[0].tweet.batch_id, person.user_id)
     accounts.set_password(person.user, PASSWORD)
     team.db.commit()
     with Server("serve", "--no-worker") as server, sync_playwright() as playwright:

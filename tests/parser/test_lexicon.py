@@ -10,8 +10,9 @@ from treecreeper.parser.lexicon_files import read_clusters, read_vectors
 @pytest.fixture
 def file_of(tmp_path):
     def write(content):
-        (tmp_path / "words").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / "words"
+        path = tmp_path / ("words.gz" if content[:1] == b"\x1f" else "words")
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
 
     return write
 

@@ -16,7 +16,6 @@ from treecreeper.ud.text import decode_lines
 
 # Vector files list frequent words first, and their tail would make a model of gigabytes.
 MOST_VECTORS = 250_000
-_GZIP = b"\x1f\x8b"
 _CLUSTER = re.compile(r"([01]+)[ \t]+([^\t]+?)(?:[ \t]+\d+)?")
 _WORD2VEC_HEADER = re.compile(r"(\d+)[ \t]+(\d+)")
 _GAP = re.compile(r"[ \t]+")
@@ -25,9 +24,8 @@ _GAP = re.compile(r"[ \t]+")
 def _lines(path: Path, name: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
     try:
-        with path.open("rb") as file:
-            stream = cast(IO[bytes], gzip.open(file)) if file.peek(2).startswith(_GZIP) else file  # noqa: SIM115
-            for number, line in enumerate(decode_lines(stream, name), 1):
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            for number, line in enumerate(decode_lines(cast(IO[bytes], file), name), 1):
                 if not line.isspace():
                     yield number, line.strip(" \t\n")
     except (OSError, EOFError, zlib.error) as error:

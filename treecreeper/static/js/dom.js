@@ -13,6 +13,16 @@ export function put(element, ...children) {
   return element;
 }
 
+/** Like `put` for one child without listeners. Its parts that are as they were stay, and are not laid out again. */
+export function patch(element, child) {
+  const old = element.firstElementChild;
+  const parts = [...child.children];
+  if (old?.children.length !== parts.length) return put(element, child);
+  for (const { name, value } of child.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  [...old.children].forEach((part, index) => part.isEqualNode(parts[index]) || part.replaceWith(parts[index]));
+  return element;
+}
+
 export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);

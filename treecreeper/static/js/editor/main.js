@@ -1,7 +1,7 @@
 // The editor's page: draws the state whenever it changes.
 
 import { editorUrl } from "../api.js";
-import { button, byId, html, put } from "../dom.js";
+import { button, byId, html, patch, put } from "../dom.js";
 import * as act from "./actions.js";
 import { choicesView } from "./choices.js";
 import { ask } from "./dialogs.js";
@@ -39,7 +39,16 @@ function reviewButtons({ layer, state, revision }) {
   ];
 }
 
-function renderHeading({ tweet, layer, layers, state }) {
+const shown = {};
+/** Whether what a part of the page shows has changed since it was last asked. */
+function hasChanged(part, ...values) {
+  const before = shown[part];
+  shown[part] = JSON.stringify(values);
+  return shown[part] !== before;
+}
+
+function renderHeading({ tweet, layer, layers, state, editable, revision }) {
+  if (!hasChanged("heading", tweet, layer, layers, state, editable, state === "submitted" && revision)) return;
   const marks = [tag(tweet.practice ? "practice" : tweet.status, tweet.status), tweet.unaided && tag("no pre-annotation")];
   put(byId("title"), `Tweet ${tweet.id}`, marks, state === "skipped" && tag("skipped"));
   const tabs = layers.map((each) =>
@@ -76,12 +85,14 @@ function renderStage(tree, width) {
   const { tweet, note, state, feedback } = tree;
   const noted = note && html("p", { class: "notice" }, state === "skipped" ? "Skipped: " : "Returned: ", isolated(note));
   const context = tweet.context.map(({ kind, text }) => paragraph(text, { class: "hint", "data-kind": kind === "reply" ? "Replies to" : "Quotes" }));
-  put(byId("post"), context, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
+  if (hasChanged("post", tweet, note, state, feedback, width)) {
+    put(byId("post"), context, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
+  }
   const dispute = !editor.mode && act.currentDispute();
   const { cursor, armed, moved } = editor;
   byId("post").classList.toggle("long", tweet.text.length > LONG_TEXT);
   const view = { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null };
-  put(byId("drawing"), drawToFit(tree, view, innerHeight - KEPT_FREE));
+  patch(byId("drawing"), drawToFit(tree, view, innerHeight - KEPT_FREE));
   const movedNote = moved.size && `The model moved ${moved.size} more (↻). Undo takes it all back.`;
   put(byId("message"), editor.message || movedNote || "").className = editor.message ? "problem" : "";
 }
@@ -90,6 +101,7 @@ function renderWordTools({ guided, editable }) {
   put(byId("choices"), choicesView());
   byId("choices").querySelector(".option[aria-current]")?.scrollIntoView({ block: "nearest" });
   put(byId("flags"), flagsView());
+  if (!hasChanged("tools", guided, editable, editor.decode)) return;
   const box = html("input", { type: "checkbox", checked: editor.decode, onchange: act.toggleDecoding });
   const decoding = guided && editable && html("label", { class: "check hint" }, box, " Let the model mend the rest");
   put(byId("word-actions"), commandButtons("word"), decoding);
