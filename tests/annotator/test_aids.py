@@ -132,9 +132,11 @@ def test_the_pages_train_upload_compare_and_convert(home, team, aids):
     )
     client.post(f"{base}/models/aids/upload", data={"aid": (io.BytesIO((aids / "detector").read_bytes()), "d")})
     assert client.get(f"{base}/models/aids").text.count("in use") == 2
-    team.load([tree_of("we/PRON/2/nsubj see/VERB/0/root birds/NOUN/2/obj")], "gold.conllu")
+    team.load([tree_of("we/PRON/2/nsubj see/VERB/0/root birds/NOUN/2/obj")], "gold.conllu", split="train")
     news = io.BytesIO("".join(map(conllu.write, treebank())).encode())
     compared = client.post(f"{base}/conventions/word-order", data={"treebanks": (news, "news.conllu")}).text
     assert '<td>SOV</td><td class="n">100.0</td><td class="n">0.0</td>' in compared
+    checked = client.post(f"{base}/models", data={"start": "bhat2017", "scramble": "true", "action": "check"}).text
+    assert "Scrambled variants of the trees are added" in checked
     linked = client.post(f"{base}/export/link", data={"convert": "postwita", "name": "other"}, follow_redirects=True)
     assert "Converted into other: 1 new" in linked.text
