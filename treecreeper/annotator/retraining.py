@@ -68,7 +68,7 @@ def keep_upload(db: Session, name: str, stream: IO[bytes]) -> TreebankFile:
 
 def keep_file(db: Session, stream: IO[bytes], suffix: str) -> Path:
     """Store an upload where the workers find it. Its name on disk is its digest."""
-    digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     path = home_of(db).folder / "uploads" / f"{digest}{suffix}"
     path.parent.mkdir(exist_ok=True)
     stream.seek(0)
