@@ -22,7 +22,7 @@ from treecreeper.annotator.tables import new_key
 from treecreeper.app import create_app
 
 # These read a whole layer by their nature. Search, sweep and report have targets in their own benchmarks.
-WHOLE_LAYER = ("/agreement", "/statistics", "/sweep", "/trees", ".zip", "/zip", "q=", "text=")
+WHOLE_LAYER = ("/agreement", "/statistics", "/sweep", "/word-order", "/trees", ".zip", "/zip", "q=", "text=")
 QUERIES = {
     "tweets.index": [
         "",

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import select
 from support import Team, run, tree_of
 
-from treecreeper.annotator import linking, removal, splits
+from treecreeper.annotator import linking, removal, rewording, splits
 from treecreeper.annotator.access import Actor, Role
 from treecreeper.annotator.tables import Tweet
 from treecreeper.errors import NotFoundError, UserError
@@ -123,3 +123,11 @@ def test_no_other_project_is_written_to(db, old, team):
     linking.convert_into(db, old.lead, "new", scheme_source("ud"))
     with pytest.raises(NotFoundError):
         linking.convert_into(db, old.member("second", Role.LEAD), "new", scheme_source("ud"))
+
+
+def test_a_redaction_reaches_the_linked_project(db, old):
+    linking.convert_into(db, old.lead, "new", scheme_source("ud"))
+    tweet = old.tweets[0]
+    rewording.correct_text(db, old.lead, tweet, tweet.text, text := f"NAME {tweet.text.split(' ', 1)[1]}", redact=True)
+    db.commit()
+    assert f"# text = {text}\n" in run("export", "new")

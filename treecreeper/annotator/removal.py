@@ -114,13 +114,11 @@ def _named(db: Session, actor: Actor, names: Collection[str]) -> dict[int, Tweet
 
 def _follow_links(db: Session, project: Project, found: Collection[Tweet]) -> list[str]:
     """Take the same tweets down in the projects converted from this one. Returns the releases withdrawn there."""
-    keys = {key for tweet in found for key in (tweet.text_key, tweets.text_keys(tweet.text)["text_key"])}
-    withdrawn = []
-    for linked in db.scalars(select(Project).filter_by(origin_id=project.id)).all():
-        same = or_(Tweet.text_key.in_(keys), Tweet.source_id.in_([f"t{tweet.id}" for tweet in found]))
-        if names := [f"t{each}" for each in db.scalars(select(Tweet.id).filter_by(project_id=linked.id).where(same))]:
-            withdrawn += [f"{version} of {linked.name}" for version in take_down(db, Actor(linked), names).withdrawn]
-    return withdrawn
+    return [
+        f"{version} of {linked.name}"
+        for linked, copies in tweets.linked_copies(db, project, found)
+        for version in take_down(db, Actor(linked), [f"t{each.id}" for each in copies]).withdrawn
+    ]
 
 
 def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:

@@ -78,9 +78,12 @@ def _check_unchanged(db: Session, tweet: Tweet, seen: str) -> None:
 
 
 def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, *, redact: bool) -> None:
-    """With `redact`, the old words also leave the history, the comments and the notes."""
+    """With `redact`, the old words also leave the history, the comments, the notes and any linked project."""
     _check_unchanged(db, tweet, seen)
     text = one_line(text)
+    for linked, copies in tweets.linked_copies(db, actor.project, [tweet]) if redact else ():
+        for copy in copies:
+            correct_text(db, Actor(linked), copy, copy.text, text, redact=True)
     _set_text(db, tweet, text, len(text.split()))
     gone = set(regex.findall(r"\w+", seen)) - set(regex.findall(r"\w+", text)) if redact else set()
     pattern = regex.compile(r"\b\L<gone>\b", regex.IGNORECASE, gone=gone)

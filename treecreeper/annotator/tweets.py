@@ -1,7 +1,7 @@
 """Finding a project's tweets, and keeping each one's status true to its trees."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, and_, case, exists, func, literal, or_, select, update
 from sqlalchemy.orm import Session
@@ -70,6 +70,16 @@ def context_of(db: Session, project: Project, tweet: Tweet) -> list[tuple[str, s
     ties = db.execute(select(Tie.kind, Tie.key).where(Tie.tweet_id == tweet.id, Tie.kind.in_([REPLY, QUOTE]))).all()
     texts = select(Tweet.text).where(visible(project)).limit(1)
     return [(kind, text) for kind, key in ties if (text := db.scalar(texts.where(Tweet.source_id == key)))]
+
+
+def linked_copies(db: Session, project: Project, originals: Collection[Tweet]) -> Iterator[tuple[Project, list[Tweet]]]:
+    """The same tweets in each project that was converted from this one."""
+    keys = {key for tweet in originals for key in (tweet.text_key, digest(squeeze(tweet.text)))}
+    same = Tweet.text_key.in_(keys), Tweet.source_id.in_([f"t{tweet.id}" for tweet in originals])
+    for linked in db.scalars(select(Project).filter_by(origin_id=project.id)).all():
+        own = select(Tweet).filter_by(project_id=linked.id)
+        if copies := {tweet.id: tweet for wanted in same for tweet in db.scalars(own.where(wanted))}:
+            yield linked, list(copies.values())
 
 
 def neighbour(db: Session, project: Project, tweet: Tweet, *, after: bool) -> Tweet | None:
