@@ -26,6 +26,10 @@ def test_round_trip(team, name):
     assert team.export() == case_text(name)
 
 
+def test_an_empty_file_is_said_to_be_so(team):
+    assert team.load("\n", "a.conllu").notes == ["a.conllu holds no posts."]
+
+
 def test_a_repeated_id_is_kept_and_reported(team):
     assert "the id c03 is used again" in team.load(case("03")).notes[0]
     assert team.load(case("03")).summary() == "0 new, 2 already there, 0 conflicts"
@@ -130,7 +134,6 @@ def test_a_partial_tree_is_a_draft_whose_gaps_the_model_fills(team):
     [
         ("x" * 5001, "a.txt", "line 1: the post has 5,001 characters; the limit is 5,000"),
         ("fine".encode("utf-16"), "a.txt", "not UTF-8"),
-        ("\n", "a.txt", "holds no posts"),
         ("<posts/>", "a.XML", "cannot be imported"),
         ('{"text": "a"}\n{"text": 5.5}\n{oops', "a.jsonl", "line 2: expected an object.*\nline 3: not JSON"),
     ],

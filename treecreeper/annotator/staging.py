@@ -83,7 +83,8 @@ class Staging:
         if self.failures:
             raise UserError("\n".join([*self.failures, "Nothing was imported."]))
         if not (self.held or self.report.noted or self.report.passed_over):
-            raise UserError(f"{sources[0][0]} holds no posts.")
+            # No error, since an empty file is valid CoNLL-U.
+            self.report.note([f"{sources[0][0]} holds no posts."])
         self._record_files()
         return self.record
 
