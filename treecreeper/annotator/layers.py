@@ -20,13 +20,15 @@ from treecreeper.ud.scheme import parse_scheme
 from treecreeper.ud.tree import Anchor, Tree
 
 IMPORT = "import"
+# With a batch's id after it, the layer of the trees that wait in its preview.
+STAGED = "staged:"
 GUIDED_COLUMNS = ("head", "deprel", "upos")
 # The reason for each waived flag, by its word and its rule.
 Waivers = dict[tuple[Anchor, str], str]
 # Every edit runs these several times, and building a query takes as long as running it.
 _OF_TWEET = select(Annotation).filter_by(tweet_id=bindparam("tweet")).execution_options(populate_existing=True)
 _ONE_LAYER = _OF_TWEET.filter_by(layer=bindparam("layer"))
-_ALL_LAYERS = _OF_TWEET.where(~Annotation.layer.startswith("staged:")).order_by(Annotation.id)
+_ALL_LAYERS = _OF_TWEET.where(~Annotation.layer.startswith(STAGED)).order_by(Annotation.id)
 _REVISION = select(Revision).filter_by(annotation_id=bindparam("annotation"), number=bindparam("number"))
 
 

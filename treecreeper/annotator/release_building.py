@@ -39,7 +39,6 @@ INVALID, CONVENTION, HELD_BACK = "invalid", "convention", "held back"
 # A row of the query in `_Builder.run`.
 GoldRow = Any
 _NOT_IN_AN_ID = re.compile(r"[\s/]+")
-_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 _FINDINGS_KEPT = 20_000
 
 
@@ -64,7 +63,7 @@ class _Builder:
         elif row.source_id and not row.imported and (options.source_ids or not row.pseudonymised):
             tree.set_comment(SOURCE, row.source_id)
         # A treebank's own documents stay; else each tweet is one.
-        if any(map(_NEW_DOCUMENT.match, tree.comments)):
+        if tree.starts_document:
             self.with_documents.add(row.batch_id)
         sentences = in_form(tree, options.roots)
         if options.roots == "split" and row.batch_id not in self.with_documents:

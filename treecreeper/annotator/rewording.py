@@ -44,7 +44,7 @@ def _set_text(db: Session, tweet: Tweet, text: str, words: int) -> None:
     for table in (StoredDoubt, Ruling):
         db.execute(delete(table).filter_by(tweet_id=tweet.id))
     # So does a tree that waits in an import's preview.
-    waiting = delete(Annotation).where(Annotation.tweet_id == tweet.id, Annotation.layer.startswith("staged:"))
+    waiting = delete(Annotation).where(Annotation.tweet_id == tweet.id, Annotation.layer.startswith(layers.STAGED))
     db.execute(waiting, execution_options=UNSYNCED)
 
 

@@ -45,12 +45,11 @@ from treecreeper.ud.flags import check
 from treecreeper.ud.tree import squeeze
 
 _SPLIT_IN_NAME = re.compile(r"(?:^|[-_./])(train|dev|test)\.", re.IGNORECASE)
-_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 _BAD_LINES_SHOWN = 10_000
 
 
 def staged_layer(batch: Batch) -> str:
-    return f"staged:{batch.id}"
+    return f"{layers.STAGED}{batch.id}"
 
 
 def target_layer(db: Session, name: str) -> str | None:
@@ -188,7 +187,7 @@ class _File:
             self.run.batch.pseudonymised = True
         # Given splits need no help to keep a document together.
         if post.tree and not self.split:
-            if any(map(_NEW_DOCUMENT.match, post.tree.comments)):
+            if post.tree.starts_document:
                 self.document = f"document {self.run.batch.id} {self.name} {post.line}"
             post.ties |= {DOCUMENT: self.document} if self.document else {}
         return tweets.text_keys(post.text)

@@ -1,5 +1,6 @@
 """The tree model. Cells keep their text until they are edited, so that files come back byte for byte."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 BLANK = "_"
 ROOT = "root"
 NO_SPACE = "SpaceAfter=No"
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 # In MISC: a word's language, and its standard spelling.
 LANGUAGE, NORM = "Lid", "Norm"
 # In MISC: what a conversion could not decide.
@@ -125,6 +127,10 @@ class Tree:
     @property
     def source_id(self) -> str | None:
         return self.comment("sent_id") or self.comment("tweet_id") or None
+
+    @property
+    def starts_document(self) -> bool:
+        return any(map(_NEW_DOCUMENT.match, self.comments))
 
     def tokens(self) -> Iterator[Token]:
         starting = {token.first: token for token in self.multiwords}
