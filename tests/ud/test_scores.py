@@ -8,12 +8,24 @@ from support import case_tree, corpus, tree_of
 from treecreeper.errors import UserError
 from treecreeper.parser.evaluation import own_tokens
 from treecreeper.ud import conllu
-from treecreeper.ud.scores import score
+from treecreeper.ud.scores import score, score_streams
 
 
 def test_different_tokens():
     found = score([case_tree("21_agreement_a")], [case_tree("21_agreement_b")]).percentages()
     assert [found[metric] for metric in ("tokens", "upos", "uas", "las")] == [72.73, 54.55, 36.36, 18.18]
+
+
+def test_streams_score_as_whole_files_do_however_they_are_cut(monkeypatch):
+    monkeypatch.setattr("treecreeper.ud.scores._PART_CHARACTERS", 1)
+    first, second = case_tree("21_agreement_a"), case_tree("21_agreement_b")
+    whole, halves = tree_of("a/X/0/root b/X/1/dep"), [tree_of("a/X/0/root"), tree_of("b/X/0/root")]
+    gold, system = [first, whole, *halves, first], [second, *halves, whole, first]
+    assert score_streams(iter(gold), iter(system)) == score(gold, system)
+    with pytest.raises(UserError, match="same text"):
+        score_streams(iter(gold), iter(system[:-1]))
+    with pytest.raises(UserError, match="line 1"):
+        score_streams(iter(gold), conllu.read(["1\tbroken", "", *conllu.write(whole).split("\n") * 40]))
 
 
 def test_subtypes_count_in_one_figure_and_not_in_the_other():

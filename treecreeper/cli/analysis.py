@@ -17,10 +17,10 @@ from treecreeper.cli.common import FILE, in_project, json_option, percent, print
 def evaluate(gold: Path, system: Path, subtypes: bool, as_json: bool) -> None:
     """Score a system's trees against gold ones."""
     from treecreeper.errors import UserError
-    from treecreeper.ud.conllu import read_file
-    from treecreeper.ud.scores import METRICS, score
+    from treecreeper.ud.conllu import stream_file
+    from treecreeper.ud.scores import METRICS, score_streams
 
-    scores = score(read_file(gold), read_file(system))
+    scores = score_streams(stream_file(gold), stream_file(system))
     figures = scores.percentages()
     if figures["words"] is None:
         raise UserError("The files hold no trees.")

@@ -48,11 +48,9 @@ def _reads_a_file(file: Path | None, place: dict[str, Any]) -> bool:
 
 def _chunks(file: Path) -> Iterator[list["Tree"]]:
     from treecreeper.ud import conllu
-    from treecreeper.ud.text import decode_lines
 
-    with file.open("rb") as stream:
-        trees = conllu.read(decode_lines(stream, file.name), file.name)
-        yield from iter(lambda: list(islice(trees, _CHUNK)), [])
+    trees = conllu.stream_file(file)
+    return iter(lambda: list(islice(trees, _CHUNK)), [])
 
 
 def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[tuple[str, list["Flag"]]]:

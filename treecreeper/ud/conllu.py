@@ -178,9 +178,13 @@ def read(lines: Iterable[str], source: str = "The CoNLL-U") -> Iterator[Tree]:
         raise MalformedError(source, problems)
 
 
-def read_file(path: Path) -> list[Tree]:
+def stream_file(path: Path) -> Iterator[Tree]:
     with path.open("rb") as stream:
-        return list(read(decode_lines(stream, path.name), path.name))
+        yield from read(decode_lines(stream, path.name), path.name)
+
+
+def read_file(path: Path) -> list[Tree]:
+    return list(stream_file(path))
 
 
 def read_tree(block: str) -> Tree:

@@ -1,11 +1,14 @@
 """F1 scores of one analysis against another, kept as counts so that they add up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
+from treecreeper.errors import UserError
 from treecreeper.ud.alignment import ROOT_INDEX, Layout, align
-from treecreeper.ud.tree import BLANK, Tree
+from treecreeper.ud.tree import BLANK, Tree, squeeze
 
+_PART_CHARACTERS = 50_000
 METRICS = {
     "tokens": "Tokens",
     "sentences": "Sentences",
@@ -76,3 +79,26 @@ def score(gold_trees: Iterable[Tree], system_trees: Iterable[Tree]) -> Scores:
         {metric: Count(len(ours & theirs), len(ours), len(theirs)) for metric, (ours, theirs) in spans.items()}
         | {metric: Count(count, len(gold.words), len(system.words)) for metric, count in hits.items()}
     )
+
+
+def _parts(*sides: Iterator[Tree]) -> Iterator[list[list[Tree]]]:
+    """The two streams, cut where both end a tree after the same character."""
+    parts, lengths = [list[Tree](), list[Tree]()], [0, 0]
+    while (tree := next(sides[behind := lengths[1] < lengths[0]], None)) is not None:
+        parts[behind].append(tree)
+        lengths[behind] += len(squeeze(tree.spelling()))
+        if lengths[0] == lengths[1] >= _PART_CHARACTERS:
+            yield parts
+            parts, lengths = [[], []], [0, 0]
+    yield [[*part, *side] for part, side in zip(parts, sides, strict=True)]
+
+
+def score_streams(gold: Iterator[Tree], system: Iterator[Tree]) -> Scores:
+    """The same as `score`, in flat memory."""
+    try:
+        return sum((score(*part) for part in _parts(gold, system)), Scores())
+    except UserError:
+        # A reader tells of bad lines at its end, and they may be why the texts differ.
+        for _ in chain(gold, system):
+            pass
+        raise
