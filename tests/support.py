@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,8 @@ from treecreeper.annotator import accounts, conventions, editing, exporting, imp
 from treecreeper.annotator.access import Actor, Role
 from treecreeper.annotator.import_reports import ImportOptions
 from treecreeper.annotator.operations import Operation
-from treecreeper.annotator.tables import Base, Tweet, new_key
-from treecreeper.annotator.tweets import visible
+from treecreeper.annotator.tables import Annotation, Assignment, Base, Tweet, WorkTally, new_key
+from treecreeper.annotator.tweets import refresh_all, visible
 from treecreeper.annotator.workspace import Workspace
 from treecreeper.cli import main
 from treecreeper.ud import conllu
@@ -67,6 +68,23 @@ def everything_stored(db):
     return repr([db.execute(select(table)).all() for table in Base.metadata.sorted_tables])
 
 
+def tallied_work(db):
+    sums = Counter()
+    for row in db.scalars(select(WorkTally), execution_options={"populate_existing": True}):
+        sums[row.batch_id, row.user_id, row.on_gold, row.state] += row.trees
+    return {key: count for key, count in sums.items() if count}
+
+
+def counted_work(db):
+    trees = select(Tweet.batch_id, Annotation.user_id, Annotation.editor_id, Annotation.layer, Annotation.state)
+    places = db.execute(select(Tweet.batch_id, Assignment.user_id).join(Assignment))
+    return Counter((batch, user, False, "held") for batch, user in places) + Counter(
+        (batch, owner or editor, layer == "gold", state)
+        for batch, owner, editor, layer, state in db.execute(trees.join(Annotation))
+        if owner or editor
+    )
+
+
 def signed_in_client(app, user):
     client = app.test_client()
     if user:
@@ -98,7 +116,9 @@ class Team:
         return Actor(self.project, user, role)
 
     def configure(self, **changes):
-        projects.change_policy(self.db, self.lead, changes)
+        if projects.change_policy(self.db, self.lead, changes):
+            refresh_all(self.db, self.project)
+        self.db.commit()
 
     def load(self, source, name="posts.txt", **options):
         if isinstance(source, Path):

@@ -15,7 +15,7 @@ from served import Server
 from sqlalchemy import func, select
 from support import CHECKOUT, SAMPLE_POSTS, case
 
-from treecreeper.annotator import api_tokens, dashboard, jobs, retraining, sharding
+from treecreeper.annotator import api_tokens, jobs, retraining, sharding, tallies
 from treecreeper.annotator.job_queue import JobQueue
 from treecreeper.annotator.tables import MODEL, Annotation, Job, Revision, Tweet, now
 
@@ -79,7 +79,7 @@ def test_a_server_killed_in_an_import_shows_none_of_it(team, script):
     with Server("serve", "--no-worker") as server:
         threading.Thread(target=upload).start()
         wait_until(lambda: count(team, Tweet))
-    assert (team.tweets, sum(dashboard.statuses(team.db, team.project).values())) == ([], 0)
+    assert (team.tweets, sum(tallies.statuses(team.db, team.project).values())) == ([], 0)
     assert (team.load(["post 1"]).new, count(team, Tweet)) == (1, 1)
 
 

@@ -2,6 +2,7 @@ import pytest
 from support import case, case_text, everything_stored, forms, heads
 
 from treecreeper.annotator import discussion, projects, reports, rewording
+from treecreeper.annotator.home import DATABASE
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
@@ -9,7 +10,7 @@ from treecreeper.ud import conllu
 pytestmark = pytest.mark.on_servers
 
 
-def test_a_redaction_reaches_every_layer_and_the_history(team):
+def test_a_redaction_reaches_every_layer_and_the_history(team, home):
     team.load(case_text("22").replace("# text", "# text_fr = Juno a vu\n# text"))
     preannotate(team.db, team.project)
     (tweet,), pair = team.tweets, [team.member("one"), team.member("two")]
@@ -20,6 +21,7 @@ def test_a_redaction_reaches_every_layer_and_the_history(team):
     rewording.correct_text(team.db, team.lead, tweet, tweet.text, "NAME spotted herons with binoculars", redact=True)
     team.db.commit()
     assert "juno" not in everything_stored(team.db).lower()
+    assert not [file for file in home.folder.glob(f"{DATABASE}*") if b"juno" in file.read_bytes().lower()]
     assert heads(conllu.read_tree(team.export())) == [2, 0, 2, 5, 3]
     assert reports.project_report(team.db, team.project, reports.Scope()).overall.figures["las"].percent == 100
     assert projects.recent_events(team.db, team.project, 1)[0].message == f"Redacted tweet {tweet.id}"

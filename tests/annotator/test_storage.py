@@ -9,11 +9,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select
-from support import CHECKOUT, SAMPLE_POSTS, Team, case, run
+from support import CHECKOUT, SAMPLE_POSTS, Team, case, counted_work, run, tallied_work
 
 from treecreeper.annotator import (
     backups,
-    dashboard,
     discussion,
     migrate,
     model_store,
@@ -21,11 +20,12 @@ from treecreeper.annotator import (
     projects,
     releases,
     removal,
+    tallies,
 )
 from treecreeper.annotator.exporting import Selection, export
 from treecreeper.annotator.home import DATABASE, Home
 from treecreeper.annotator.preannotation import preannotate
-from treecreeper.annotator.tables import Backup, Base, Tally
+from treecreeper.annotator.tables import Backup, Base, Tally, WorkTally
 from treecreeper.errors import UserError
 from treecreeper.parser.card import BUNDLED, CARD, WEIGHTS
 
@@ -99,11 +99,16 @@ def test_the_database_of_each_release_opens_whole(dump, tmp_path):
         project = projects.named_project(db, "birds")
         assert {name: len(db.execute(select(Base.metadata.tables[name])).all()) for name in counts} == counts
         assert "".join(export(db, project, Selection())) == dump.with_suffix(".conllu").read_text(encoding="utf-8")
-        assert sum(dashboard.statuses(db, project).values()) == counts["tweets"]
+        assert sum(tallies.statuses(db, project).values()) == counts["tweets"]
+        assert tallied_work(db) == counted_work(db)
 
 
 def rows(home):
-    tables = [table for table in Base.metadata.sorted_tables if table not in (Tally.__table__, Backup.__table__)]
+    tables = [
+        table
+        for table in Base.metadata.sorted_tables
+        if table not in (Tally.__table__, WorkTally.__table__, Backup.__table__)
+    ]
     with home.engine.connect() as connection:
         return {table.name: connection.execute(select(table).order_by(table.c.id)).all() for table in tables}
 
@@ -131,7 +136,7 @@ def test_a_backup_moves_a_whole_home_to_postgresql_and_back(team, home, postgres
     for copy in (server, local):
         with copy.session() as db:
             project = projects.named_project(db, "birds")
-            assert dashboard.statuses(db, project) == dashboard.statuses(team.db, team.project)
+            assert tallies.statuses(db, project) == tallies.statuses(team.db, team.project)
             assert releases.archive(db, releases.listed(db, project)[0]).is_relative_to(copy.folder)
             weights = model_store.folder_of(db, model_store.get_version(db, project, 2)) / WEIGHTS
             assert weights.read_bytes() == (BUNDLED / WEIGHTS).read_bytes()

@@ -8,7 +8,7 @@ from typing import Literal
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import assignment, disputes, layers, tweets
+from treecreeper.annotator import assignment, disputes, layers, tallies, tweets
 from treecreeper.annotator.access import Actor
 from treecreeper.annotator.home import lock
 from treecreeper.annotator.layers import Draft
@@ -17,6 +17,7 @@ from treecreeper.annotator.projects import log
 from treecreeper.annotator.tables import GOLD, Annotation, Assignment, Project, Ruling, State, Status, Tweet
 from treecreeper.annotator.workspace import Workspace
 from treecreeper.errors import ConflictError, UserError
+from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud.changes import Cell
 from treecreeper.ud.tree import Tree
 
@@ -163,7 +164,9 @@ def apply_rules(db: Session, project: Project, tweet: Tweet) -> None:
         _accept_undisputed(db, project, tweet, kinds, None)
 
 
-def accept_in_bulk(db: Session, actor: Actor, kind: Undisputed, batch_id: int | None = None) -> int:
+def accept_in_bulk(
+    db: Session, actor: Actor, kind: Undisputed, batch_id: int | None = None, report: Report = ignore
+) -> int:
     """Bulk work: every "unanimous" or every "single" tweet that nobody still holds becomes gold."""
     wanted = [
         tweets.visible(actor.project),
@@ -172,11 +175,13 @@ def accept_in_bulk(db: Session, actor: Actor, kind: Undisputed, batch_id: int | 
         ~exists().where(Assignment.tweet_id == Tweet.id),
         *([Tweet.batch_id == batch_id] if batch_id else []),
     ]
-    count = 0
+    counts = tallies.statuses(db, actor.project, batch_id)
+    count, total = 0, counts[Status.READY] + counts[Status.STARTED]
     for ids in tweets.id_chunks(db, *wanted, size=_BULK_CHUNK):
         for tweet in db.scalars(select(Tweet).where(Tweet.id.in_(ids))).all():
             count += _accept_undisputed(db, actor.project, lock(db, tweet), [kind], actor.user_id)
         db.commit()
+        report(Progress("accepting", min(count, total), total))
     log(db, actor, f"Made {count} {kind} tweets gold")
     return count
 

@@ -14,6 +14,7 @@ from treecreeper.annotator.home import lock
 from treecreeper.annotator.projects import log
 from treecreeper.annotator.tables import Annotation, Assignment, Member, Project, State, Status, Tweet, now
 from treecreeper.errors import UserError
+from treecreeper.parser.progress import Progress, Report, ignore
 
 _CANDIDATES = 100
 # Pairings are balanced over a person's latest tweets, so that the cost does not grow with the campaign.
@@ -132,7 +133,7 @@ def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Twee
     return tweet
 
 
-def assign_batch(db: Session, actor: Actor, batch_id: int, user_id: int) -> int:
+def assign_batch(db: Session, actor: Actor, batch_id: int, user_id: int, report: Report = ignore) -> int:
     """Bulk work. Gives a person every tweet of a batch that they have not done. These places are never idle."""
     project, batch = actor.project, tweets.get_batch(db, actor.project, batch_id)
     member = db.scalar(select(Member).filter_by(project_id=project.id, user_id=user_id, active=True))
@@ -150,5 +151,6 @@ def assign_batch(db: Session, actor: Actor, batch_id: int, user_id: int) -> int:
         count += len(db.scalars(statement.returning(Assignment.id)).all())
         tweets.refresh(db, project, Tweet.id.in_(ids))
         db.commit()
+        report(Progress("assigning", min(count, batch.size), batch.size))
     log(db, actor, f"Assigned {count} tweets of {batch.name} to {member.user.name}")
     return count

@@ -15,13 +15,13 @@ from treecreeper.annotator import releases
 from treecreeper.annotator.home import DATABASE, Home
 from treecreeper.annotator.source_files import safe_name
 from treecreeper.annotator.sources.archives import explaining_damage
-from treecreeper.annotator.tables import Backup, Base, ModelVersion, Project, Release, Tally, User
+from treecreeper.annotator.tables import Backup, Base, ModelVersion, Project, Release, Tally, User, WorkTally
 from treecreeper.errors import UserError
 
 _ROWS = 2000
 _FOLDERS = ("models", "releases", "uploads")
-# Triggers count the tweets again as they are copied.
-_TABLES = [table for table in Base.metadata.sorted_tables if table is not Tally.__table__]
+# Triggers count the rows again as they are copied.
+_TABLES = [table for table in Base.metadata.sorted_tables if table not in (Tally.__table__, WorkTally.__table__)]
 
 
 def _last_id(connection: Connection, table: str) -> int:

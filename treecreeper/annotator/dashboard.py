@@ -1,27 +1,26 @@
 """How far the campaign is, who does what, and when it will end."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from sqlalchemy import ColumnElement, exists, func, select
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
 
-from treecreeper.annotator import people
+from treecreeper.annotator import people, tallies
 from treecreeper.annotator.tables import (
     GOLD,
     Annotation,
-    Assignment,
-    Batch,
     Member,
     Project,
-    Revision,
     State,
     Status,
-    Tally,
     Tweet,
+    WorkTally,
     now,
     user_layer,
 )
+from treecreeper.annotator.tallies import HELD
 
 _WINDOW = timedelta(days=7)
 _PACE_SAMPLE = 100
@@ -61,63 +60,45 @@ class Dashboard:
         return (now() + timedelta(days=min(self.remaining / self.per_day, _FARTHEST_DAYS))).date()
 
 
-def _by_status(db: Session, project: Project, batch_id: int | None) -> dict[Status, tuple[int, int]]:
-    query = select(Tally.status, func.sum(Tally.tweets), func.sum(Tally.places)).join(Batch, Batch.id == Tally.batch_id)
-    query = query.where(Batch.project_id == project.id, Batch.published, Tally.status != Status.RETIRED)
-    rows = db.execute(query.where(*([Batch.id == batch_id] if batch_id else [])).group_by(Tally.status))
-    empty = {status: (0, 0) for status in Status if status != Status.RETIRED}
-    return empty | {Status(status): (count, free) for status, count, free in rows}
-
-
-def statuses(db: Session, project: Project) -> dict[Status, int]:
-    return {status: count for status, (count, _) in _by_status(db, project, None).items()}
+def _per_hour(db: Session, project: Project, user_id: int) -> float | None:
+    """Over the person's latest trees, in any batch."""
+    on_gold = project.policy.work_on == "gold"
+    own = Annotation.editor_id == user_id if on_gold else Annotation.layer == user_layer(user_id)
+    latest = select(Annotation.seconds).filter_by(project_id=project.id, state=State.SUBMITTED).where(own)
+    times = [*filter(None, db.scalars(latest.order_by(Annotation.submitted_at.desc()).limit(_PACE_SAMPLE)))]
+    return 3600 * len(times) / sum(times) if times else None
 
 
 def overview(db: Session, project: Project, batch_id: int | None = None) -> Dashboard:
-    def in_batch(tweet_id: InstrumentedAttribute[int]) -> list[ColumnElement[bool]]:
-        return [exists().where(Tweet.id == tweet_id, Tweet.batch_id == batch_id)] if batch_id else []
-
-    trees = [Annotation.project_id == project.id, *in_batch(Annotation.tweet_id)]
-    places = [Assignment.project_id == project.id, *in_batch(Assignment.tweet_id)]
-    holding = {
-        user: n
-        for user, n in db.execute(select(Assignment.user_id, func.count()).where(*places).group_by(Assignment.user_id))
-    }
-    on_gold, persons = project.policy.work_on == "gold", []
-    for member in people.members(db, project):
-        own = [*trees, Annotation.layer == user_layer(member.user_id)]
-        if on_gold:
-            begun = select(Revision.id).filter_by(
-                annotation_id=Annotation.id, number=Annotation.revision, author_id=member.user_id
-            )
-            own = [*trees, Annotation.layer == GOLD, Annotation.revision > 1, begun.exists()]
-        counts = {
-            state: n
-            for state, n in db.execute(select(Annotation.state, func.count()).where(*own).group_by(Annotation.state))
-        }
-        latest = (
-            select(Annotation.seconds)
-            .where(*own, Annotation.state == State.SUBMITTED)
-            .order_by(Annotation.submitted_at.desc())
+    on_gold, members = project.policy.work_on == "gold", people.members(db, project)
+    counted = select(WorkTally.user_id, WorkTally.state, func.sum(WorkTally.trees)).where(
+        tallies.within(WorkTally, project, batch_id), (WorkTally.on_gold == on_gold) | (WorkTally.state == HELD)
+    )
+    counts = Counter({(user, state): n for user, state, n in db.execute(counted.group_by("user_id", "state"))})
+    persons = [
+        Person(
+            member,
+            counts[member.user_id, State.SUBMITTED],
+            counts[member.user_id, State.SKIPPED],
+            counts[member.user_id, HELD],
+            _per_hour(db, project, member.user_id),
         )
-        times = [seconds for seconds in db.scalars(latest.limit(_PACE_SAMPLE)) if seconds]
-        per_hour = 3600 * len(times) / sum(times) if times else None
-        submitted, skipped = counts.get(State.SUBMITTED, 0), counts.get(State.SKIPPED, 0)
-        persons.append(Person(member, submitted, skipped, holding.get(member.user_id, 0), per_hour))
-    layers = [GOLD] if on_gold else [user_layer(person.member.user_id) for person in persons]
+        for member in members
+    ]
     # Imported trees have no count of words, and say nothing of the pace.
     lately = select(func.count(), func.min(Annotation.submitted_at)).where(
-        *trees,
-        Annotation.layer.in_(layers),
+        Annotation.project_id == project.id,
+        Annotation.layer.in_([GOLD] if on_gold else [user_layer(member.user_id) for member in members]),
         Annotation.state == State.SUBMITTED,
         Annotation.submitted_at > now() - _WINDOW,
         Annotation.words.is_not(None),
+        *([exists().where(Tweet.id == Annotation.tweet_id, Tweet.batch_id == batch_id)] if batch_id else []),
     )
     count, since = db.execute(lately).one()
-    by_status = _by_status(db, project, batch_id)
+    by_status = tallies.by_status(db, project, batch_id)
     return Dashboard(
         {status: number for status, (number, _) in by_status.items()},
         persons,
-        by_status[Status.NEW][1] + by_status[Status.STARTED][1] + sum(holding.values()),
+        by_status[Status.NEW][1] + by_status[Status.STARTED][1] + sum(person.holding for person in persons),
         count / max(1, (now() - since) / timedelta(days=1)) if since else 0,
     )

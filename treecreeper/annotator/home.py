@@ -56,12 +56,6 @@ class Home:
     def session(self) -> Session:
         return Session(self.engine, expire_on_commit=False, info={"home": self})
 
-    def forget_old_pages(self) -> None:
-        """SQLite's log holds deleted text until it is emptied."""
-        if self.engine.dialect.name == "sqlite":
-            with self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
     @cached_property
     def secret_key(self) -> str:
         path = self.folder / "secret-key"
@@ -96,6 +90,17 @@ def explain_failure(error: Exception) -> str:
 def home_of(db: Session) -> Home:
     home: Home = db.info["home"]
     return home
+
+
+def forget_old_pages(db: Session) -> None:
+    """SQLite's log holds deleted text until it is emptied, which this has done after the next commit."""
+
+    def empty_log(_: Session) -> None:
+        with engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    if (engine := home_of(db).engine).dialect.name == "sqlite":
+        event.listen(db, "after_commit", empty_log, once=True)
 
 
 def lock(db: Session, row: Row) -> Row:

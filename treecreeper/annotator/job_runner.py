@@ -11,7 +11,16 @@ from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import aid_changes, auditing, jobs, model_versions, release_building, retraining, sharding
+from treecreeper.annotator import (
+    aid_changes,
+    auditing,
+    chores,
+    jobs,
+    model_versions,
+    release_building,
+    retraining,
+    sharding,
+)
 from treecreeper.annotator.home import Home, explain_failure
 from treecreeper.annotator.jobs import JobState
 from treecreeper.annotator.tables import Job, Project, now
@@ -34,6 +43,8 @@ def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object
         return aid_changes.train(db, project, aid_changes.Training.model_validate(job.arguments), report)
     if job.kind == jobs.AID:
         return aid_changes.refresh(db, project, job.arguments["kind"], report)
+    if job.kind == jobs.CHORE:
+        return chores.run_job(db, job, report)
     if job.kind == jobs.AUDIT:
         return f"Found {auditing.audit(db, project, report):,} words to look at."
     if job.kind == jobs.RELEASE:

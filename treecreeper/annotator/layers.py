@@ -147,6 +147,7 @@ def append(
     annotation.conllu, annotation.state = conllu.write(draft.tree), state
     annotation.flagged = layer != MODEL and bool(draft.errors(scheme_flags(annotation.conllu, project.scheme_source)))
     annotation.revision += 1
+    annotation.editor_id = details.get("author_id") if layer == GOLD and annotation.revision > 1 else None
     if state == State.SUBMITTED and not annotation.submitted_at:
         annotation.submitted_at = now()
     db.add(annotation)

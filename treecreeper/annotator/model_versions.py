@@ -11,11 +11,11 @@ from typing import IO
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import jobs, model_store
+from treecreeper.annotator import jobs, model_store, tallies
 from treecreeper.annotator.access import Actor
 from treecreeper.annotator.home import home_of, lock
 from treecreeper.annotator.projects import log
-from treecreeper.annotator.tables import Annotation, ModelVersion, Project, new_key
+from treecreeper.annotator.tables import ModelVersion, Project, WorkTally, new_key
 from treecreeper.errors import UserError
 from treecreeper.parser.card import ARCHITECTURE, CARD, LEXICON, TAGGER, VECTORS, VOCABULARY, WEIGHTS, read_card
 from treecreeper.parser.progress import Progress, Report
@@ -139,14 +139,11 @@ class Effort:
 
 def effort_by_version(db: Session, project: Project) -> dict[int, Effort]:
     """How much people had to change in each version's trees, by their first submissions."""
-    query = select(Annotation.model_number, func.count(), func.sum(Annotation.words), func.sum(Annotation.corrections))
-    rows = db.execute(
-        query.where(Annotation.project_id == project.id, Annotation.corrections.is_not(None)).group_by(
-            Annotation.model_number
-        )
-    )
+    sums = func.sum(WorkTally.measured), func.sum(WorkTally.words), func.sum(WorkTally.corrections)
+    query = select(WorkTally.model_number, *sums).where(tallies.within(WorkTally, project))
+    rows = db.execute(query.group_by(WorkTally.model_number))
     return {
-        number: Effort(trees, words, round(100 * (corrections or 0) / words, 1))
+        number: Effort(trees, words, round(100 * corrections / words, 1))
         for number, trees, words, corrections in rows
         if number and words
     }

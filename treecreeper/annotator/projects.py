@@ -54,8 +54,8 @@ def projects_of(db: Session, user: User) -> Sequence[Project]:
     return db.scalars(query).all()
 
 
-def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> None:
-    """Bulk work: every tweet's places follow the new settings."""
+def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> bool:
+    """Gives whether `tweets.refresh_all` must follow."""
     project, old = actor.project, actor.project.policy
     policy = validated(Policy, old.model_dump() | dict(changes), "The setting")
     if policy.batch_id:
@@ -67,9 +67,7 @@ def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> N
     if changed := [name for name in Policy.model_fields if getattr(old, name) != getattr(policy, name)]:
         project.settings = policy.model_dump()
         log(db, actor, "Set " + ", ".join(f"{name} to {getattr(policy, name)}" for name in changed))
-        db.commit()
-    if {"work_on", "annotators", "overlap_percent", "unaided_percent"}.intersection(changed):
-        tweets.refresh_all(db, project)
+    return not {"work_on", "annotators", "overlap_percent", "unaided_percent"}.isdisjoint(changed)
 
 
 def log(db: Session, actor: Actor, message: str) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator import disputes, importing, releases, retraining, tweets
 from treecreeper.annotator.access import Actor
-from treecreeper.annotator.home import DATABASE, UNSYNCED, home_of, lock
+from treecreeper.annotator.home import DATABASE, UNSYNCED, forget_old_pages, home_of, lock
 from treecreeper.annotator.identity import removal_key
 from treecreeper.annotator.layers import IMPORT
 from treecreeper.annotator.posts import PART, RETWEET, is_lasting
@@ -16,6 +16,7 @@ from treecreeper.annotator.preannotation import STAGE
 from treecreeper.annotator.projects import log
 from treecreeper.annotator.tables import (
     Annotation,
+    Assignment,
     Backup,
     Batch,
     ModelVersion,
@@ -145,10 +146,12 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
         withdrawn = releases.withdraw_holding(db, actor, found) if found else []
         for each in found.values():
             db.get_one(Batch, each.batch_id).size -= each.position % 1 == 0
+        for kind in (Annotation, Assignment):
+            db.execute(delete(kind).where(kind.tweet_id.in_(found)), execution_options=UNSYNCED)
         db.execute(delete(Tweet).where(Tweet.id.in_(found)), execution_options=UNSYNCED)
         if found:
             retraining.forget_texts(db, project)
             log(db, actor, f"Took down the tweets {', '.join(map(str, sorted(found)))}")
+        forget_old_pages(db)
         db.commit()
-    home_of(db).forget_old_pages()
     return Takedown(len(found), [name for name in names if name not in known], withdrawn + elsewhere, backups, models)

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator import discussion, disputes, layers, releases, retraining, source_files, splits, tweets
 from treecreeper.annotator.access import Actor
-from treecreeper.annotator.home import UNSYNCED, lock
+from treecreeper.annotator.home import UNSYNCED, forget_old_pages, lock
 from treecreeper.annotator.layers import Draft
 from treecreeper.annotator.posts import PART, limit_passed
 from treecreeper.annotator.projects import log
@@ -122,6 +122,7 @@ def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, 
     if redact:
         releases.withdraw_holding(db, actor, {tweet.id})
         retraining.forget_texts(db, actor.project)
+        forget_old_pages(db)
     log(db, actor, f"Redacted tweet {tweet.id}" if redact else f"Corrected the text of tweet {tweet.id}")
     _finish(db, actor, tweet)
 

@@ -16,6 +16,7 @@ from treecreeper.annotator.layers import Draft
 from treecreeper.annotator.projects import log
 from treecreeper.annotator.tables import GOLD, MODEL, Annotation, Project, Revision, Rewrite, RewriteItem, State, Tweet
 from treecreeper.errors import NotFoundError, UserError
+from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud import conllu
 from treecreeper.ud.changes import changed_cells, describe
 from treecreeper.ud.patterns.matching import Deadline, features_of
@@ -153,9 +154,10 @@ def _store(db: Session, actor: Actor, tweet: Tweet, old: Annotation, draft: Draf
         tweets.refresh_one(db, actor.project, tweet)
 
 
-def _carry_out(db: Session, actor: Actor, rewrite: Rewrite, *, undoing: bool) -> None:
+def _carry_out(db: Session, actor: Actor, rewrite: Rewrite, report: Report, *, undoing: bool) -> None:
     """In short transactions. After a crash, the same call does the rest."""
     due, done, passed = (Fate.APPLIED, Fate.UNDONE, Fate.KEPT) if undoing else (Fate.TICKED, Fate.APPLIED, Fate.STALE)
+    total, handled = fates(db, rewrite)[due], 0
     while items := _items(db, rewrite, due, 0, _CHUNK):
         results = {} if undoing else _results(rewrite, [revision for *_, revision in items])
         lock(db, rewrite)
@@ -175,22 +177,23 @@ def _carry_out(db: Session, actor: Actor, rewrite: Rewrite, *, undoing: bool) ->
             _store(db, actor, tweet, annotation, draft, revision.state, f"{'undo ' * undoing}rewrite {rewrite.id}")
             item.state = done
         db.commit()
+        report(Progress("trees", min(handled := handled + len(items), total), total))
     log(db, actor, f"{'Undid' if undoing else 'Applied'} rewrite {rewrite.id} in {fates(db, rewrite)[done]} trees")
 
 
-def apply(db: Session, actor: Actor, rewrite: Rewrite) -> None:
+def apply(db: Session, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
     """Bulk work."""
     if lock(db, rewrite).state == Step.UNDONE:
         raise UserError("This rewrite has been undone. Preview it again.")
     rewrite.state = Step.APPLIED
     db.commit()
-    _carry_out(db, actor, rewrite, undoing=False)
+    _carry_out(db, actor, rewrite, report, undoing=False)
 
 
-def undo(db: Session, actor: Actor, rewrite: Rewrite) -> None:
+def undo(db: Session, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
     """Bulk work."""
     if lock(db, rewrite).state == Step.PREVIEW:
         raise UserError("This rewrite has not been applied.")
     rewrite.state = Step.UNDONE
     db.commit()
-    _carry_out(db, actor, rewrite, undoing=True)
+    _carry_out(db, actor, rewrite, report, undoing=True)

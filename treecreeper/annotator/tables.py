@@ -246,6 +246,32 @@ class Tally(Base):
     places: Mapped[int]
 
 
+class WorkTally(Base):
+    """How many trees and places a person has in a batch. Triggers on `annotations` and `assignments` keep it true.
+
+    They find the batch by the tweet, so a tweet's trees and places must be deleted before the tweet is.
+    """
+
+    __tablename__ = "work_tallies"
+    __table_args__ = (
+        UniqueConstraint(
+            "batch_id", "user_id", "on_gold", "state", "model_number", "writer", name="uq_work_tallies_key"
+        ),
+    )
+    batch_id: Mapped[int]
+    # These two are 0 for none.
+    user_id: Mapped[int]
+    model_number: Mapped[int]
+    on_gold: Mapped[bool]
+    state: Mapped[str]
+    writer: Mapped[int]
+    trees: Mapped[int]
+    # The trees whose corrections were counted, with their words and corrections.
+    measured: Mapped[int]
+    words: Mapped[int]
+    corrections: Mapped[int]
+
+
 class Tie(Base):
     """What a tweet replies to, retweets or quotes, or the thread or document that it is part of."""
 
@@ -275,8 +301,9 @@ class Annotation(Base):
         UniqueConstraint("tweet_id", "layer"),
         Index(None, "project_id", "layer", "state", "submitted_at"),
         _marked("annotations", "flagged", "layer", "tweet_id"),
+        _partial("annotations_made_here", "project_id", "layer", "state", "submitted_at", where="words IS NOT NULL"),
         _partial(
-            "annotations_effort", "project_id", "model_number", "corrections", "words", where="corrections IS NOT NULL"
+            "annotations_editor", "project_id", "editor_id", "state", "submitted_at", where="editor_id IS NOT NULL"
         ),
         _partial("annotations_batch", "batch_id", where="batch_id IS NOT NULL"),
         _IDS_NEVER_RETURN,
@@ -287,6 +314,8 @@ class Annotation(Base):
     layer: Mapped[str]
     # Whose layer it is. None for the model's and gold.
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    # Who last changed a gold tree that has more than one revision.
+    editor_id: Mapped[int | None]
     state: Mapped[str]
     revision: Mapped[int]
     # It breaks a rule of the scheme, and that is not waived.

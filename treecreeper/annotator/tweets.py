@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from sqlalchemy import ColumnElement, and_, case, exists, func, literal, or_, select, update
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.home import UNSYNCED
+from treecreeper.annotator import tallies
+from treecreeper.annotator.home import UNSYNCED, lock
 from treecreeper.annotator.posts import QUOTE, REPLY
 from treecreeper.annotator.tables import GOLD, Annotation, Assignment, Batch, Project, State, Status, Tie, Tweet
 from treecreeper.errors import NotFoundError
+from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.tree import squeeze
 
@@ -179,7 +181,11 @@ def apply_policy(db: Session, project: Project, which: ColumnElement[bool]) -> N
     refresh(db, project, which)
 
 
-def refresh_all(db: Session, project: Project) -> None:
-    for ids in id_chunks(db, visible(project)):
-        apply_policy(db, project, Tweet.id.in_(ids))
+def refresh_all(db: Session, project: Project, report: Report = ignore) -> None:
+    """Bulk work."""
+    total = sum(tallies.statuses(db, project).values())
+    for number, ids in enumerate(id_chunks(db, visible(project)), 1):
+        # The settings may change again meanwhile.
+        apply_policy(db, lock(db, project), Tweet.id.in_(ids))
         db.commit()
+        report(Progress("tweets", min(number * CHUNK, total), total))

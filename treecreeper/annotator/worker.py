@@ -6,7 +6,7 @@ import time
 
 from sqlalchemy import select
 
-from treecreeper.annotator import assignment, jobs, retraining
+from treecreeper.annotator import assignment, jobs, retraining, tallies
 from treecreeper.annotator.home import Home
 from treecreeper.annotator.job_queue import JobQueue
 from treecreeper.annotator.tables import Project
@@ -24,6 +24,8 @@ def keep_house(queue: JobQueue) -> None:
             retraining.start_if_due(db, project)
             db.commit()
         waiting = jobs.recover(db)
+        db.commit()
+        tallies.gather(db)
         db.commit()
     if not queue.huey.pending_count():
         for job_id in waiting:

@@ -5,10 +5,10 @@ from typing import Literal
 from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import exporting, linking
+from treecreeper.annotator import chores, exporting
 from treecreeper.annotator.access import Right
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, download, form, query
+from treecreeper.app.inputs import doing, download, form, query
 from treecreeper.app.selections import Trees, choices
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
@@ -62,8 +62,7 @@ def page() -> str:
 @allow(Right.MANAGE)
 def link() -> ResponseReturnValue:
     given = form(Linking)
-    linked, report = linking.convert_into(db, actor, given.name, _shipped(given.convert))
-    return done(f"Converted into {linked.name}: {report.summary()}.", "conventions.sweep", project_id=linked.id)
+    return doing(chores.Linking(name=given.name, scheme_source=_shipped(given.convert)), ".page")
 
 
 def as_one_file(selection: exporting.Selection) -> Response:

@@ -6,13 +6,13 @@ from typing import Literal
 from flask import Blueprint, flash, render_template
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import importing, jobs, model_store, people, removal, screening
+from treecreeper.annotator import chores, importing, jobs, model_store, people, removal, screening
 from treecreeper.annotator.access import Right
 from treecreeper.annotator.import_reports import ImportOptions
 from treecreeper.annotator.operations import Number
 from treecreeper.annotator.sources.archives import Source
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, form, query, uploads
+from treecreeper.app.inputs import doing, done, form, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 
@@ -108,8 +108,7 @@ def judge(batch_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:batch_id>/take-back")
 @allow(Right.MANAGE)
 def take_back(batch_id: int) -> ResponseReturnValue:
-    removal.take_back(db, actor, batch_id)
-    return done("The import is taken back.", ".page")
+    return doing(chores.TakingBack(batch=batch_id), ".page")
 
 
 @blueprint.post("/takedown")

@@ -3,11 +3,11 @@
 from flask import Blueprint, flash, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import assignment, people, tweets
+from treecreeper.annotator import chores, people, tweets
 from treecreeper.annotator.access import Right, Role
 from treecreeper.annotator.operations import Number
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, form
+from treecreeper.app.inputs import doing, done, form
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("people", __name__, url_prefix=f"{PROJECT}/people")
@@ -70,4 +70,4 @@ def reset(user_id: int) -> ResponseReturnValue:
 @allow(Right.MANAGE)
 def assign() -> ResponseReturnValue:
     given = form(Handout)
-    return done(f"Assigned {assignment.assign_batch(db, actor, given.batch, given.user):,} tweets.", ".page")
+    return doing(chores.Assigning(batch=given.batch, user=given.user), ".page")

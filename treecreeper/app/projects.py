@@ -1,13 +1,13 @@
 """The list of projects, a project's dashboard, and its settings."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, flash, render_template
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import adjudication, dashboard, discussion, jobs, people, projects, tweets
+from treecreeper.annotator import adjudication, chores, dashboard, discussion, jobs, people, projects, tallies, tweets
 from treecreeper.annotator.access import Right
 from treecreeper.annotator.policy import Policy
 from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
-from treecreeper.app.inputs import InBatch, done, form, query, uploads
+from treecreeper.app.inputs import InBatch, doing, done, form, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 from treecreeper.ud.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
@@ -30,7 +30,7 @@ class Bulk(InBatch):
 @blueprint.get("/")
 @allow(Who.SIGNED_IN)
 def index() -> str:
-    rows = [(project, dashboard.statuses(db, project)) for project in projects.projects_of(db, signed_in())]
+    rows = [(project, tallies.statuses(db, project)) for project in projects.projects_of(db, signed_in())]
     return render_template(
         "projects.html", rows=rows, schemes=[parse_scheme(scheme_source(n)) for n in shipped_schemes()]
     )
@@ -68,8 +68,7 @@ def overview() -> str:
 @allow(Right.ADJUDICATE)
 def accept_in_bulk() -> ResponseReturnValue:
     given = form(Bulk)
-    count = adjudication.accept_in_bulk(db, actor, given.kind, given.batch)
-    return done(f"{count:,} tweets became gold.", ".overview", batch=given.batch)
+    return doing(chores.Accepting(which=given.kind, batch=given.batch), ".overview", batch=given.batch)
 
 
 @blueprint.get(f"{PROJECT}/settings")
@@ -87,5 +86,6 @@ def settings() -> str:
 @blueprint.post(f"{PROJECT}/settings")
 @allow(Right.MANAGE)
 def change_settings() -> ResponseReturnValue:
-    projects.change_policy(db, actor, form(Policy).model_dump())
-    return done("The settings are saved.", ".settings")
+    moves_places = projects.change_policy(db, actor, form(Policy).model_dump())
+    flash("The settings are saved.")
+    return doing(chores.FollowingSettings(), ".settings") if moves_places else done(None, ".settings")

@@ -6,14 +6,14 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from treecreeper.annotator import people, rewrites
+from treecreeper.annotator import chores, people, rewrites
 from treecreeper.annotator.access import Right
 from treecreeper.annotator.operations import Number
 from treecreeper.annotator.policy import LAYER_PATTERN
 from treecreeper.annotator.rewrites import Fate
 from treecreeper.annotator.tables import GOLD
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, form, query
+from treecreeper.app.inputs import doing, done, form, query
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 
@@ -73,5 +73,4 @@ def act(rewrite_id: int) -> ResponseReturnValue:
         rewrites.tick(db, rewrite, given.shown, given.ticked)
     if given.action == "next":
         return done(None, ".show", rewrite_id=rewrite_id, after=max(given.shown, default=0), fate=query(Place).fate)
-    (rewrites.apply if given.action == "apply" else rewrites.undo)(db, actor, rewrite)
-    return done(None, ".show", rewrite_id=rewrite_id)
+    return doing(chores.Rewriting(rewrite=rewrite_id, undo=given.action == "undo"), ".show", rewrite_id=rewrite_id)
