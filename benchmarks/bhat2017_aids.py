@@ -1,21 +1,24 @@
 """Measures the model of Romanised text and the scrambling detector."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
 
+import wordfreq
 from harness import Figures, corpus
 from bhat2017_data import TWEETS_DEV, TWEETS_TRAIN, Data, hindi_orders
 
+from treecreeper.parser.romanised.candidates import without_optional_marks
 from treecreeper.parser.romanised.model import Romanised
 from treecreeper.parser.romanised.training import train_romanised
+from treecreeper.parser.romanised.word_files import Pairs, read_pairs, standard
 from treecreeper.parser.scrambling.detector import Detector, moves_arguments, train_detector
 from treecreeper.parser.scrambling.variants import Scrambling
 from treecreeper.ud import conllu
 from treecreeper.ud.scheme import Clauses
-from treecreeper.ud.tree import LANGUAGE, NORM, Tree
+from treecreeper.ud.tree import LANGUAGE, NORM, Tree, Word
 
 PAIRS = ("hi.translit.sampled.train.tsv", "hi.translit.sampled.dev.tsv", "crowd_transliterations.hi-en.txt")
-VARIANTS = str.maketrans("\u0901", "\u0902", "\u093c")
 PUD = "hindi-pud/hi_pud-ud-test.conllu"
 
 
@@ -25,36 +28,63 @@ def _written(data: Data, name: str, trees: list[Tree]) -> Path:
     return path
 
 
-def transliterated_dev(data: Data) -> tuple[list[Tree], list[Tree]]:
-    """The dev tweets, and their copies with the model's languages and spellings in place of the gold ones."""
+def _word_counts(data: Data) -> Path:
+    """Hindi's frequencies in the package wordfreq (Speer 2022), for each thousand million words."""
+    rows = [f"{word}\t{round(share * 1e9)}\n" for word, share in wordfreq.get_frequency_dict("hi").items()]
+    (path := data.folder / "counts.tsv").write_text("".join(rows[: 500 if data.quick else None]), encoding="utf-8")
+    return path
+
+
+def _pair_files(data: Data) -> list[Path]:
+    return [corpus(f"translit/{name}") for name in (PAIRS[1:2] if data.quick else PAIRS)]
+
+
+def transliterated_dev(data: Data, *, with_languages: bool = False) -> tuple[list[Tree], list[Tree]]:
+    """The dev tweets, and their copies with the model's spellings in place of the gold ones."""
     if not (path := data.folder / "romanised.safetensors").exists():
         tagged = [_written(data, "tweets", data.read(TWEETS_TRAIN))]
         tagged += [] if data.quick else [corpus("language-id/hinglid.txt")]
-        pairs = [corpus(f"translit/{name}") for name in (PAIRS[1:2] if data.quick else PAIRS)]
-        train_romanised("hi", pairs, tagged, [_written(data, "text", data.train + data.read(PUD))]).save(path)
+        text = _written(data, "text", data.train + data.read(PUD))
+        train_romanised("hi", _pair_files(data), tagged, [text], [_word_counts(data)]).save(path)
     gold = data.read(TWEETS_DEV)
     copies = [tree.copy() for tree in gold]
     for word in (word for tree in copies for word in tree.words):
-        word.set_misc(LANGUAGE, None)
+        word.set_misc(LANGUAGE, word.misc_value(LANGUAGE) if with_languages else None)
         word.set_misc(NORM, None)
     Romanised.load(path).fill(copies)
     return gold, copies
 
 
+def _words(trees: list[Tree]) -> list[Word]:
+    return [word for tree in trees for word in tree.words]
+
+
+def _look_up(data: Data) -> dict[str, str]:
+    """Each typed word's commonest spelling in the training tweets, or else in the lists."""
+    hindi = [word for word in _words(data.read(TWEETS_TRAIN)) if word.misc_value(LANGUAGE) == "hi"]
+    posted = Pairs((standard(word.form), word.reading) for word in hindi)
+    listed = sum(map(read_pairs, _pair_files(data)), Pairs())
+    return dict(pair for pairs in (listed, posted) for pair, _ in reversed(pairs.most_common()))
+
+
 def measure_romanised(data: Data, figures: Figures) -> None:
-    gold, found = ([word for tree in trees for word in tree.words] for trees in transliterated_dev(data))
-    pairs = [(ours.misc_value(LANGUAGE), ours, theirs) for ours, theirs in zip(gold, found, strict=True)]
-    identified = [tag == theirs.misc_value(LANGUAGE) for tag, _, theirs in pairs if tag in ("hi", "en")]
-    spelled = [ours.reading == theirs.reading for tag, ours, theirs in pairs if tag == "hi"]
-    print("\nRomanised text, on hindi-english dev, from the forms alone")
-    figures.add(f"Language of {len(identified):,} hi and en words, %", 100 * fmean(identified), least=data.target(95))
-    figures.add(f"Exact spelling of {len(spelled):,} Hindi words, %", 100 * fmean(spelled), least=data.target(88))
-    alike = [
-        ours.reading.translate(VARIANTS) == theirs.reading.translate(VARIANTS)
-        for tag, ours, theirs in pairs
-        if tag == "hi"
+    gold, found = map(_words, transliterated_dev(data))
+    told, tags = _words(transliterated_dev(data, with_languages=True)[1]), [word.misc_value(LANGUAGE) for word in gold]
+    identified = [
+        tag == word.misc_value(LANGUAGE) for tag, word in zip(tags, found, strict=True) if tag in ("hi", "en")
     ]
-    figures.add("  with nukta ignored, and chandrabindu as anusvara", 100 * fmean(alike))
+
+    def exact(spellings: Iterable[str], read: Callable[[str], str] = str) -> float:
+        rows = zip(tags, gold, spellings, strict=True)
+        return 100 * fmean(read(word.reading) == read(spelling) for tag, word, spelling in rows if tag == "hi")
+
+    print("\nRomanised text, on hindi-english dev")
+    figures.add(f"Language of {len(identified):,} hi and en words, %", 100 * fmean(identified), least=data.target(95))
+    ours, table = [word.reading for word in told], _look_up(data)
+    figures.add(f"Exact spelling of its {tags.count('hi'):,} Hindi words, %", exact(ours), least=data.target(88))
+    figures.add("  by plain look-up", exact(table.get(standard(word.form), "") for word in gold))
+    figures.add("  with nukta ignored, and chandrabindu as anusvara", exact(ours, without_optional_marks))
+    figures.add("  with the model's languages in place of the gold ones", exact(word.reading for word in found))
 
 
 def measure_detector(data: Data, figures: Figures) -> None:

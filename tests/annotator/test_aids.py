@@ -11,9 +11,8 @@ from treecreeper.app import create_app
 from treecreeper.errors import UserError
 from treecreeper.parser.romanised.alignment import align
 from treecreeper.parser.romanised.model import Romanised
-from treecreeper.parser.romanised.normaliser import Normaliser
-from treecreeper.parser.romanised.training import gather
-from treecreeper.parser.romanised.word_files import Pairs, read_pairs, read_tagged
+from treecreeper.parser.romanised.training import train_romanised
+from treecreeper.parser.romanised.word_files import read_counts, read_pairs, read_tagged
 from treecreeper.ud import conllu, token_edits
 from treecreeper.ud.plain_tokens import plain_tree
 
@@ -35,12 +34,40 @@ def test_letters_are_aligned_with_what_they_stand_for():
     assert aligned["mala"] == ["mम", "aा", "lल", "aा"]
 
 
-def test_an_unseen_word_is_spelled_and_the_sentence_decides_between_homographs():
-    pairs = Pairs([*SPELLINGS.items(), ("ki", "की"), ("ki", "कि")])
-    normaliser = Normaliser(gather("hi", pairs, [], [plain_tree(text) for text in ["राम की माला", "मारा कि कल"] * 3]))
-    assert normaliser.decode(["rana"], ["hi"]) == ["राना"]
-    assert normaliser.decode(["ram", "ki", "mala"], ["hi"] * 3)[1] == "की"
-    assert normaliser.decode(["mara", "ki", "kal"], ["hi"] * 3)[1] == "कि"
+def spelled(model, text):
+    model.fill([tree := plain_tree(text)])
+    return " ".join(word.reading for word in tree.words)
+
+
+def trained(folder, pairs=(), texts="राम", counts="राम\t1", tagged=()):
+    lists = "".join(f"{typed}\t{meant}\n" for typed, meant in [*SPELLINGS.items(), *pairs])
+    for name, content in {"pairs": lists, "texts": texts, "counts": counts}.items():
+        (folder / name).write_text(content, encoding="utf-8")
+    posts = [written(folder / "posts.conllu", tagged)] if tagged else []
+    return train_romanised("hi", [folder / "pairs"], posts, [folder / "texts"], [folder / "counts"])
+
+
+def test_an_unseen_word_is_spelled_and_the_sentence_decides_between_homographs(tmp_path):
+    model = trained(tmp_path, [("ki", "की"), ("ki", "कि")], "राम की माला\nमारा कि कल\n" * 3)
+    assert [spelled(model, text) for text in ("rana", "ram ki mala", "mara ki kal")] == [
+        "राना",
+        "राम की माला",
+        "मारा कि कल",
+    ]
+
+
+@pytest.mark.parametrize("common", ["की", "कि"])
+def test_word_counts_decide_where_nothing_else_does(tmp_path, common):
+    assert spelled(trained(tmp_path, [("ki", "की"), ("ki", "कि")], counts=f"{common}\t9"), "ki") == common
+
+
+def test_posts_teach_a_spelling_that_depends_on_a_word_further_away(tmp_path):
+    posts = [plain_tree(f"ki kal {last}") for last in ["ram", "mala"] * 15]
+    for tree in posts:
+        for word in tree.words:
+            word.misc = f"Lid=hi|Norm={SPELLINGS.get(word.form) or ('की' if 'ram' in tree.text else 'कि')}"
+    model = trained(tmp_path, tagged=posts)
+    assert [spelled(model, f"ki kal {last}") for last in ("ram", "mala")] == ["की कल राम", "कि कल माला"]
 
 
 def test_the_form_stays_and_so_does_a_persons_spelling(aids):
@@ -79,6 +106,7 @@ def test_the_commands_spell_and_filter_posts(aids):
         (read_pairs, "ram\tराम\tmany\n", "line 1"),
         (read_pairs, "राम\tram\n", "Swap"),
         (read_pairs, "\n", "empty"),
+        (read_counts, "राम\t3\nमाला 2\n", "line 2"),
         (read_tagged, "ram\tHI\n\nne\n", "line 3"),
     ],
 )

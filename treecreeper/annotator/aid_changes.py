@@ -21,7 +21,7 @@ from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.settings import Settings
 from treecreeper.ud import conllu
 
-Role = Literal["pairs", "tagged", "texts", "treebanks"]
+Role = Literal["pairs", "tagged", "texts", "counts", "treebanks"]
 # No model has this number, so pre-annotation takes a tree with it for outdated.
 _NO_VERSION = 0
 
@@ -110,7 +110,8 @@ def train(db: Session, project: Project, wanted: Training, report: Report) -> st
         if wanted.kind == "detector":
             new_detector().save(made)
         else:
-            train_romanised(project.language, files("pairs"), files("tagged"), files("texts"), report=report).save(made)
+            sources = files("pairs"), files("tagged"), files("texts"), files("counts")
+            train_romanised(project.language, *sources, report=report).save(made)
         with made.open("rb") as stream:
             add(db, Actor(project), made.name, stream)
     db.commit()

@@ -41,15 +41,18 @@ def aid() -> None:
 @click.option("--pairs", multiple=True, type=FILE, help="Lines of a typed word, its spelling and perhaps a count.")
 @click.option("--tagged", multiple=True, type=FILE, help="CoNLL-U with Lid= and Norm=, or lines of word and language.")
 @texts_option
+@click.option("--counts", multiple=True, type=FILE, help="Lines of a word in standard spelling and its count.")
 @seed_option
 @_out_option
-def train_romanised(language: str, pairs: Files, tagged: Files, texts: Files, seed: int, out: Path) -> None:
+def train_romanised(
+    language: str, pairs: Files, tagged: Files, texts: Files, counts: Files, seed: int, out: Path
+) -> None:
     """Learn to identify each word's language, and to spell it in the standard way."""
     from treecreeper.parser.romanised import training
 
     _prepare_out(out)
     with progress_bars() as report:
-        training.train_romanised(language, pairs, tagged, texts, seed, report).save(out)
+        training.train_romanised(language, pairs, tagged, texts, counts, seed, report).save(out)
     click.echo(out)
 
 

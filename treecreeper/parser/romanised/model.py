@@ -11,7 +11,10 @@ from treecreeper.parser.aid_files import load_aid, save_aid
 from treecreeper.parser.classifiers import Classifier
 from treecreeper.parser.encoders import Features
 from treecreeper.parser.recipe import HashedSettings
-from treecreeper.parser.romanised.normaliser import Evidence, Normaliser, is_word
+from treecreeper.parser.romanised.candidates import Lists, Proposer
+from treecreeper.parser.romanised.evidence import Evidence, is_word
+from treecreeper.parser.romanised.normaliser import Normaliser
+from treecreeper.parser.romanised.ranking import Ranker
 from treecreeper.parser.romanised.word_files import standard
 from treecreeper.ud.tree import LANGUAGE, NORM, Tree
 
@@ -33,6 +36,7 @@ class Romanised(Classifier):
         super().__init__(_ENCODER)
         self.card, self.language = card, card.evidence.language
         self.output = nn.Linear(self.encoder.width, len(card.languages))
+        self.ranker = Ranker()
 
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         logits: Tensor = self.output(self.encoder(batch, auxiliary))
@@ -40,7 +44,7 @@ class Romanised(Classifier):
 
     @cached_property
     def _normaliser(self) -> Normaliser:
-        return Normaliser(self.card.evidence)
+        return Normaliser(Proposer(Lists(self.card.evidence), self.card.evidence.posts), self.ranker)
 
     @cached_property
     def _own_script(self) -> frozenset[str]:
@@ -66,8 +70,8 @@ class Romanised(Classifier):
         for tree, guessed in zip(trees, self.identify(trees), strict=True):
             languages = [word.misc_value(LANGUAGE) or tag for word, tag in zip(tree.words, guessed, strict=True)]
             typed = [standard(word.reading) for word in tree.words]
-            asked = [None if word.misc_value(NORM) else tag for word, tag in zip(tree.words, languages, strict=True)]
-            rows = zip(tree.words, languages, typed, self._normaliser.decode(typed, asked), strict=True)
+            given = [bool(word.misc_value(NORM)) for word in tree.words]
+            rows = zip(tree.words, languages, typed, self._normaliser.decode(typed, languages, given), strict=True)
             for word, language, before, after in rows:
                 word.set_misc(LANGUAGE, language)
                 if after != before and "|" not in after:

@@ -1,89 +1,54 @@
-"""Back-transliteration and normalisation as one noisy channel, decoded over the sentence with a language model."""
+"""Back-transliteration and normalisation as one model, decoded over the sentence with a language model."""
 
 import heapq
-import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from math import log
+from operator import mul
 
-from pydantic import BaseModel
+import torch
 
-from treecreeper.parser.ngrams import EDGE, NgramModel
-from treecreeper.parser.romanised.alignment import Unit
-from treecreeper.parser.romanised.spelling import Speller
-from treecreeper.ud.text import addresses
+from treecreeper.parser.ngrams import EDGE
+from treecreeper.parser.romanised.candidates import Proposer
+from treecreeper.parser.romanised.ranking import Ranker, cues
 
-# How many sightings the speller's opinion of a word is worth.
-_SPELLER_WEIGHT = 1.0
-# The share of the language model's last resort that goes to the words of the pairs.
-_LISTED_SHARE = 0.5
-# How far a word's neighbours count against its plain frequency. Chosen on held-out training tweets.
-_CONTEXT_WEIGHT = 0.5
-_CANDIDATES, _LONGEST_WORD = 8, 30
-_NEVER = 1e-200
-_END = [(EDGE, 0.0, 1.0)]
-
-
-class Evidence(BaseModel):
-    """All that a normaliser is built from. Words are in the form that `standard` gives."""
-
-    # The language that is transliterated. Words of others are only looked up.
-    language: str
-    # By language and typed word, how often each spelling was meant.
-    seen: dict[str, dict[str, dict[str, float]]]
-    aligned: list[list[Unit]]
-    # In standard spelling: the tagged sentences, and other text, which counts where those say little.
-    sentences: list[list[str]]
-    texts: list[list[str]]
-
-
-def is_word(form: str) -> bool:
-    """Not a number, a mark, a hashtag or an address."""
-    return form[0].isalpha() and len(form) <= _LONGEST_WORD and not any(addresses(form))
+# How many of a word's best spellings the language model chooses among.
+_OPTIONS = 4
+# A score, and a spelling.
+Option = tuple[float, str]
+_END: list[Option] = [(0, EDGE)]
 
 
 class Normaliser:
-    def __init__(self, evidence: Evidence) -> None:
-        self.language, self.seen = evidence.language, evidence.seen
-        self.totals = defaultdict[str, Counter[str]](Counter)
-        for language, words in self.seen.items():
-            for spellings in words.values():
-                self.totals[language].update(spellings)
-        self.listed = self.totals[self.language]
-        self.speller = Speller(evidence.aligned, {*self.listed, *(word for text in evidence.texts for word in text)})
-        self.near, self.far = NgramModel(evidence.sentences, 2), NgramModel(evidence.texts, 2)
-        self.candidates = lru_cache(maxsize=100_000)(self._candidates)
+    def __init__(self, proposer: Proposer, ranker: Ranker) -> None:
+        self.proposer, self.ranker = proposer, ranker
+        self.attraction_weights: list[float] = ranker.attraction_weights().tolist()
 
-    def _prior(self, word: str) -> float:
-        listed = (word in self.listed) / max(1, len(self.listed))
-        return _LISTED_SHARE * listed + (1 - _LISTED_SHARE) * self.speller.prior(word[:_LONGEST_WORD]) + _NEVER
+    def _options(self, typed: Sequence[str], languages: Sequence[str], given: Sequence[bool]) -> Iterator[list[Option]]:
+        proposer = self.proposer
+        candidates = [
+            proposer.candidates(word) if language == proposer.lists.language and not is_given else []
+            for word, language, is_given in zip(typed, languages, given, strict=True)
+        ]
+        signs = [each.signs for word in candidates for each in word]
+        rows = [cues(typed, languages, place, each.spelling) for place, word in enumerate(candidates) for each in word]
+        with torch.inference_mode():
+            scores = iter(self.ranker(torch.tensor(signs), torch.tensor(rows)).mean(1).tolist() if signs else [])
+        for word, language, is_given, ranked in zip(typed, languages, given, candidates, strict=True):
+            options = list(zip(islice(scores, len(ranked)), (each.spelling for each in ranked), strict=True))
+            if not options and not is_given:
+                options = [(log(count), seen) for seen, count in proposer.spellings(word, language).items()]
+            yield heapq.nlargest(_OPTIONS, options) or [(0, word)]
 
-    def _fluency(self, before: str, word: str, prior: float) -> float:
-        in_context, alone = (
-            math.log(self.near.probability(context, word, self.far.probability(context, word, prior)))
-            for context in ((before,), ())
-        )
-        return _CONTEXT_WEIGHT * in_context + (1 - _CONTEXT_WEIGHT) * alone
+    def _attraction(self, before: str, word: str) -> float:
+        return float(sum(map(mul, self.attraction_weights, self.proposer.attraction(before, word))))
 
-    def _candidates(self, typed: str, language: str | None) -> list[tuple[str, float, float]]:
-        """Each spelling with the log probability of its being typed so, and its prior."""
-        seen, totals = self.seen.get(language or "", {}).get(typed, {}), self.totals[language or ""]
-        guesses = {}
-        if language == self.language and is_word(typed) and typed[0] in self.speller.units:
-            guesses = self.speller.candidates(typed)
-        found = []
-        for word in sorted({*seen, *guesses}) or [typed]:
-            sightings = seen.get(word, 0) + _SPELLER_WEIGHT * guesses.get(word, 0)
-            found.append((word, math.log(sightings / (totals[word] + _SPELLER_WEIGHT) + _NEVER), self._prior(word)))
-        # No word follows a space, so this ranks them out of context.
-        return heapq.nlargest(_CANDIDATES, found, lambda each: each[1] + self._fluency(" ", each[0], each[2]))
-
-    def decode(self, typed: Sequence[str], languages: Sequence[str | None]) -> list[str]:
-        """The likeliest spellings of a whole sentence, by the Viterbi algorithm."""
+    def decode(self, typed: Sequence[str], languages: Sequence[str], given: Sequence[bool]) -> list[str]:
+        """The likeliest spellings of a whole sentence, by the Viterbi algorithm. A word that is `given` stays."""
         paths: list[tuple[float, tuple[str, ...]]] = [(0, (EDGE,))]
-        for options in [*map(self.candidates, typed, languages), _END]:
+        for options in [*self._options(typed, languages, given), _END]:
             paths = [
-                max((score + channel + self._fluency(path[-1], word, prior), (*path, word)) for score, path in paths)
-                for word, channel, prior in options
+                max((score + own + self._attraction(path[-1], word), (*path, word)) for score, path in paths)
+                for own, word in options
             ]
         return list(paths[0][1][1:-1])

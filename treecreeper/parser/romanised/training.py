@@ -1,6 +1,6 @@
 """From word pairs, tagged sentences and plain text to a model of Romanised text."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,35 +10,16 @@ from treecreeper.errors import UserError
 from treecreeper.parser.classifiers import UNKNOWN, Case
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.recipe import Schedule
-from treecreeper.parser.romanised.alignment import align
+from treecreeper.parser.romanised import ranking
+from treecreeper.parser.romanised.candidates import Lists
+from treecreeper.parser.romanised.evidence import gather
 from treecreeper.parser.romanised.model import Romanised, RomanisedCard, typed_forms
-from treecreeper.parser.romanised.normaliser import Evidence, is_word
-from treecreeper.parser.romanised.word_files import Pairs, read_pairs, read_tagged, standard
+from treecreeper.parser.romanised.word_files import Pairs, read_counts, read_pairs, read_tagged
 from treecreeper.parser.texts import read_sentences
 from treecreeper.parser.trainer import Course
 from treecreeper.ud.tree import LANGUAGE, NORM, Tree
 
 _SCHEDULE = Schedule(words=600_000, epochs=40, batch_words=400, rate=0.01, auxiliary_share=0.15)
-# A listed pair counts for less than a word seen in a post: lists are spelled with more care than posts are.
-_PAIR_WEIGHT = 0.2
-
-
-def _readings(trees: Sequence[Tree]) -> list[list[str]]:
-    return [[standard(word.reading) for word in tree.words] for tree in trees]
-
-
-def gather(language: str, pairs: Pairs, tagged: Sequence[Tree], texts: Sequence[Tree]) -> Evidence:
-    """`tagged` are sentences that give a spelling wherever the typed one is not standard."""
-    seen: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(float)))
-    for (typed, meant), count in pairs.items():
-        seen[language][typed][meant] += _PAIR_WEIGHT * count
-    for word in (word for tree in tagged for word in tree.words):
-        if (tag := word.misc_value(LANGUAGE)) and (tag != language or word.misc_value(NORM)):
-            seen[tag][standard(word.form)][standard(word.reading)] += 1
-    aligned = align([(typed, meant) for typed, each in seen[language].items() for meant in each if is_word(typed)])
-    if not aligned:
-        raise UserError(f"There is no word pair to learn from. Name a file of pairs, or CoNLL-U with {NORM}= in MISC.")
-    return Evidence(language=language, seen=seen, aligned=aligned, sentences=_readings(tagged), texts=_readings(texts))
 
 
 def _cases(model: Romanised, trees: Sequence[Tree], *, auxiliary: bool) -> list[Case]:
@@ -52,6 +33,7 @@ def train_romanised(
     pairs: Sequence[Path],
     tagged: Sequence[Path],
     texts: Sequence[Path],
+    counts: Sequence[Path] = (),
     seed: int = 1,
     report: Report = ignore,
 ) -> Romanised:
@@ -65,11 +47,13 @@ def train_romanised(
             raise UserError(f"{path.name} has none of the languages {', '.join(languages)}. The word comes first.")
     spelled = [t for trees in corpora if any(w.misc_value(NORM) for t in trees for w in t.words) for t in trees]
     report(Progress("alignment", 0, 1))
-    evidence = gather(language, listed, spelled, [tree for path in texts for tree in read_sentences(path)])
+    sentences = [tree for path in texts for tree in read_sentences(path)]
+    evidence = gather(language, listed, spelled, sentences, sum(map(read_counts, counts), Counter()))
     report(Progress("alignment", 1, 1))
     torch.manual_seed(seed)
     model = Romanised(RomanisedCard(languages=languages, evidence=evidence))
     if corpora:
         others = [case for trees in corpora[1:] for case in _cases(model, trees, auxiliary=True)]
         model.fit("languages", Course(_cases(model, corpora[0], auxiliary=False), others), _SCHEDULE, seed, report)
+    ranking.fit(model.ranker, Lists(evidence), evidence.posts, report)
     return model.eval()

@@ -1,4 +1,4 @@
-"""Reads word pairs, and sentences whose words are tagged with their language."""
+"""Reads word pairs, word counts, and sentences whose words are tagged with their language."""
 
 import unicodedata
 from collections import Counter
@@ -46,6 +46,16 @@ def read_pairs(path: Path) -> Pairs:
     if _roman_share([typed for typed, _ in pairs]) < _roman_share([meant for _, meant in pairs]):
         raise UserError(f"{path.name} has the Roman words in its second column. Swap the first two columns.")
     return pairs
+
+
+def read_counts(path: Path) -> Counter[str]:
+    counts = Counter[str]()
+    for number, cells in _rows(path):
+        if cells and not (len(cells) == 2 and cells[0] and cells[1].isdecimal()):
+            raise _bad_line(path, number, cells, "a word and its count")
+        if cells:
+            counts[standard(cells[0])] += int(cells[1])
+    return +counts
 
 
 def read_tagged(path: Path) -> list[Tree]:
