@@ -10,7 +10,7 @@ from treecreeper.parser.card import BUNDLED, WEIGHTS
 from treecreeper.parser.model import Model
 from treecreeper.parser.multiwords import expand, learn_expansions
 from treecreeper.parser.plan import Plan, check_data
-from treecreeper.parser.recipe import TransformerSettings, load_recipe
+from treecreeper.parser.recipe import PartnerSettings, TransformerSettings, load_recipe
 from treecreeper.parser.training import train
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.tree import Multiword, Word
@@ -102,6 +102,39 @@ def test_a_student_learns_posts_that_only_the_teacher_labelled(sample_trees, tmp
     taught = train(plan_of(gold, teacher=BUNDLED, unlabelled=[tree.text for tree in unseen]), tmp_path / "taught")
     scores = [evaluation.from_gold_tokens(model, unseen).percentages()["uas"] for model in (alone, taught)]
     assert scores[1] > scores[0] + 20
+
+
+def with_partner(name="bundled"):
+    untouched = RECIPE.fine_tuning.model_copy(update={"epochs": 1, "rate": 1e-6})
+    return RECIPE.model_copy(update={"partner": PartnerSettings(models={"en": name}, weight=5, schedule=untouched)})
+
+
+def test_a_partner_votes_where_it_helps_and_stays_through_fine_tuning(sample_trees, tmp_path):
+    plan = plan_of(sample_trees[:6], recipe=with_partner(), dev=Treebank("dev", sample_trees[6:]))
+    assert any("CC BY-NC-SA" in note for note in check_data(plan)[1])
+    train(plan, tmp_path / "base")
+    train(plan_of(sample_trees[:1], base=tmp_path / "base"), tmp_path / "tuned")
+    model = Model.load(tmp_path / "tuned").float()
+    assert model.card.licence.count("CC BY-NC-SA") == 1
+    assert {*Model.load(BUNDLED).vocabulary.trained_on} < {*model.vocabulary.trained_on}
+    trees = list(model.parse(SAMPLE_POSTS))
+    assert [tree.words for tree in trees] == [next(model.parse([post])).words for post in SAMPLE_POSTS]
+    assert {word.deprel for tree in trees for word in tree.words} <= {
+        w.deprel for t in sample_trees[:6] for w in t.words
+    }
+    together = evaluation.las(model, sample_trees[6:])
+    model.join(None)
+    assert together > evaluation.las(model, sample_trees[6:]) + 20
+
+
+def test_a_partner_with_other_conventions_is_dropped_with_its_licence(tmp_path):
+    def headed_by_the_article(noun):
+        return tree_of(f"the/DET/0/root {noun}/NOUN/1/nmod")
+
+    trees = [*map(headed_by_the_article, ["owl", "wren", "crow", "heron", "lark", "swan"])]
+    model = train(plan_of(trees[:4], recipe=with_partner(), dev=Treebank("dev", trees[4:])), tmp_path)
+    assert (model.card.partner, model.card.scores["gold tokens"]["las"]) == (None, 100)
+    assert "CC BY" not in Model.load(tmp_path).card.licence
 
 
 def test_stripped_posts_get_the_markers_of_the_gold_tweets():

@@ -10,7 +10,7 @@ from typing import Any
 from treecreeper.annotator import model_store, model_versions, retraining
 from treecreeper.cli.common import in_project, named_scheme, percent, tell
 from treecreeper.errors import UserError
-from treecreeper.parser.card import BUNDLED, read_card
+from treecreeper.parser.card import model_folder, read_card
 from treecreeper.parser.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.progress import Report
 from treecreeper.parser.recipe import load_recipe
@@ -52,10 +52,6 @@ class Options:
         return {name: getattr(self, name) for name in PIPELINE_OPTIONS}
 
 
-def _folder(name: str) -> Path:
-    return BUNDLED if name == "bundled" else Path(name)
-
-
 def _posts(path: Path) -> list[str]:
     with path.open("rb") as stream:
         return [post for line in decode_lines(stream, path.name) if (post := one_line(line))]
@@ -72,7 +68,7 @@ def from_files(options: Options, report: Report) -> str:
     out = options.out or Path("model")
     _check_free(out)
     treebanks = [Treebank(path.name, read_file(path)) for path in options.treebanks]
-    base, teacher = (_folder(name) if name else None for name in (options.base, options.teacher))
+    base, teacher = (model_folder(name) if name else None for name in (options.base, options.teacher))
     parent, main = read_card(base) if base else None, treebanks[0].trees
     if options.scheme:
         scheme = parse_scheme(scheme_source(options.scheme))
@@ -119,7 +115,8 @@ def for_project(project: str, options: Options, report: Report) -> str:
         _check_free(options.out)
     with in_project(project) as (db, actor):
         base, teacher = (
-            name and (int(name[:9]) if name.isdecimal() else model_versions.add_folder(db, actor, _folder(name)).number)
+            name
+            and (int(name[:9]) if name.isdecimal() else model_versions.add_folder(db, actor, model_folder(name)).number)
             for name in (options.base, options.teacher)
         )
         db.commit()

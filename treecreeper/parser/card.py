@@ -37,6 +37,8 @@ class Card(BaseModel):
     # The card of the model that this one was fine-tuned from, or taught by.
     base: "Card | None" = None
     teacher: "Card | None" = None
+    # The card that its partner had before it was fine-tuned.
+    partner: "Card | None" = None
     # For a transition parser taught by others: the teacher's share of the loss, and whether it led the way.
     alpha: float | None = None
     explored: bool | None = None
@@ -46,6 +48,14 @@ class Card(BaseModel):
     scores: dict[str, dict[str, float | None]] = {}
     licence: str = "Not stated. The licences of the training data apply."
     credits: list[str] = []
+
+    def take_terms_of(self, part: "Card") -> None:
+        self.licence = self.licence if part.licence in self.licence else f"{part.licence} {self.licence}"
+        self.credits = list(dict.fromkeys([*self.credits, *part.credits]))
+
+
+def model_folder(name: str) -> Path:
+    return BUNDLED if name == "bundled" else Path(name)
 
 
 def read_card(folder: Path) -> Card:

@@ -24,6 +24,10 @@ def from_gold_tokens(model: Model, gold: Sequence[Tree], member: int | None = No
     return score(gold, trees)
 
 
+def las(model: Model, gold: Sequence[Tree]) -> float:
+    return from_gold_tokens(model, gold).percentages()["las"] or 0
+
+
 def evaluate(model: Model, gold: Sequence[Tree]) -> dict[str, dict[str, float | None]]:
     return {
         GOLD_TOKENS: from_gold_tokens(model, gold).percentages(),

@@ -32,11 +32,21 @@ def initial_model(plan: Plan, teacher: Model | None) -> Model:
     torch.manual_seed(plan.seed)
     model = Model(_card(plan, teacher), vocabulary, plan.base, lexicon)
     if base:
-        # Some layers have grown by the new labels, whose weights stay as initialised.
-        grown = model.state_dict()
-        for name, trained in base.state_dict().items():
-            grown[name][tuple(map(slice, trained.shape))] = trained
+        _inherit(model, base)
+    if start := base.partner if base else plan.partner and Model.load(plan.partner):
+        partner = Model(start.card, start.vocabulary.extended(plan.treebanks, xpos=False))
+        _inherit(partner, start)
+        vocabulary.remember(start.vocabulary.trained_on)
+        model.join(partner)
     return model
+
+
+def _inherit(model: Model, base: Model) -> None:
+    """Some layers have grown by new labels, whose weights stay as initialised."""
+    trained = base.state_dict()
+    for name, grown in model.state_dict().items():
+        if name in trained:
+            grown[tuple(map(slice, trained[name].shape))] = trained[name]
 
 
 def _sources(plan: Plan, index: int) -> Iterator[Source]:

@@ -27,6 +27,7 @@ from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.prediction import TransitionPredictor
 from treecreeper.parser.transitions.stack_lstm import StackLSTM
 from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.parser.voting import Partner
 from treecreeper.ud.tree import Tree
 
 
@@ -53,6 +54,24 @@ class Model(nn.Module):
         else:
             self.network = Ensemble(self._new_member() for _ in range(card.members))
             self.predictor = TransitionPredictor(self.network, self.tag, vocabulary.arc_labels)
+        self.partner: Model | None = None
+        if card.partner and vocabulary.partner:
+            self.join(Model._new_partner(card.partner, vocabulary.partner))
+
+    @staticmethod
+    def _new_partner(card: Card, vocabulary: Vocabulary) -> "Model":
+        if not card.recipe.can_be_partner:
+            raise ValueError("its partner is not a small graph parser")
+        return Model(card, vocabulary)
+
+    def join(self, partner: "Model | None") -> None:
+        """Let a partner vote from now on, or none."""
+        assert isinstance(self.predictor, Predictor)
+        self.partner, self.card.partner, self.vocabulary.partner, self.predictor.partner = partner, None, None, None
+        if partner and (settings := self.card.recipe.partner):
+            assert isinstance(partner.network, Network)
+            self.card.partner, self.vocabulary.partner = partner.card, partner.vocabulary
+            self.predictor.partner = Partner(partner.network, partner.vocabulary, self.vocabulary, settings.weight)
 
     def _new_encoder(self) -> Encoder:
         settings = self.card.recipe.encoder
@@ -88,7 +107,7 @@ class Model(nn.Module):
         (folder / CARD).unlink(missing_ok=True)
         weights = {name: value.to("cpu", torch.float16).contiguous() for name, value in self.state_dict().items()}
         (folder / WEIGHTS).write_bytes(save(weights))
-        (folder / VOCABULARY).write_text(self.vocabulary.model_dump_json(), encoding="utf-8")
+        (folder / VOCABULARY).write_text(self.vocabulary.model_dump_json(exclude_none=True), encoding="utf-8")
         if isinstance(self.network.encoder, TransformerEncoder):
             self.network.encoder.save_architecture(folder / ARCHITECTURE)
         if self.tagger:

@@ -1,17 +1,53 @@
 """The tagger, lemmatizer and graph parser: one encoder under one set of heads."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from treecreeper.parser.encoders import Encoder
+from treecreeper.parser.encoders import Encoder, Features
 from treecreeper.parser.heads import Heads, Views
 from treecreeper.parser.recipe import HeadSettings
-from treecreeper.parser.targets import TARGET, Example
+from treecreeper.parser.targets import TARGET, Example, Targets
 from treecreeper.parser.vocabulary import Vocabulary
 
 # Lemmas and features are easy, and should not draw the encoder away from the trees.
 _LOSS_WEIGHTS = {"lemma": 0.3, "feats": 0.3, "xpos": 0.3}
+
+
+class Reading:
+    """The logits for one batch, in the shapes of `Heads`."""
+
+    def __init__(self, heads: Heads, views: Views, lengths: list[int]) -> None:
+        self.heads, self.views, self.lengths = heads, views, lengths
+
+    def tensor(self, array: NDArray[np.number]) -> Tensor:
+        return torch.from_numpy(array).to(self.views.tag.device)
+
+    def arcs(self) -> Tensor:
+        return self.heads.arcs(self.views, self.lengths)
+
+    def relations(self, heads: Tensor) -> Tensor:
+        return self.heads.relations(self.views, heads)
+
+    def tags(self, column: str) -> Tensor:
+        return self.heads.tags(self.views, column)
+
+    def against(self, sentences: Sequence[Targets]) -> dict[str, tuple[Tensor, Tensor, Tensor]]:
+        """For each column: the logits, the wanted choices, and their weights."""
+        targets = np.zeros((len(sentences), max(self.lengths)), TARGET)
+        for row, words in zip(targets, sentences, strict=True):
+            row[: len(words)] = words
+
+        def wanted(column: str) -> tuple[Tensor, Tensor]:
+            ids, weights = targets[column].astype(np.int64), targets[f"{column}_weight"].astype(np.float32)
+            return self.tensor(ids), self.tensor(weights)
+
+        logits = {column: self.tags(column) for column in self.heads.tag_outputs}
+        logits |= {"head": self.arcs(), "deprel": self.relations(wanted("head")[0])}
+        return {column: (values, *wanted(column)) for column, values in logits.items()}
 
 
 class Network(nn.Module):
@@ -20,29 +56,13 @@ class Network(nn.Module):
         self.encoder = encoder
         self.heads = Heads(settings, encoder.width, vocabulary)
 
-    def outputs(self, batch: list[Example]) -> dict[str, tuple[Tensor, Tensor, Tensor]]:
-        """For each column: the logits, the wanted choices, and their weights."""
-        views: Views = self.heads(
-            self.encoder([example.features for example in batch], [example.auxiliary for example in batch])
-        )
-        lengths = [example.words for example in batch]
-        targets = np.zeros((len(batch), max(lengths)), TARGET)
-        for row, example in zip(targets, batch, strict=True):
-            row[: example.words] = example.targets
-
-        def wanted(column: str) -> tuple[Tensor, Tensor]:
-            ids, weights = targets[column].astype(np.int64), targets[f"{column}_weight"].astype(np.float32)
-            return torch.from_numpy(ids).to(views.tag.device), torch.from_numpy(weights).to(views.tag.device)
-
-        logits = {column: self.heads.tags(views, column) for column in self.heads.tag_outputs}
-        logits["head"] = self.heads.arcs(views, lengths)
-        logits["deprel"] = self.heads.relations(views, wanted("head")[0])
-        return {column: (values, *wanted(column)) for column, values in logits.items()}
+    def read(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Reading:
+        return Reading(self.heads, self.heads(self.encoder(batch, auxiliary)), [*map(len, batch)])
 
     def loss(self, batch: list[Example]) -> Tensor:
-        losses = [
-            _LOSS_WEIGHTS.get(column, 1) * cross_entropy(*output) for column, output in self.outputs(batch).items()
-        ]
+        reading = self.read([example.features for example in batch], [example.auxiliary for example in batch])
+        outputs = reading.against([example.targets for example in batch])
+        losses = [_LOSS_WEIGHTS.get(column, 1) * cross_entropy(*output) for column, output in outputs.items()]
         return torch.stack(losses).sum()
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from treecreeper.errors import UserError
-from treecreeper.parser.card import MOST_MEMBERS, read_card
+from treecreeper.parser.card import MOST_MEMBERS, model_folder, read_card
 from treecreeper.parser.recipe import Recipe, TransitionSettings
 from treecreeper.parser.scrambling.projections import can_scramble
 from treecreeper.parser.vocabulary import Treebank
@@ -54,6 +54,12 @@ class Plan:
     def distils_transitions(self) -> bool:
         return distils_transitions(self.recipe, self.teacher)
 
+    @property
+    def partner(self) -> Path | None:
+        """The model that a new one starts its partner from. Only dev trees can show that a partner helps."""
+        name = self.recipe.partner and self.recipe.partner.models.get(self.language)
+        return model_folder(name) if name and self.dev and self.dev.trees and not self.base else None
+
     def sizes(self) -> list[str]:
         lines = [
             f"Training on {bank.name}: {len(bank.trees):,} trees, {bank.words:,} words." for bank in self.treebanks
@@ -76,6 +82,8 @@ def _check_options(plan: Plan) -> None:
     if (plan.clusters or plan.vectors) and (plan.base or not plan.recipe.tagger):
         reason = "A fine-tuned model keeps its own" if plan.base else f"The recipe {name} reads no"
         raise UserError(f"{reason} clusters and vectors. They are for a new model of a recipe such as liu2018.")
+    if plan.partner and not read_card(plan.partner).recipe.can_be_partner:
+        raise UserError(f"{plan.partner.name} cannot be a partner. Name a model of the recipe fast.")
     if plan.texts and not plan.scramble:
         raise UserError("Text for the language model is of use only with scrambling.")
     if plan.scramble and not any(can_scramble(bank.trees, plan.clauses) for bank in plan.treebanks):
@@ -153,6 +161,9 @@ def check_data(plan: Plan) -> tuple[Plan, list[str]]:
             notes.append(f"Relations in the dev data only: {', '.join(sorted(unseen - {BLANK}))}.")
     else:
         notes.append("There is no dev data, so the model will have no scores and uncalibrated probabilities.")
+    if plan.partner:
+        licence = read_card(plan.partner).licence
+        notes.append(f"The model keeps {plan.partner.name} as a partner if that helps on dev. Its licence: {licence}")
     dev = plan.dev if plan.dev and plan.dev.trees else None
     teacher = plan.teacher if unlabelled or plan.distils_transitions else None
     members = read_card(plan.base).members if plan.base else plan.members

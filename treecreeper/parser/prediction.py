@@ -1,6 +1,6 @@
 """Runs the network over tokenized trees and fills in their blank cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,18 +13,18 @@ from treecreeper.parser.card import Card
 from treecreeper.parser.decoding import are_trees, best_tree
 from treecreeper.parser.doubt import RELATION_CHOICES, Doubt
 from treecreeper.parser.encoders import pieces_of
-from treecreeper.parser.heads import Views
 from treecreeper.parser.lemmas import apply_rule
-from treecreeper.parser.network import Network
+from treecreeper.parser.network import Network, Reading
 from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.parser.voting import Partner, Vote
 from treecreeper.ud.tree import BLANK, Tree, Word
 
 # Arc scores grow with the square of the length, so longer posts are parsed in windows.
 WINDOW = 300
 _SENTENCE_ENDS = frozenset(".!?…।")
 _JOINING_RELATION = "parataxis"
-# Scoring the relations of all arcs takes this many times the memory of scoring one for each word.
-_DOUBT_BATCH_SHARE = 4
+# Scoring the relations of all arcs takes more memory than scoring one for each word.
+_DOUBT_BATCH_SHARE = 0.25
 
 
 def _windows(tree: Tree) -> list[tuple[int, int]]:
@@ -38,22 +38,27 @@ def _windows(tree: Tree) -> list[tuple[int, int]]:
 class Predictor:
     def __init__(self, network: Network, vocabulary: Vocabulary, card: Card) -> None:
         self.network, self.vocabulary, self.card = network, vocabulary, card
+        self.partner: Partner | None = None
+
+    def read(self, trees: Sequence[Tree], batch_share: float = 1) -> Iterator[tuple[list[int], Reading]]:
+        """Each batch's places among the trees, and its logits."""
+        encoder, sentences = self.network.encoder, [*map(pieces_of, trees)]
+        features = encoder.prepare(sentences) if sentences else []
+        for batch in batches([*map(encoder.size, features)], int(encoder.batch_budget * batch_share)):
+            reading = self.network.read([features[i] for i in batch])
+            yield batch, Vote(reading, self.partner, [sentences[i] for i in batch]) if self.partner else reading
 
     @torch.inference_mode()
     def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Doubt | None]:
         """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` gets no doubt."""
         found: list[Doubt | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
-        encoder = self.network.encoder
-        features = encoder.prepare([pieces_of(trees[index]) for index in short]) if short else []
-        budget = encoder.batch_budget // (_DOUBT_BATCH_SHARE if doubts else 1)
-        for batch in batches([encoder.size(sentence) for sentence in features], budget):
+        for batch, reading in self.read([trees[index] for index in short], _DOUBT_BATCH_SHARE if doubts else 1):
             sentences = [trees[short[i]].words for i in batch]
-            views = self.network.heads(encoder([features[i] for i in batch]))
-            arcs = self._calibrated(self.network.heads.arcs(views, [*map(len, sentences)]), "head").log_softmax(-1)
-            self._write(sentences, views, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
+            arcs = self._calibrated(reading.arcs(), "head").log_softmax(-1)
+            self._write(sentences, reading, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
             if doubts:
-                for i, doubt in zip(batch, self._doubts(sentences, views, arcs), strict=True):
+                for i, doubt in zip(batch, self._doubts(reading, arcs), strict=True):
                     found[short[i]] = doubt
         for tree in trees:
             if len(tree.words) > WINDOW:
@@ -85,18 +90,18 @@ class Predictor:
     def _calibrated(self, logits: Tensor, column: str) -> Tensor:
         return logits / self.card.temperatures.get(column, 1)
 
-    def _write(self, sentences: list[list[Word]], views: Views, heads: NDArray[np.int64]) -> None:
-        layers, names = self.network.heads, self.vocabulary
+    def _write(self, sentences: list[list[Word]], reading: Reading, heads: NDArray[np.int64]) -> None:
+        names = self.vocabulary
 
         def best(logits: Tensor) -> list[list[int]]:
             # NumPy's argmax is vectorised along rows, and torch's is not.
             ids: list[list[int]] = logits.cpu().numpy().argmax(-1).tolist()
             return ids
 
-        relations = best(layers.relations(views, torch.from_numpy(heads).to(views.tag.device)[..., None])[:, :, 0])
+        relations = best(reading.relations(reading.tensor(heads)[..., None])[:, :, 0])
         absent = np.zeros_like(heads).tolist()
         columns = [
-            best(layers.tags(views, column)) if column in layers.tag_outputs else absent
+            best(reading.tags(column)) if names.labels(column) else absent
             for column in ("upos", "lemma", "feats", "xpos")
         ]
         upos_names, feats_names, xpos_names = names.upos or [BLANK], names.feats or [BLANK], names.xpos or [BLANK]
@@ -126,13 +131,13 @@ class Predictor:
         shares: NDArray[np.float32] = counts / counts.sum(axis=1, keepdims=True).clip(1)
         return shares
 
-    def _doubts(self, sentences: list[list[Word]], views: Views, arcs: Tensor) -> list[Doubt]:
-        layers, names = self.network.heads, self.vocabulary
+    def _doubts(self, reading: Reading, arcs: Tensor) -> list[Doubt]:
+        names = self.vocabulary
         every_head = torch.arange(arcs.shape[-1], device=arcs.device).expand_as(arcs)
-        relations = self._calibrated(layers.relations(views, every_head), "deprel").softmax(-1)
+        relations = self._calibrated(reading.relations(every_head), "deprel").softmax(-1)
         relations = torch.nn.functional.pad(relations, (0, max(0, RELATION_CHOICES - relations.shape[-1])))
         shares, ids = (part.cpu().numpy() for part in relations.topk(RELATION_CHOICES))
-        tags = self._calibrated(layers.tags(views, "upos"), "upos").softmax(-1) if names.upos else arcs[..., :0]
+        tags = self._calibrated(reading.tags("upos"), "upos").softmax(-1) if names.upos else arcs[..., :0]
         heads, tag_shares = arcs.exp().cpu().numpy(), tags.cpu().numpy()
         return [
             Doubt(
@@ -144,7 +149,7 @@ class Predictor:
                 shares[i, :n, : n + 1],
                 self._tag_given_relation,
             )
-            for i, n in enumerate(map(len, sentences))
+            for i, n in enumerate(reading.lengths)
         ]
 
 

@@ -18,6 +18,8 @@ class Schedule(Settings):
     epochs: PositiveInt
     batch_words: PositiveInt
     rate: PositiveFloat
+    # Whether the rate falls to 0 after the warm-up, or stays.
+    decay: bool = True
     pretrained_rate: PositiveFloat = 5e-5
     # Each pretrained layer learns at this share of the rate of the one above it.
     layer_decay: Share = 1
@@ -130,6 +132,14 @@ class HeadSettings(Settings):
     dropout: Share
 
 
+class PartnerSettings(Settings):
+    # For each language that has one, a model of the recipe `fast`: its folder, or "bundled".
+    models: dict[str, str]
+    # What its logits count for, beside the network's own.
+    weight: PositiveFloat
+    schedule: Schedule
+
+
 class Recipe(Settings):
     name: str
     tokenizer: TokenizerSettings
@@ -140,6 +150,8 @@ class Recipe(Settings):
     # One of the two: a graph parser with its own tagger and lemmatizer, or a transition parser.
     heads: HeadSettings | None = None
     transitions: Annotated[TransitionSettings | ArcEagerSettings, Field(discriminator="system")] | None = None
+    # A small trained model, which is fine-tuned on the same trees and then votes.
+    partner: PartnerSettings | None = None
     schedule: Schedule
     fine_tuning: Schedule
 
@@ -147,12 +159,18 @@ class Recipe(Settings):
     def is_pseudo_projective(self) -> bool:
         return isinstance(self.transitions, ArcEagerSettings)
 
+    @property
+    def can_be_partner(self) -> bool:
+        return isinstance(self.encoder, HashedSettings) and not self.partner
+
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         if bool(self.heads) == bool(self.transitions):
             raise ValueError("it needs either [heads] or [transitions]")
         if bool(self.tagger) != isinstance(self.encoder, CharacterSettings):
             raise ValueError('[tagger] and an encoder of the kind "characters" need each other')
+        if self.partner and not self.heads:
+            raise ValueError("[partner] needs [heads]")
         if self.transitions and not self.tagger:
             raise ValueError("[transitions] needs a [tagger]")
         return self

@@ -141,7 +141,7 @@ class Trainer:
         schedule: Schedule,
         measure: Callable[[], dict[str, float | None]],
     ) -> None:
-        """Train with warm-up and linear decay. `measure` gives the scores reported after each epoch.
+        """`measure` gives the scores reported after each epoch.
 
         Of several processes that reach one stage, one trains it, and the others wait and take its weights.
         """
@@ -180,7 +180,8 @@ class Trainer:
                 torch.manual_seed(self.seed * 1_000_003 + step)
                 value = loss(batch) / typical_words
                 torch.autograd.backward(value)
-                optimizer.step(min(step / (total * _WARM_UP), (total + 1 - step) / (total * (1 - _WARM_UP)), 1))
+                falling = (total + 1 - step) / (total * (1 - _WARM_UP)) if schedule.decay else 1
+                optimizer.step(min(step / (total * _WARM_UP), falling, 1))
                 losses.append(value.item())
                 if step == total or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                     optimizer.save(checkpoint, step)

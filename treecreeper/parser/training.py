@@ -17,7 +17,7 @@ from treecreeper.parser.initial_model import initial_model
 from treecreeper.parser.model import Model
 from treecreeper.parser.network import Network
 from treecreeper.parser.plan import Plan, check_data
-from treecreeper.parser.prediction import WINDOW
+from treecreeper.parser.prediction import WINDOW, Predictor
 from treecreeper.parser.progress import Report, ignore
 from treecreeper.parser.recipe import NeuralTaggerSettings, Schedule, TransitionSettings
 from treecreeper.parser.scrambling.augmentation import with_variants
@@ -75,7 +75,10 @@ class Run:
         self.fit_tokenizer()
         self.fit_tagger()
         if isinstance(self.model.network, Network):
+            self._fit_partner()
             self._fit_graph_parser(self.model.network)
+            if self.dev:
+                self._settle_on_dev()
         else:
             for number in range(1, self.plan.members + 1):
                 self.fit_member(number)
@@ -128,12 +131,19 @@ class Run:
         tags = iter(self._tagging.jackknifed())
         return [[next(tags) for _ in treebank.trees] for treebank in treebanks]
 
+    @property
+    def _explored_paths(self) -> int:
+        settings = self.recipe.transitions
+        return settings.explored_paths if self.plan.explore and isinstance(settings, TransitionSettings) else 0
+
     @cached_property
     def _teaching(self) -> str:
-        """What the teacher's answers depend on. Alpha is not among it, so students of any alpha share them."""
+        """What the teacher's answers depend on. Students of any alpha and schedule share them."""
         plan, teacher = self.plan, self.plan.teacher and self.plan.teacher / WEIGHTS
-        inputs = (self.recipe, self.model.lexicon.fingerprint, plan.language, plan.xpos, plan.single_root)
-        return digest(*inputs, teacher, list(plan.unlabelled), plan.explore)
+        networks = self.recipe.model_dump(include={"tokenizer", "tokenizer_schedule", "tagger", "encoder", "heads"})
+        transitions = self.recipe.transitions and self.recipe.transitions.model_dump(exclude={"explored_paths"})
+        inputs = (networks, transitions, self.model.lexicon.fingerprint, plan.language, plan.xpos, plan.single_root)
+        return digest(*inputs, teacher, list(plan.unlabelled), self._explored_paths)
 
     def _posts(self) -> list[str]:
         return distillation.dress(self.plan.unlabelled, self.plan.treebanks[0].trees, self.plan.seed)
@@ -147,22 +157,42 @@ class Run:
         found = evaluation.from_gold_tokens(self.model, self.dev, member).percentages()
         return {metric: found[metric] for metric in ("upos", "uas", "las")}
 
+    def _gold_course(self, model: Model, tags: list[Tags | None]) -> Course[Example]:
+        main, *others = map(partial(_gold_examples, model), self.plan.treebanks, tags)
+        return Course(main, [replace(example, auxiliary=True) for other in others for example in other])
+
     def _fit_graph_parser(self, network: Network) -> None:
-        model, plan = self.model, self.plan
-        main, *others = map(partial(_gold_examples, model), plan.treebanks, self._automatic_tags())
-        course = Course(main, [replace(example, auxiliary=True) for other in others for example in other])
+        model = self.model
+        course = self._gold_course(model, self._automatic_tags())
         if self.teacher:
             posts = self._posts()
             lessons = distillation.label(self.teacher, model, posts, self.cache, self.report)
-            course.distilled = _examples(model, lessons, respace=True)
+            course.distilled = _examples(model, lessons)
             self._record_posts(len(posts), sum(example.words for example in course.distilled))
             self.teacher = None
         schedule = self._schedule(self.recipe.schedule)
-        self._trainer(self._teaching).fit("parser", network, network.loss, course, schedule, self._measure_parser)
-        if plan.dev:
-            # Every other tree, so that the rest can show how good the calibration is.
-            half = Treebank(plan.dev.name, self.dev[::2])
-            model.card.temperatures = fit_temperatures(network, _gold_examples(model, half, respace=False))
+        trainer = self._trainer(self._teaching, schedule)
+        trainer.fit("parser", network, network.loss, course, schedule, self._measure_parser)
+
+    def _fit_partner(self) -> None:
+        if (partner := self.model.partner) and (settings := self.recipe.partner):
+            network = partner.network
+            assert isinstance(network, Network)
+            course = self._gold_course(partner, [None] * len(self.plan.treebanks))
+            trainer = self._trainer(settings, self.plan.partner and self.plan.partner / WEIGHTS)
+            trainer.fit("partner", network, network.loss, course, settings.schedule, dict)
+
+    def _settle_on_dev(self) -> None:
+        """On every other tree, so that the rest can show how good the choices are."""
+        model, half = self.model, Treebank("dev", self.dev[::2])
+        if partner := model.partner:
+            together = evaluation.las(model, half.trees)
+            model.join(None)
+            if together > evaluation.las(model, half.trees):
+                model.join(partner)
+                model.card.take_terms_of(partner.card)
+        assert isinstance(model.predictor, Predictor)
+        model.card.temperatures = fit_temperatures(model.predictor, half)
 
     @cached_property
     def _transition_course(self) -> Course[Lesson]:
@@ -180,9 +210,7 @@ class Run:
             sentences += [courses.Sentence(tree, tags, "distilled") for tree, tags in tagged]
         if teacher and plan.distils_transitions:
             assert isinstance(teacher.network, Ensemble)
-            assert isinstance(self.recipe.transitions, TransitionSettings)
-            paths = self.recipe.transitions.explored_paths * plan.explore
-            trainer = self._trainer(self._teaching)
+            paths, trainer = self._explored_paths, self._trainer(self._teaching)
             distilling = courses.Distillation(teacher.network, model.vocabulary.deprel, plan.alpha, paths, trainer)
             return distilling.course(model.network.encoder, sentences)
         if teacher:
@@ -195,29 +223,26 @@ class Run:
         """A member has initial weights of its own, and a seed of its own for the order of the data and for dropout."""
         assert isinstance(self.model.network, Ensemble)
         member, course = self.model.network.members[number - 1], self._transition_course
-        trainer = replace(self._trainer(self._teaching, float(self.plan.alpha)), seed=self.plan.seed + number - 1)
-        stage = f"parser {number}" if self.plan.members > 1 else "parser"
         schedule = self._schedule(self.recipe.schedule)
+        trainer = self._trainer(self._teaching, schedule, float(self.plan.alpha))
+        trainer = replace(trainer, seed=self.plan.seed + number - 1)
+        stage = f"parser {number}" if self.plan.members > 1 else "parser"
         trainer.fit(stage, member, member.loss, course, schedule, partial(self._measure_parser, number))
 
 
-def _gold_examples(
-    model: Model, treebank: Treebank, tags: Tags | None = None, *, respace: bool = True
-) -> list[Example]:
+def _gold_examples(model: Model, treebank: Treebank, tags: Tags | None) -> list[Example]:
     writer, trees = TargetWriter(model.vocabulary), treebank.trees
     short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
     lessons = [(pieces_of(trees[index]), writer.certain(trees[index], treebank)) for index in short]
-    return _examples(model, lessons, tags and [tags[index] for index in short], respace=respace)
+    return _examples(model, lessons, tags and [tags[index] for index in short])
 
 
-def _examples(
-    model: Model, lessons: Sequence[tuple[list[str], Targets]], tags: Tags | None = None, *, respace: bool
-) -> list[Example]:
+def _examples(model: Model, lessons: Sequence[tuple[list[str], Targets]], tags: Tags | None = None) -> list[Example]:
     if not lessons:
         return []
     chance, encoder = random.Random(model.card.seed), model.network.encoder
     sentences = [
-        [" " + piece.lstrip(" ") for piece in pieces] if respace and chance.random() < _RESPACED_SHARE else pieces
+        [" " + piece.lstrip(" ") for piece in pieces] if chance.random() < _RESPACED_SHARE else pieces
         for pieces, _ in lessons
     ]
     prepared = encoder.prepare(sentences, tags) if isinstance(encoder, CharacterEncoder) else encoder.prepare(sentences)

@@ -64,6 +64,7 @@ class Vocabulary(BaseModel):
     tags_by_relation: dict[str, dict[str, int]] = {}
     # The fingerprints of the gold trees that the model has learned from, by itself or through another model.
     trained_on: list[int] = []
+    partner: "Vocabulary | None" = None
 
     @property
     def arc_labels(self) -> list[str]:
