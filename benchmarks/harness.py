@@ -35,7 +35,7 @@ def raw_tweets() -> list[str]:
     ]
 
 
-def command(*words: object) -> tuple[float, float]:
+def command(*words: object, typed: str = "") -> tuple[float, float]:
     """Run `treecreeper`, and give its seconds and its peak memory in MB."""
     start = time.perf_counter()
     with tempfile.TemporaryFile() as errors:
@@ -43,7 +43,8 @@ def command(*words: object) -> tuple[float, float]:
         # A child starts with its parent's peak, so a small process goes in between.
         relay = "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); "
         relay += "print(f'\\n{usage.ru_maxrss}', file=sys.stderr); sys.exit(bool(status))"
-        failed = subprocess.call([sys.executable, "-S", "-c", relay, *line], stdout=subprocess.DEVNULL, stderr=errors)
+        relayed = [sys.executable, "-S", "-c", relay, *line]
+        failed = subprocess.run(relayed, input=typed.encode(), stdout=subprocess.DEVNULL, stderr=errors).returncode
         errors.seek(0)
         if failed:
             sys.exit(errors.read().decode()[-2000:])

@@ -115,7 +115,7 @@ def reproduce(lab: Experiments) -> Sequence[Target]:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--folder", type=Path, default=CACHE / "liu2018", help="for the checkpoints and the results")
-    parser.add_argument("--full", action="store_true", help="all of EWT in every epoch, in place of a sample")
+    parser.add_argument("--full", action="store_true", help="all of EWT in every epoch, in place of a fifth")
     parser.add_argument("--member", type=int, choices=range(1, MEMBERS + 1), metavar="N", help="train only this one")
     given, figures = parser.parse_args(), Figures()
     torch.set_num_threads(1)

@@ -26,8 +26,8 @@ from treecreeper.ud.copies import copy_key
 CLUSTERS = "brown-clusters/50mpaths2.txt.gz"
 _POSTS_AT_ONCE = 4000
 _QUICK_TREES, _QUICK_POSTS = 60, 300
-# Each epoch of a parser takes the next part of the sample, which teaches more than a smaller sample seen whole.
-_EWT_SAMPLE, _EWT_SHARE_PER_EPOCH = 6000, 0.33
+# Each epoch of a parser takes the next part of EWT, which teaches more than a sample seen whole.
+_EWT_SHARE_PER_EPOCH = 0.2
 
 
 def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
@@ -47,7 +47,6 @@ class Setup:
         )
         recipe = self.shortened(load_recipe("liu2018"))
         if not full:
-            ewt = Treebank(ewt.name, random.Random(1).sample(ewt.trees, len(ewt.trees))[:_EWT_SAMPLE])
             recipe = changed(recipe, {"schedule": {"auxiliary_share": _EWT_SHARE_PER_EPOCH}})
         checked, _ = check_data(Plan(recipe, [main, ewt], dev))
         # Copies of dev tweets are out now. The runs get no dev data, which spares them a score after every epoch.

@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from support import SAMPLE_POSTS, case, everything_stored, run, tree_of
+from support import SAMPLE_POSTS, Team, case, everything_stored, run, tree_of
 
 from treecreeper.annotator import backups, importing, removal, rewording, screening, tallies
 from treecreeper.annotator.import_reports import ImportOptions
@@ -91,6 +91,13 @@ def test_a_takedown_leaves_no_trace_and_no_way_back(team, home, tmp_path):
     assert "withdrawn" in run("releases", "get", "birds", "1", "--out", tmp_path / "again", status=1)
     assert team.load([*map(json.dumps, posts), '{"text": "zebrafinch song"}']).new == 0
     assert [tweet.text for tweet in team.tweets] == ["nice"]
+
+
+def test_a_takedown_stays_in_its_project(team):
+    team.load(["owls hoot"])
+    name = f"t{team.tweets[0].id}"
+    assert removal.take_down(team.db, Team(team.db, "other").lead, [name]).unknown == [name]
+    assert len(team.tweets) == 1
 
 
 def test_a_takedown_takes_both_halves_of_a_cut_unit(team):

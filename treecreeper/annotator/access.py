@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
-from sqlalchemy import ColumnElement, select, true
+from sqlalchemy import ColumnElement, and_, bindparam, select, true
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.tables import GOLD, MODEL, Member, Project, Thread, Tweet, User, user_layer
@@ -32,6 +32,10 @@ _RIGHTS = {
     Role.ANNOTATOR: {Right.BROWSE, Right.ANNOTATE},
     Role.VIEWER: {Right.BROWSE, Right.OVERSEE},
 }
+_MEMBERSHIP = and_(Member.project_id == Project.id, Member.user_id == bindparam("user"), Member.active)
+_PROJECT_AND_ROLE = (
+    select(Project, Member.role).outerjoin(Member, _MEMBERSHIP).where(Project.id == bindparam("project"))
+)
 
 
 @dataclass(frozen=True)
@@ -92,8 +96,7 @@ class Actor:
 
 def enter(db: Session, user: User, project_id: int) -> Actor:
     """An administrator leads every project in which they have no other role."""
-    project = db.get(Project, project_id)
-    role = db.scalar(select(Member.role).filter_by(project_id=project_id, user_id=user.id, active=True))
+    project, role = db.execute(_PROJECT_AND_ROLE, {"project": project_id, "user": user.id}).first() or (None, None)
     if not project or not (role or user.is_admin):
         raise NotFoundError("There is no such project, or you are not a member of it.")
     return Actor(project, user, Role(role or Role.LEAD))

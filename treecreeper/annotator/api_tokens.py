@@ -3,12 +3,14 @@
 import secrets
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.accounts import digest
 from treecreeper.annotator.names import clean_name
 from treecreeper.annotator.tables import ApiToken, User
+
+_OWNER = select(User).join(ApiToken).where(ApiToken.digest == bindparam("digest"))
 
 
 def issue(db: Session, user: User, name: str) -> str:
@@ -18,7 +20,7 @@ def issue(db: Session, user: User, name: str) -> str:
 
 
 def owner(db: Session, token: str) -> User | None:
-    return db.scalar(select(User).join(ApiToken).where(ApiToken.digest == digest(token)))
+    return db.scalar(_OWNER, {"digest": digest(token)})
 
 
 def listed(db: Session, user: User) -> Sequence[ApiToken]:

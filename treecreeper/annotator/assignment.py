@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, insert, literal, select
+from sqlalchemy import Boolean, ColumnElement, Select, and_, bindparam, delete, exists, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator import tweets
 from treecreeper.annotator.access import Actor, Role
-from treecreeper.annotator.home import lock
+from treecreeper.annotator.home import UNSYNCED, lock
 from treecreeper.annotator.projects import log
 from treecreeper.annotator.tables import Annotation, Assignment, Member, Project, State, Status, Tweet, now
 from treecreeper.errors import UserError
@@ -22,6 +22,13 @@ _MEMORY = 300
 # How far one partner may get ahead of the rarest before a fresh tweet is better.
 _SLACK = 2
 _UNCERTAIN_CANDIDATES = 30
+_TOUCH = (
+    update(Assignment)
+    .filter_by(tweet_id=bindparam("tweet"), user_id=bindparam("person"))
+    .values(touched_at=bindparam("now"), by_hand=Assignment.by_hand | bindparam("given", type_=Boolean))
+    .returning(Assignment.id)
+    .execution_options(**UNSYNCED)
+)
 
 
 def take_back(db: Session, project: Project, which: ColumnElement[bool]) -> None:
@@ -39,9 +46,7 @@ def take_back_idle(db: Session, project: Project) -> None:
 
 def hold(db: Session, project: Project, tweet: Tweet, user_id: int, *, by_hand: bool = False) -> None:
     """Take a place on the tweet, or show that one is still in use."""
-    if held := db.scalar(select(Assignment).filter_by(tweet_id=tweet.id, user_id=user_id)):
-        held.touched_at, held.by_hand = now(), held.by_hand or by_hand
-    else:
+    if not db.scalar(_TOUCH, {"tweet": tweet.id, "person": user_id, "now": now(), "given": by_hand}):
         db.add(Assignment(project_id=project.id, tweet_id=tweet.id, user_id=user_id, by_hand=by_hand))
         tweets.refresh_one(db, project, tweet)
 

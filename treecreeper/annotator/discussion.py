@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session, joinedload
 
 from treecreeper.annotator.access import Actor, Right
@@ -12,6 +12,8 @@ from treecreeper.annotator.tables import Comment, Thread, Tweet
 from treecreeper.errors import ForbiddenError, NotFoundError
 from treecreeper.settings import Settings
 from treecreeper.ud.tree import Anchor
+
+_ANY_THREAD = select(Thread.id).filter_by(tweet_id=bindparam("tweet")).limit(1)
 
 
 class Remark(Settings):
@@ -26,9 +28,11 @@ class Remark(Settings):
 
 
 def threads(db: Session, actor: Actor, tweet: Tweet) -> Sequence[Thread]:
-    return db.scalars(
-        select(Thread).where(Thread.tweet_id == tweet.id, actor.readable_threads()).order_by(Thread.id)
-    ).all()
+    """Most tweets have none, which is quicker to find out than who may read them."""
+    if not db.scalar(_ANY_THREAD, {"tweet": tweet.id}):
+        return []
+    query = select(Thread).where(Thread.tweet_id == tweet.id, actor.readable_threads())
+    return db.scalars(query.order_by(Thread.id)).all()
 
 
 def open_questions(db: Session, actor: Actor, limit: int) -> Sequence[Thread]:

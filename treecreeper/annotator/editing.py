@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator import adjudication, assignment, conventions, disputes, layers, tweets
@@ -23,6 +23,7 @@ from treecreeper.ud.tree import Tree, squeeze
 START = "start"
 # A longer pause between two edits is a break, not work.
 _LONGEST_PAUSE_SECONDS = 180
+_APPLIED = select(Revision.id).filter_by(operation_id=bindparam("operation"))
 
 
 def apply(db: Session, actor: Actor, tweet: Tweet, layer: str, operation: ops.Operation) -> None:
@@ -31,7 +32,7 @@ def apply(db: Session, actor: Actor, tweet: Tweet, layer: str, operation: ops.Op
             "You can edit only your own tree." if layer != MODEL else "The model's tree cannot be edited."
         )
     # The work is done before the lock is taken, as it may run the model. If the tree moved meanwhile, it is redone.
-    while not db.scalar(select(Revision.id).where(Revision.operation_id == operation.id)):
+    while not db.scalar(_APPLIED, {"operation": operation.id}):
         text, edit = tweet.text, _Edit(Workspace(db, actor, tweet, layer), operation)
         lock(db, tweet)
         current = layers.find(db, tweet, layer)

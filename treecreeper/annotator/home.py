@@ -3,12 +3,12 @@
 import os
 import secrets
 import sqlite3
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from platformdirs import user_data_path
-from sqlalchemy import URL, Engine, create_engine, event, update
+from sqlalchemy import URL, Engine, Executable, bindparam, create_engine, event, update
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
@@ -103,14 +103,16 @@ def forget_old_pages(db: Session) -> None:
         event.listen(db, "after_commit", empty_log, once=True)
 
 
-def lock(db: Session, row: Row) -> Row:
-    """Hold this row against other writers until the commit, and read it afresh.
-
-    An update that changes nothing takes the row's lock in PostgreSQL, and the only write lock in SQLite.
-    """
-    kind = type(row)
+@cache
+def _locking(kind: type[Row]) -> Executable:
+    """An update that changes nothing takes the row's lock in PostgreSQL, and the only write lock in SQLite."""
     column = next(column for column in reversed(kind.__table__.columns) if not column.primary_key)
-    statement = update(kind).where(kind.id == row.id).values({column: column}).returning(kind)
-    if not db.scalar(statement, execution_options=UNSYNCED | {"populate_existing": True}):
+    statement = update(kind).where(kind.id == bindparam("row")).values({column: column}).returning(kind)
+    return statement.execution_options(**UNSYNCED, populate_existing=True)
+
+
+def lock(db: Session, row: Row) -> Row:
+    """Hold this row against other writers until the commit, and read it afresh."""
+    if not db.scalar(_locking(type(row)), {"row": row.id}):
         raise NotFoundError("That has just been removed.")
     return row

@@ -16,6 +16,8 @@ _SLOW_SECONDS, _QUIET_AFTER_SECONDS = 0.03, 20
 _SMALLER = 8
 # Seconds of rest for each second of work.
 _REST = 3
+# A longer step has waited for something, and needs no more rest for that.
+_LONGEST_STEP_SECONDS = 0.5
 
 
 def _sign(db: Session) -> Path:
@@ -40,7 +42,7 @@ def chunks(db: Session, items: Iterable[Item], size: int) -> Iterator[list[Item]
     """The caller commits before it asks for the next."""
     stream = iter(items)
     while chunk := list(islice(stream, max(1, size // _SMALLER) if (busy := _people_are_waiting(db)) else size)):
-        started = time.thread_time()
+        started = time.monotonic()
         yield chunk
         if busy:
-            time.sleep(_REST * (time.thread_time() - started))
+            time.sleep(_REST * min(time.monotonic() - started, _LONGEST_STEP_SECONDS))

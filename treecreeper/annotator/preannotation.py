@@ -1,7 +1,6 @@
 """Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
@@ -10,6 +9,7 @@ from sqlalchemy.orm import Session, undefer
 from treecreeper.annotator import aids, layers, model_store, pacing, tweets
 from treecreeper.annotator.home import lock
 from treecreeper.annotator.tables import MODEL, Annotation, Project, State, StoredDoubt, Tweet
+from treecreeper.garbage import without_collection
 from treecreeper.parser.doubt import Doubt
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud import conllu
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 STAGE = "pre-annotation"
 _CHUNK = 400
+_WIDEST_WINDOW = 16 * _CHUNK
 
 
 def _due(project: Project, number: int, *, by_id: bool = False) -> list[ColumnElement[bool]]:
@@ -55,6 +56,15 @@ def _annotate(db: Session, project: Project, model: "Model", chunk: list[Tweet])
     return list(zip(trees, doubts, strict=True))
 
 
+def _like_lengths_together(db: Session, due: list[ColumnElement[bool]]) -> Iterator[int]:
+    """Only tweets of one length share a batch. The first windows are narrow, as annotators may be waiting for them."""
+    after, size = -1.0, _CHUNK
+    query = select(Tweet.id, Tweet.position, Tweet.text).where(*due).order_by(Tweet.position)
+    while rows := db.execute(query.where(Tweet.position > after).limit(size)).all():
+        yield from (row.id for row in sorted(rows, key=lambda row: row.text.count(" ")))
+        after, size = rows[-1].position, min(2 * size, _WIDEST_WINDOW)
+
+
 def shard_starts(db: Session, project: Project, size: int) -> list[float]:
     """The position of every `size`th tweet that is due."""
     due = _due(project, model_store.get_version(db, project, project.model_number).number)
@@ -68,10 +78,13 @@ def preannotate(db: Session, project: Project, report: Report = ignore, within: 
     due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
     total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
     report(Progress(STAGE, 0, total))
-    for ids in pacing.chunks(db, chain.from_iterable(tweets.id_chunks(db, *due, size=_CHUNK)), _CHUNK):
-        query = select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))
+    for ids in pacing.chunks(db, _like_lengths_together(db, due), _CHUNK):
+        # Another worker may have done some since the window was read.
+        wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
+        query = select(Tweet).where(*wanted).options(undefer(Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
-        results = _annotate(db, project, model_store.load(model_store.folder_of(db, version)), chunk)
+        with without_collection():
+            results = _annotate(db, project, model_store.load(model_store.folder_of(db, version)), chunk)
         prepared = {
             (tweet.id, tweet.text): (
                 layers.bulk_row(project, MODEL, tree, State.DRAFT)
@@ -83,7 +96,6 @@ def preannotate(db: Session, project: Project, report: Report = ignore, within: 
         }
         lock(db, project)
         # Someone may have opened or reworded a tweet while the model ran.
-        wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
         still_due = db.execute(select(Tweet.id, Tweet.text).where(*wanted).with_for_update(of=Tweet))
         _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
         db.commit()

@@ -100,14 +100,16 @@ class Takedown:
 
 def _named(db: Session, actor: Actor, names: Collection[str]) -> dict[int, Tweet]:
     """With all that holds their text: retweets, and the other part of a unit that was cut or joined."""
-    own, found = select(Tweet).filter_by(project_id=actor.project.id), dict[int, Tweet]()
+    own, found = Tweet.project_id == actor.project.id, dict[int, Tweet]()
     while names:
         numbers = [int(name[1:]) for name in names if name[0] == "t" and name[1:].isdecimal() and len(name) < 11]
         tied = select(Tie.tweet_id).where(
             Tie.project_id == actor.project.id, Tie.key.in_(names), Tie.kind.in_([RETWEET, PART])
         )
-        conditions = Tweet.source_id.in_(names), Tweet.id.in_(numbers), Tweet.id.in_(tied)
-        new = {each.id: each for wanted in conditions for each in db.scalars(own.where(wanted)) if each.id not in found}
+        # Without the project in it, the query by id cannot be taken for a walk through the project.
+        conditions = own & Tweet.source_id.in_(names), Tweet.id.in_(numbers), Tweet.id.in_(tied)
+        rows = (each for wanted in conditions for each in db.scalars(select(Tweet).where(wanted)))
+        new = {each.id: each for each in rows if each.project_id == actor.project.id and each.id not in found}
         found |= new
         names = {f"t{each}" for each in new} | {str(t.source_id) for t in new.values() if is_lasting(t.source_id)}
     return found

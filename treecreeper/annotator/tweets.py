@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, and_, case, exists, func, literal, or_, select, update
+from sqlalchemy import ColumnElement, Select, Update, and_, bindparam, case, exists, func, literal, or_, select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator import tallies
 from treecreeper.annotator.home import UNSYNCED, lock
+from treecreeper.annotator.policy import Policy
 from treecreeper.annotator.posts import QUOTE, REPLY
 from treecreeper.annotator.tables import GOLD, Annotation, Assignment, Batch, Project, State, Status, Tie, Tweet
 from treecreeper.errors import NotFoundError
@@ -18,6 +20,9 @@ from treecreeper.ud.tree import squeeze
 CHUNK = 1000
 LOTS = 10**9
 _SKIPS_TO_SET_ASIDE = 2
+# Building a statement takes as long as running it, so those of every edit are kept.
+_REMEMBERED = 256
+_TIES = select(Tie.kind, Tie.key).filter_by(tweet_id=bindparam("tweet"))
 
 
 def digest(text: str) -> int:
@@ -35,9 +40,14 @@ def is_reworded(text: str, text_key: int) -> bool:
 
 def visible(project: Project, *, by_id: bool = False) -> ColumnElement[bool]:
     """`by_id` keeps SQLite from walking through the project where the query has a list of ids."""
-    hidden = select(Batch.id).where(Batch.project_id == project.id, ~Batch.published)
+    return _visible(project.id, by_id=by_id)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _visible(project_id: int, *, by_id: bool) -> ColumnElement[bool]:
+    hidden = select(Batch.id).where(Batch.project_id == project_id, ~Batch.published)
     return and_(
-        (Tweet.project_id + 0 if by_id else Tweet.project_id) == project.id,
+        (Tweet.project_id + 0 if by_id else Tweet.project_id) == project_id,
         Tweet.batch_id.not_in(hidden),
         Tweet.status != Status.RETIRED,
     )
@@ -61,17 +71,25 @@ def span_of(db: Session, batch_id: int) -> tuple[float, float]:
     return first or 0, last or 0
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _one_tweet(project_id: int) -> Select[Tweet]:
+    return select(Tweet).where(Tweet.id == bindparam("tweet"), _visible(project_id, by_id=False))
+
+
 def get_tweet(db: Session, project: Project, tweet_id: int) -> Tweet:
-    if not (tweet := db.scalar(select(Tweet).where(Tweet.id == tweet_id, visible(project)))):
+    if not (tweet := db.scalar(_one_tweet(project.id), {"tweet": tweet_id})):
         raise NotFoundError("There is no such tweet in this project.")
     return tweet
 
 
 def context_of(db: Session, project: Project, tweet: Tweet) -> list[tuple[str, str]]:
     """The texts that this tweet replies to or quotes, where the project has them, each with the kind of link."""
-    ties = db.execute(select(Tie.kind, Tie.key).where(Tie.tweet_id == tweet.id, Tie.kind.in_([REPLY, QUOTE]))).all()
-    texts = select(Tweet.text).where(visible(project)).limit(1)
-    return [(kind, text) for kind, key in ties if (text := db.scalar(texts.where(Tweet.source_id == key)))]
+    return [
+        (kind, text)
+        for kind, key in db.execute(_TIES, {"tweet": tweet.id}).all()
+        if kind in (REPLY, QUOTE)
+        and (text := db.scalar(select(Tweet.text).where(visible(project), Tweet.source_id == key).limit(1)))
+    ]
 
 
 def linked_copies(db: Session, project: Project, originals: Collection[Tweet]) -> Iterator[tuple[Project, list[Tweet]]]:
@@ -129,9 +147,8 @@ def is_touched() -> ColumnElement[bool]:
     return or_(exists().where(Assignment.tweet_id == Tweet.id), exists().where(Annotation.tweet_id == Tweet.id, worked))
 
 
-def refresh(db: Session, project: Project, which: ColumnElement[bool]) -> None:
-    """Work out the status and the free places of these tweets."""
-    policy = project.policy
+@lru_cache(maxsize=_REMEMBERED)
+def _refreshing(policy: Policy) -> Update:
     submitted = _people(State.SUBMITTED)
     held = select(func.count()).where(Assignment.tweet_id == Tweet.id).scalar_subquery()
     # Agreement without pre-annotation is the reason to withhold it, so those tweets always overlap.
@@ -157,16 +174,22 @@ def refresh(db: Session, project: Project, which: ColumnElement[bool]) -> None:
         (skips >= _SKIPS_TO_SET_ASIDE, Status.SET_ASIDE),
         else_=Status.NEW,
     )
-    db.execute(
-        update(Tweet)
-        .where(which, Tweet.status != Status.RETIRED)
-        .values(status=status, open_places=wanted - submitted - held),
-        execution_options=UNSYNCED,
-    )
+    statement = update(Tweet).values(status=status, open_places=wanted - submitted - held)
+    return statement.where(Tweet.status != Status.RETIRED).execution_options(**UNSYNCED)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _refreshing_one(policy: Policy) -> Update:
+    return _refreshing(policy).where(Tweet.id == bindparam("tweet"))
+
+
+def refresh(db: Session, project: Project, which: ColumnElement[bool]) -> None:
+    """Work out the status and the free places of these tweets."""
+    db.execute(_refreshing(project.policy).where(which))
 
 
 def refresh_one(db: Session, project: Project, tweet: Tweet) -> None:
-    refresh(db, project, Tweet.id == tweet.id)
+    db.execute(_refreshing_one(project.policy), {"tweet": tweet.id})
     db.expire(tweet, ["status", "open_places"])
 
 

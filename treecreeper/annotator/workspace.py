@@ -4,7 +4,7 @@ import hashlib
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator import disputes, layers, model_store
@@ -26,6 +26,7 @@ def _reread(folder: Path, tokens: str, *, single_root: bool) -> tuple[Tree, Doub
 
 # Each edit of a tweet reads the same probabilities twice.
 _unpacked = lru_cache(maxsize=128)(Doubt.from_bytes)
+_DOUBT = select(StoredDoubt.packed).filter_by(tweet_id=bindparam("tweet"))
 
 
 class Workspace:
@@ -107,9 +108,7 @@ class Workspace:
 
     @cached_property
     def _stored_doubt(self) -> Doubt | None:
-        packed = (
-            self.db.scalar(select(StoredDoubt.packed).filter_by(tweet_id=self.tweet.id)) if self.model_tree else None
-        )
+        packed = self.db.scalar(_DOUBT, {"tweet": self.tweet.id}) if self.model_tree else None
         return _unpacked(packed) if packed else None
 
     def model_reading(self, tree: Tree) -> tuple[Tree, Doubt | None] | None:

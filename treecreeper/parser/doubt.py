@@ -45,7 +45,7 @@ class Doubt:
             for name, kind in _STORED_AS.items()
         ]
         header = json.dumps([_FORMAT, self.tag_names, self.relation_names, [array.shape for array in arrays]])
-        return zlib.compress(b"".join([header.encode(), b"\n", *(array.tobytes() for array in arrays)]), 3)
+        return zlib.compress(b"".join([header.encode(), b"\n", *(array.tobytes() for array in arrays)]), 1)
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Doubt":

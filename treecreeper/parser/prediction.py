@@ -24,7 +24,7 @@ WINDOW = 300
 _SENTENCE_ENDS = frozenset(".!?…।")
 _JOINING_RELATION = "parataxis"
 # Scoring the relations of all arcs takes more memory than scoring one for each word.
-_DOUBT_BATCH_SHARE = 0.25
+_DOUBT_BATCH_SHARE = 0.5
 
 
 def _windows(tree: Tree) -> list[tuple[int, int]]:
@@ -135,8 +135,7 @@ class Predictor:
         names = self.vocabulary
         every_head = torch.arange(arcs.shape[-1], device=arcs.device).expand_as(arcs)
         relations = self._calibrated(reading.relations(every_head), "deprel").softmax(-1)
-        relations = torch.nn.functional.pad(relations, (0, max(0, RELATION_CHOICES - relations.shape[-1])))
-        shares, ids = (part.cpu().numpy() for part in relations.topk(RELATION_CHOICES))
+        shares, ids = _likeliest(relations.cpu().numpy())
         tags = self._calibrated(reading.tags("upos"), "upos").softmax(-1) if names.upos else arcs[..., :0]
         heads, tag_shares = arcs.exp().cpu().numpy(), tags.cpu().numpy()
         return [
@@ -151,6 +150,16 @@ class Predictor:
             )
             for i, n in enumerate(reading.lengths)
         ]
+
+
+def _likeliest(relations: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    """It uses up `relations`. For so few choices, this is several times as quick as `topk`."""
+    shares, ids = [], []
+    for _ in range(RELATION_CHOICES):
+        ids.append(best := relations.argmax(-1, keepdims=True))
+        shares.append(np.take_along_axis(relations, best, -1))
+        np.put_along_axis(relations, best, 0, -1)
+    return np.concatenate(shares, -1), np.concatenate(ids, -1)
 
 
 def _decode(sentences: list[list[Word]], arcs: NDArray[np.float32], *, single_root: bool) -> NDArray[np.int64]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 BLANK = "_"
@@ -143,6 +144,9 @@ class Tree:
             number, offset = last + 1, end
 
     def anchors(self) -> list[Anchor]:
+        if not self.multiwords:
+            ends = accumulate((len(squeeze(word.form)) for word in self.words), initial=0)
+            return [Anchor(start, end, 0) for start, end in pairwise(ends)]
         return [
             Anchor(token.start, token.end, part)
             for token in self.tokens()
