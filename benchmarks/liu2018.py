@@ -60,9 +60,9 @@ def taggers(lab: Experiments, tables: Tables) -> list[Target]:
 def parsers(lab: Experiments, tables: Tables) -> list[Target]:
     baseline, ensemble, graph = lab.baseline(), lab.ensemble(), lab.graph()
     explored = lab.students(lab.seeds, explore=True)
-    # With an alpha of 0 the teacher has no say, and a student is a baseline parser.
+    # With an alpha of 0 the teacher has no say, which shows what the students' schedule gains by itself.
     inner = {alpha: lab.students(1, alpha=alpha) for alpha in (ALPHAS[-1:] if lab.setup.quick else ALPHAS)}
-    by_alpha = {0: baseline, **inner, 1: lab.students(lab.seeds, alpha=1)}
+    by_alpha = {0: lab.students(lab.seeds, alpha=0), **inner, 1: lab.students(lab.seeds, alpha=1)}
 
     def row(name: str, found: Parsing, *published: Cell) -> list[Cell]:
         return [name, found.uas, found.las, lab.words_a_second(found.parser) / 1000, *published]
@@ -72,6 +72,7 @@ def parsers(lab: Experiments, tables: Tables) -> list[Target]:
         row("Graph parser, for Dozat et al. 2017", graph, 81.8, 77.7, 1.7),
         row("Stack-LSTM baseline", baseline, 80.2, 75.7, 2.3),
         row(f"Ensemble ({lab.members})", ensemble, 83.4, 79.4, 0.2),
+        row("The students' schedule, α = 0", by_alpha[0], None, None, None),
         row("Distillation, α = 1.0", by_alpha[1], 81.8, 77.6, 2.3),
         row("Distillation, α = 0.9", by_alpha[0.9], 82.0, 77.8, 2.3),
         row("Distillation with exploration", explored, 82.1, 77.9, 2.3),

@@ -127,7 +127,8 @@ class Experiments:
         """The heads and BiLSTM layers of the recipe `fast`, over the stack-LSTM parser's word vectors."""
         fast = load_recipe("fast").model_dump()
         encoder = {name: fast["encoder"][name] for name in ("layers", "hidden", "dropout")}
-        plan = self.setup.plan({"transitions": None, "heads": fast["heads"], "encoder": encoder})
+        decaying = self.setup.bare.recipe.model_dump()["distillation"]
+        plan = self.setup.plan({"transitions": None, "heads": fast["heads"], "encoder": encoder, "schedule": decaying})
         return self._parsing([self.setup.run(plan).finish().predictor])
 
     def students(self, seeds: int, **options: Any) -> Parsing:

@@ -28,6 +28,7 @@ _POSTS_AT_ONCE = 4000
 _QUICK_TREES, _QUICK_POSTS = 60, 300
 # Each epoch of a parser takes the next part of EWT, which teaches more than a sample seen whole.
 _EWT_SHARE_PER_EPOCH = 0.2
+_PARSER_SCHEDULES = ("schedule", "distillation")
 
 
 def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
@@ -47,7 +48,7 @@ class Setup:
         )
         recipe = self.shortened(load_recipe("liu2018"))
         if not full:
-            recipe = changed(recipe, {"schedule": {"auxiliary_share": _EWT_SHARE_PER_EPOCH}})
+            recipe = changed(recipe, {name: {"auxiliary_share": _EWT_SHARE_PER_EPOCH} for name in _PARSER_SCHEDULES})
         checked, _ = check_data(Plan(recipe, [main, ewt], dev))
         # Copies of dev tweets are out now. The runs get no dev data, which spares them a score after every epoch.
         self.dev, self.bare = dev.trees, replace(checked, dev=None)
@@ -59,7 +60,9 @@ class Setup:
         assert recipe.tagger
         tagger = recipe.tagger.model_dump() | {"folds": 2}
         tagger |= {"schedule": tagger["schedule"] | {"epochs": 1}} if "schedule" in tagger else {"iterations": 10}
-        return changed(recipe, {"tagger": tagger, "tokenizer_schedule": {"epochs": 1}, "schedule": {"epochs": 1}})
+        return changed(
+            recipe, {"tagger": tagger} | {name: {"epochs": 1} for name in ("tokenizer_schedule", *_PARSER_SCHEDULES)}
+        )
 
     def report(self, progress: Progress) -> None:
         if progress.stage != self._stage:

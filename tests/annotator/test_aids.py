@@ -116,6 +116,11 @@ def test_a_bad_file_is_explained(tmp_path, read, content, cause):
         read(tmp_path / "words.tsv")
 
 
+def test_cells_that_a_spreadsheet_has_quoted_read_as_plain_ones(tmp_path):
+    (tmp_path / "words.tsv").write_text('"ram"\t"राम"\t"2"\n"\t"\n', encoding="utf-8")
+    assert read_pairs(tmp_path / "words.tsv") == {("ram", "राम"): 2, ('"', '"'): 1}
+
+
 def test_a_project_filters_orders_and_spells_with_its_aids(team, aids, tmp_path):
     with pytest.raises(UserError, match="needs a scrambling detector"):
         team.configure(order="scrambled")

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from platformdirs import user_data_path
 from sqlalchemy import URL, Engine, Executable, bindparam, create_engine, event, update
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
@@ -32,6 +33,12 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
         "cache_size = -16000",
     ):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _prepare_postgresql(connection: DBAPIConnection, _: object) -> None:
+    # The planner overrates our subqueries, and then takes longer to compile a statement than to run it.
+    connection.cursor().execute("SET jit = off")
+    connection.commit()
 
 
 def home_folder() -> Path:
@@ -70,7 +77,7 @@ def _connect(url: str | URL) -> Engine:
         engine = create_engine(url, pool_size=20, pool_pre_ping=True)
         if engine.dialect.name == "sqlite":
             engine = create_engine(url, pool_size=20, connect_args={"timeout": _WRITER_WAIT_SECONDS})
-            event.listen(engine, "connect", _prepare_sqlite)
+        event.listen(engine, "connect", _prepare_sqlite if engine.dialect.name == "sqlite" else _prepare_postgresql)
         upgrade(engine)
     except (ArgumentError, ImportError) as error:
         raise UserError(f"TREECREEPER_DATABASE_URL cannot be used: {error}") from None

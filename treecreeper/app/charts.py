@@ -53,6 +53,9 @@ def draw(kind: Literal["lines", "bars"], labels: Sequence[str], series: Series, 
         )
         axes.set_xlim(-0.6, max(len(labels), _FEWEST_PLACES) - 0.4)
         axes.set_ylabel(unit)
+        if not labels:
+            axes.set_yticks([])
+            axes.text(0.5, 0.5, "Nothing to show yet", ha="center", transform=axes.transAxes)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", color=_INK, alpha=0.2)
         if len(series) > 1:

@@ -153,6 +153,8 @@ class Recipe(Settings):
     # A small trained model, which is fine-tuned on the same trees and then votes.
     partner: PartnerSettings | None = None
     schedule: Schedule
+    # In its place, for a stack LSTM that learns from others.
+    distillation: Schedule | None = None
     fine_tuning: Schedule
 
     @property

@@ -223,7 +223,8 @@ class Run:
         """A member has initial weights of its own, and a seed of its own for the order of the data and for dropout."""
         assert isinstance(self.model.network, Ensemble)
         member, course = self.model.network.members[number - 1], self._transition_course
-        schedule = self._schedule(self.recipe.schedule)
+        taught = self.recipe.distillation if self.plan.distils_transitions else None
+        schedule = self._schedule(taught or self.recipe.schedule)
         trainer = self._trainer(self._teaching, schedule, float(self.plan.alpha))
         trainer = replace(trainer, seed=self.plan.seed + number - 1)
         stage = f"parser {number}" if self.plan.members > 1 else "parser"

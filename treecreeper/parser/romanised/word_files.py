@@ -21,7 +21,11 @@ def standard(word: str) -> str:
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(read_lines(path), 1):
-        yield number, [cell.strip() for cell in line.rstrip().split("\t")] if line.strip() else []
+        cells = line.rstrip().split("\t") if line.strip() else []
+        # A lone quotation mark is a word, so quotes count as such only where every cell has them.
+        if all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells):
+            cells = [cell[1:-1].replace('""', '"') for cell in cells]
+        yield number, [cell.strip() for cell in cells]
 
 
 def _bad_line(path: Path, number: int, cells: list[str], wanted: str) -> UserError:
@@ -52,7 +56,7 @@ def read_counts(path: Path) -> Counter[str]:
     counts = Counter[str]()
     for number, cells in _rows(path):
         if cells and not (len(cells) == 2 and cells[0] and cells[1].isdecimal()):
-            raise _bad_line(path, number, cells, "a word and its count")
+            raise _bad_line(path, number, cells, "a word and its count in plain digits")
         if cells:
             counts[standard(cells[0])] += int(cells[1])
     return +counts
