@@ -1,5 +1,6 @@
-"""Bulk work gives way to people: while edits have been slow, it writes a little at a time, and rests in between."""
+"""Keeps edits quick. They take turns, and while they are slow, bulk work writes a little at a time and rests."""
 
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,9 @@ from treecreeper.annotator.home import home_of
 Item = TypeVar("Item")
 _SLOW_SECONDS, _QUIET_AFTER_SECONDS = 0.03, 20
 _SMALLER = 8
+# One works while the other waits for the database.
+_turns = threading.Semaphore(2)
+_LONGEST_QUEUE_SECONDS = 0.5
 # Seconds of rest for each second of work.
 _REST = 3
 # A longer step has waited for something, and needs no more rest for that.
@@ -32,6 +36,17 @@ def watching_an_edit(db: Session) -> Iterator[None]:
     if time.monotonic() - started > _SLOW_SECONDS:
         with suppress(OSError):
             _sign(db).touch()
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """Many threads at once fight over the interpreter, and all finish late. One that is stuck holds up no other."""
+    has_turn = _turns.acquire(timeout=_LONGEST_QUEUE_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turns.release()
 
 
 def _people_are_waiting(db: Session) -> bool:

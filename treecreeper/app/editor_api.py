@@ -91,7 +91,7 @@ def edit(tweet_id: int, layer: str, given: Operation) -> Data:
     Send a new `id`, any name as `tab`, and the tree's `revision` and `start` as `seen` and `start`. Sending it
     again does nothing. The answer is 409 where someone else has changed the same cells.
     """
-    with pacing.watching_an_edit(db):
+    with pacing.watching_an_edit(db), pacing.in_turn():
         editing.apply(db, actor, tweet := _tweet(tweet_id), layer, given)
         return _committed(tweet, layer)
 
@@ -144,8 +144,9 @@ def manage(tweet_id: int, layer: str, given: Management) -> Data:
 @takes(JSON, Wanted)
 def next_to_annotate(given: Wanted) -> Data:
     """Take a place on your next tweet."""
-    tweet = assignment.next_tweet(db, actor, given.besides)
-    return {"state": tweet and _committed(tweet, actor.own_layer)}
+    with pacing.in_turn():
+        tweet = assignment.next_tweet(db, actor, given.besides)
+        return {"state": tweet and _committed(tweet, actor.own_layer)}
 
 
 @blueprint.post(f"{PROJECT}/next/adjudicate")

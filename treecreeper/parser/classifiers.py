@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
 from treecreeper.parser.encoders import Features, HashedEncoder
 from treecreeper.parser.progress import Report
@@ -55,11 +56,12 @@ class Classifier(nn.Module, ABC):
 
     def fit(self, stage: str, course: Course[Case], schedule: Schedule, seed: int, report: Report) -> None:
         """These train in a minute or so, and keep no checkpoint."""
-        with tempfile.TemporaryDirectory() as workshop:
+        with tempfile.TemporaryDirectory() as workshop, hardware.threads(1):
             Trainer(Path(workshop), seed, report).fit(stage, self, self.loss, course, schedule, dict)
         self.to("cpu", torch.float32)
 
     @torch.inference_mode()
+    @hardware.threads(1)
     def probabilities(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
         """For each sentence, [decisions, classes]."""
         features, found = self.encoder.prepare(sentences) if sentences else [], dict[int, NDArray[np.float32]]()

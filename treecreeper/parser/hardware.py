@@ -1,5 +1,7 @@
 """Where networks run, and in which precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
@@ -18,3 +20,16 @@ def precision() -> torch.dtype:
     else:
         native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
+
+
+@contextmanager
+def threads(count: int | None) -> Iterator[None]:
+    """A small network gains nothing from threads, and on busy cores they make it fifty times as slow."""
+    if (usual := torch.get_num_threads()) == (count or usual):
+        yield
+        return
+    torch.set_num_threads(count or usual)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)

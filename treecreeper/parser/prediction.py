@@ -8,11 +8,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
 from treecreeper.parser.card import Card
 from treecreeper.parser.decoding import are_trees, best_tree
 from treecreeper.parser.doubt import RELATION_CHOICES, Doubt
-from treecreeper.parser.encoders import pieces_of
+from treecreeper.parser.encoders import RecurrentEncoder, pieces_of
 from treecreeper.parser.lemmas import apply_rule
 from treecreeper.parser.network import Network, Reading
 from treecreeper.parser.vocabulary import Vocabulary
@@ -53,13 +54,14 @@ class Predictor:
         """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` gets no doubt."""
         found: list[Doubt | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
-        for batch, reading in self.read([trees[index] for index in short], _DOUBT_BATCH_SHARE if doubts else 1):
-            sentences = [trees[short[i]].words for i in batch]
-            arcs = self._calibrated(reading.arcs(), "head").log_softmax(-1)
-            self._write(sentences, reading, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
-            if doubts:
-                for i, doubt in zip(batch, self._doubts(reading, arcs), strict=True):
-                    found[short[i]] = doubt
+        with hardware.threads(1 if isinstance(self.network.encoder, RecurrentEncoder) else None):
+            for batch, reading in self.read([trees[index] for index in short], _DOUBT_BATCH_SHARE if doubts else 1):
+                sentences = [trees[short[i]].words for i in batch]
+                arcs = self._calibrated(reading.arcs(), "head").log_softmax(-1)
+                self._write(sentences, reading, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
+                if doubts:
+                    for i, doubt in zip(batch, self._doubts(reading, arcs), strict=True):
+                        found[short[i]] = doubt
         for tree in trees:
             if len(tree.words) > WINDOW:
                 self._fill_long(tree, single_root=single_root)

@@ -72,13 +72,8 @@ def run(
     workers = threads or os.cpu_count() or 1
     shared = small and workers > 1 and model.folder is not None
     for chunk in islice(chunks, _CHUNKS_BEFORE_WORKERS if shared else None):
-        usual = torch.get_num_threads()
-        torch.set_num_threads(1 if small else threads or usual)
-        try:
-            with without_collection():
-                result = work(model, chunk)
-        finally:
-            torch.set_num_threads(usual)
+        with hardware.threads(1 if small else threads), without_collection():
+            result = work(model, chunk)
         yield result
     pending: deque[Future[Result]] = deque()
     for chunk in chunks:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 from torch import Tensor, nn
 
+from treecreeper.parser import hardware
 from treecreeper.parser.aid_files import load_aid, save_aid
 from treecreeper.parser.classifiers import Classifier
 from treecreeper.parser.encoders import Features
@@ -65,6 +66,7 @@ class Romanised(Classifier):
         tags = [tag for word, tag in zip(tree.words, self.identify([tree])[0], strict=True) if is_word(word.form)]
         return 100 * tags.count(self.language) / max(1, len(tags))
 
+    @hardware.threads(1)
     def fill(self, trees: Sequence[Tree]) -> None:
         """In place. A language or a spelling that MISC has already is kept."""
         for tree, guessed in zip(trees, self.identify(trees), strict=True):

@@ -7,6 +7,7 @@ from zlib import crc32
 import torch
 from torch import Tensor, nn
 
+from treecreeper.parser import hardware
 from treecreeper.parser.ngrams import EDGE
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.romanised.candidates import USUAL_WEIGHTS, Candidate, Lists, Proposer, Signs
@@ -101,6 +102,7 @@ def fit(ranker: Ranker, lists: Lists, posts: Sequence[Post], report: Report) -> 
     report(Progress("spellings", _FOLDS, _FOLDS))
 
 
+@hardware.threads(1)
 def _optimise(ranker: Ranker, words: list[list[_Example]]) -> None:
     signs, rows, attraction, is_right = map(torch.tensor, zip(*(each for word in words for each in word), strict=True))
     sizes = torch.tensor([*map(len, words)])
