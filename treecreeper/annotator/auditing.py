@@ -18,7 +18,7 @@ from treecreeper.annotator.tables import Annotation, Project, Suspect
 from treecreeper.parser.doubt import Doubt
 from treecreeper.parser.plan import Plan
 from treecreeper.parser.progress import Progress, Report, ignore
-from treecreeper.parser.recipe import load_recipe
+from treecreeper.parser.recipe import Recipe, load_recipe
 from treecreeper.parser.vocabulary import Treebank, fingerprint
 from treecreeper.ud import conllu
 from treecreeper.ud.tree import Tree
@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 PAGE = 50
 _KEPT = 5000
 _FOLDS = 3
-_FEWEST_TO_TRAIN_ON = 60
+_FEWEST_TO_TRAIN_ON, _MOST_TO_TRAIN_ON = 60, 6000
+_MOST_WORDS_OF_TRAINING = 800_000
 # Probabilities below this are stored too coarsely to be told apart.
 _FLOOR = 1e-5
 _CONFIDENT = 0.7
@@ -64,6 +65,12 @@ def _objections(tree: Tree, doubt: Doubt) -> Iterator[tuple[int, float, str]]:
             yield number, odds, f"A model that has not seen this tweet is {sure:.0%} sure of {what}."
 
 
+def _brief_recipe() -> Recipe:
+    """About a minute for each fold, however much gold there is."""
+    fast = load_recipe("fast")
+    return fast.model_copy(update={"schedule": fast.schedule.model_copy(update={"words": _MOST_WORDS_OF_TRAINING})})
+
+
 def _unbiased_models(
     db: Session, project: Project, trees: Sequence[Tree], report: Report
 ) -> Iterator[tuple["Model", list[int]]]:
@@ -81,9 +88,10 @@ def _unbiased_models(
             left = [index for index in left if prints[index] in seen]
     for fold in range(_FOLDS if len(trees) >= _FEWEST_TO_TRAIN_ON else 0):
         if held := [index for index in left if prints[index] % _FOLDS == fold]:
-            others = Treebank("the other folds", [t for t, p in zip(trees, prints, strict=True) if p % _FOLDS != fold])
+            rest = [tree for tree, mark in zip(trees, prints, strict=True) if mark % _FOLDS != fold]
+            others = Treebank("the other folds", rest[:: len(rest) // _MOST_TO_TRAIN_ON + 1])
             with tempfile.TemporaryDirectory() as folder:
-                yield train(Plan(load_recipe("fast"), [others], language=project.language), Path(folder), report), held
+                yield train(Plan(_brief_recipe(), [others], language=project.language), Path(folder), report), held
 
 
 def audit(db: Session, project: Project, report: Report = ignore) -> int:
