@@ -14,7 +14,7 @@ from treecreeper.annotator.access import Actor
 from treecreeper.annotator.home import UNSYNCED, home_of, lock
 from treecreeper.annotator.projects import log
 from treecreeper.annotator.source_files import safe_name
-from treecreeper.annotator.tables import MODEL, Annotation, Project, Tweet, new_key
+from treecreeper.annotator.tables import MODEL, SCRAMBLED_ABOVE, Annotation, Project, Tweet, new_key
 from treecreeper.errors import UserError
 from treecreeper.parser.aid_files import TITLES, Kind, kind_of
 from treecreeper.parser.progress import Progress, Report, ignore
@@ -65,7 +65,7 @@ def refresh(db: Session, project: Project, changed: Kind, report: Report = ignor
     for done, ids in enumerate(chunks, 1):
         chunk = db.scalars(select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))).all()
         rated = aids.rate(db, project, [*map(layers.bare_tree, chunk)]) if "detector" in project.aids else []
-        scrambled += sum(rating > aids.SCRAMBLED_ABOVE for rating in rated)
+        scrambled += sum(rating > SCRAMBLED_ABOVE for rating in rated)
         for tweet, rating in zip_longest(chunk, rated):
             tweet.scrambled = rating
         if changed == "romanised":

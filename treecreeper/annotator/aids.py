@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from treecreeper.parser.romanised.model import Romanised
     from treecreeper.parser.scrambling.detector import Detector
 
-# A tweet counts as scrambled above this probability.
-SCRAMBLED_ABOVE = 0.5
-
 
 @lru_cache(maxsize=4)
 def load(kind: Kind, path: Path) -> "Romanised | Detector":

@@ -6,14 +6,23 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, select, union
+from sqlalchemy import ColumnElement, literal, select, union
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator import tweets
 from treecreeper.annotator.access import Actor, Right
-from treecreeper.annotator.aids import SCRAMBLED_ABOVE
 from treecreeper.annotator.operations import Number
-from treecreeper.annotator.tables import GOLD, MODEL, Annotation, Assignment, Status, Thread, Tweet, user_layer
+from treecreeper.annotator.tables import (
+    GOLD,
+    MODEL,
+    SCRAMBLED_ABOVE,
+    Annotation,
+    Assignment,
+    Status,
+    Thread,
+    Tweet,
+    user_layer,
+)
 from treecreeper.settings import Settings
 
 PAGE = 50
@@ -61,7 +70,7 @@ def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
             asked = select(Thread.tweet_id).filter_by(project_id=project.id, resolved=False, needs_ruling=True)
             found.append(Tweet.id.in_(asked.where(actor.readable_threads())))
         case "scrambled":
-            found.append(Tweet.scrambled > SCRAMBLED_ABOVE)
+            found.append(Tweet.scrambled > literal(SCRAMBLED_ABOVE, literal_execute=True))
         case str(column_name):
             found.append(getattr(Tweet, column_name))
     return found

@@ -26,6 +26,7 @@ from treecreeper.annotator.sources.sampling import Sample, language_of
 from treecreeper.annotator.tables import (
     GOLD,
     MODEL,
+    SCRAMBLED_ABOVE,
     Annotation,
     Batch,
     SourceFile,
@@ -113,7 +114,7 @@ class Staging:
         least = options.romanised_percent
         if least and aids.romanised(db, project).percent_in_language(post.tokens()) < least:
             return "posts in other languages"
-        if options.only_scrambled and aids.rate(db, project, [post.tokens()])[0] <= aids.SCRAMBLED_ABOVE:
+        if options.only_scrambled and aids.rate(db, project, [post.tokens()])[0] <= SCRAMBLED_ABOVE:
             return "posts in canonical order"
         return None
 

@@ -14,6 +14,8 @@ from treecreeper.ud.scheme import Scheme, parse_scheme
 MODEL, GOLD = "model", "gold"
 # The user who holds the imported side of a tree that has changed both here and in its file.
 UPSTREAM = "upstream file"
+# A tweet counts as scrambled above this probability.
+SCRAMBLED_ABOVE = 0.5
 SPLITS = ("train", "dev", "test")
 
 
@@ -199,6 +201,7 @@ class Tweet(Base):
             *("project_id", "status", "split", "scrambled"),
             where="status = 'new' AND scrambled IS NOT NULL",
         ),
+        _partial("tweets_scrambled", "project_id", "position", where=f"scrambled > {SCRAMBLED_ABOVE}"),
         *(_marked("tweets", flag, "position") for flag in ("practice", "disputed", "unaided")),
         _IDS_NEVER_RETURN,
     )

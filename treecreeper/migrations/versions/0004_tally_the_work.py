@@ -64,8 +64,8 @@ def _for_postgresql(table: str, event: str, sides: dict[str, int]) -> None:
     op.execute(f"CREATE TRIGGER {name} AFTER {event} ON {table} REFERENCING {rows} EXECUTE FUNCTION {name}()")
 
 
-def _partial_index(name: str, columns: list[str], where: str) -> None:
-    op.create_index(name, "annotations", columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+def _partial_index(table: str, name: str, columns: list[str], where: str) -> None:
+    op.create_index(f"ix_{table}_{name}", table, columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
 
 
 def upgrade() -> None:
@@ -76,10 +76,11 @@ def upgrade() -> None:
         ) WHERE layer = 'gold' AND revision > 1
     """)
     op.drop_index("ix_annotations_effort", "annotations")
-    _partial_index("ix_annotations_made_here", ["project_id", "layer", "state", "submitted_at"], "words IS NOT NULL")
+    _partial_index("annotations", "made_here", ["project_id", "layer", "state", "submitted_at"], "words IS NOT NULL")
     _partial_index(
-        "ix_annotations_editor", ["project_id", "editor_id", "state", "submitted_at"], "editor_id IS NOT NULL"
+        "annotations", "editor", ["project_id", "editor_id", "state", "submitted_at"], "editor_id IS NOT NULL"
     )
+    _partial_index("tweets", "scrambled", ["project_id", "position"], "scrambled > 0.5")
     op.create_table(
         "work_tallies",
         sa.Column("id", sa.Integer(), nullable=False),
