@@ -1,5 +1,5 @@
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from support import SAMPLE_POSTS, case, counted_work, tallied_work
 
 from treecreeper.annotator import assignment, dashboard, job_runner, jobs, removal, rewrites, tallies
@@ -67,6 +67,9 @@ def test_the_tallies_follow_every_kind_of_work(team):
         team.edit(actor, tweets[3], "submit")
     assert (work()["one"], work()["two"]) == ((0, 0, 1), (1, 0, 0))
     statuses = tallies.statuses(team.db, team.project)
+    for kind in (Tally, WorkTally):
+        # No open connection has a negative id.
+        team.db.execute(update(kind).values(writer=-kind.writer))
     tallies.gather(team.db)
     assert (tallied_work(team.db), tallies.statuses(team.db, team.project)) == (counted_work(team.db), statuses)
-    assert [team.db.scalar(select(func.max(kind.writer))) for kind in (Tally, WorkTally)] == [0, 0]
+    assert [team.db.scalar(select(func.min(kind.writer))) for kind in (Tally, WorkTally)] == [0, 0]

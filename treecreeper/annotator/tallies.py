@@ -1,6 +1,6 @@
 """Counts that triggers keep true, so that a page need not count a project's rows."""
 
-from sqlalchemy import ColumnElement, delete, func, insert, literal, or_, select
+from sqlalchemy import ColumnElement, Integer, delete, func, insert, literal, or_, select, text
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.tables import Base, Batch, Project, Status, Tally, WorkTally
@@ -30,13 +30,17 @@ def statuses(db: Session, project: Project, batch_id: int | None = None) -> dict
 
 
 def gather(db: Session) -> None:
-    """Each connection to PostgreSQL leaves rows of its own. One worker at a time sums those that are not in use."""
+    """Each connection to PostgreSQL leaves rows of its own. This sums those of closed ones, so no edit waits for it."""
     if db.get_bind().dialect.name == "sqlite" or not db.scalar(select(func.pg_try_advisory_xact_lock(_GATHERING))):
         return
     for name, summed in _SUMS.items():
         table = Base.metadata.tables[name]
-        free = select(table.c.id).with_for_update(skip_locked=True)
-        gone = delete(table).where(table.c.id.in_(free)).returning(table).cte()
+        gone = (
+            delete(table)
+            .where(table.c.writer.not_in(text("SELECT pid FROM pg_stat_activity").columns(pid=Integer)))
+            .returning(table)
+            .cte()
+        )
         key = [column for column in gone.columns if column.name not in ("id", "writer", *summed)]
         sums = [func.sum(gone.c[each]) for each in summed]
         rows = select(*key, *sums, literal(0)).group_by(*key).having(or_(*(each != 0 for each in sums)))

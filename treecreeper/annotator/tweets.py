@@ -199,8 +199,8 @@ def draws_unaided(project: Project) -> ColumnElement[bool]:
 
 def apply_policy(db: Session, project: Project, which: ColumnElement[bool]) -> None:
     """A tweet that someone has seen keeps its pre-annotation, or its lack of one."""
-    statement = update(Tweet).where(which, ~is_touched()).values(unaided=draws_unaided(project))
-    db.execute(statement, execution_options=UNSYNCED)
+    differs = Tweet.unaided != (drawn := draws_unaided(project))
+    db.execute(update(Tweet).where(which, differs, ~is_touched()).values(unaided=drawn), execution_options=UNSYNCED)
     refresh(db, project, which)
 
 

@@ -144,9 +144,8 @@ def manage(tweet_id: int, layer: str, given: Management) -> Data:
 @takes(JSON, Wanted)
 def next_to_annotate(given: Wanted) -> Data:
     """Take a place on your next tweet."""
-    with pacing.in_turn():
-        tweet = assignment.next_tweet(db, actor, given.besides)
-        return {"state": tweet and _committed(tweet, actor.own_layer)}
+    tweet = assignment.next_tweet(db, actor, given.besides)
+    return {"state": tweet and _committed(tweet, actor.own_layer)}
 
 
 @blueprint.post(f"{PROJECT}/next/adjudicate")
