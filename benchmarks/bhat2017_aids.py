@@ -1,6 +1,10 @@
 """Measures the model of Romanised text and the scrambling detector."""
 
+import time
 from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import product, starmap
+from operator import gt
 from pathlib import Path
 from statistics import fmean
 
@@ -8,11 +12,13 @@ import wordfreq
 from harness import Figures, corpus
 from bhat2017_data import TWEETS_DEV, TWEETS_TRAIN, Data, hindi_orders
 
+from treecreeper.parser.pretrained import MULTILINGUAL
 from treecreeper.parser.romanised.candidates import without_optional_marks
 from treecreeper.parser.romanised.model import Romanised
 from treecreeper.parser.romanised.training import train_romanised
 from treecreeper.parser.romanised.word_files import Pairs, read_pairs, standard
-from treecreeper.parser.scrambling.detector import Detector, moves_arguments, train_detector
+from treecreeper.parser.scrambling.detector import Detector
+from treecreeper.parser.scrambling.detector_training import moves_arguments, train_detector
 from treecreeper.parser.scrambling.variants import Scrambling
 from treecreeper.ud import conllu
 from treecreeper.ud.scheme import Clauses
@@ -39,20 +45,25 @@ def _pair_files(data: Data) -> list[Path]:
     return [corpus(f"translit/{name}") for name in (PAIRS[1:2] if data.quick else PAIRS)]
 
 
-def transliterated_dev(data: Data, *, with_languages: bool = False) -> tuple[list[Tree], list[Tree]]:
-    """The dev tweets, and their copies with the model's spellings in place of the gold ones."""
+@cache
+def _romanised(data: Data) -> Romanised:
     if not (path := data.folder / "romanised.safetensors").exists():
         tagged = [_written(data, "tweets", data.read(TWEETS_TRAIN))]
         tagged += [] if data.quick else [corpus("language-id/hinglid.txt")]
         text = _written(data, "text", data.train + data.read(PUD))
-        train_romanised("hi", _pair_files(data), tagged, [text], [_word_counts(data)]).save(path)
-    gold = data.read(TWEETS_DEV)
-    copies = [tree.copy() for tree in gold]
-    for word in (word for tree in copies for word in tree.words):
+        sources = _pair_files(data), tagged, [text], [_word_counts(data)]
+        train_romanised("hi", *sources, pretrained=None if data.quick else MULTILINGUAL).save(path)
+    return Romanised.load(path)
+
+
+def transliterated_dev(data: Data, *, with_languages: bool = False, revise: bool = True) -> list[Tree]:
+    """The dev tweets, with the model's spellings in place of the gold ones."""
+    trees = data.read(TWEETS_DEV)
+    for word in _words(trees):
         word.set_misc(LANGUAGE, word.misc_value(LANGUAGE) if with_languages else None)
         word.set_misc(NORM, None)
-    Romanised.load(path).fill(copies)
-    return gold, copies
+    _romanised(data).fill(trees, revise=revise)
+    return trees
 
 
 def _words(trees: list[Tree]) -> list[Word]:
@@ -68,35 +79,30 @@ def _look_up(data: Data) -> dict[str, str]:
 
 
 def measure_romanised(data: Data, figures: Figures) -> None:
-    gold, found = map(_words, transliterated_dev(data))
-    told, tags = _words(transliterated_dev(data, with_languages=True)[1]), [word.misc_value(LANGUAGE) for word in gold]
-    identified = [
-        tag == word.misc_value(LANGUAGE) for tag, word in zip(tags, found, strict=True) if tag in ("hi", "en")
-    ]
+    gold, table = _words(data.read(TWEETS_DEV)), _look_up(data)
+    tags = [word.misc_value(LANGUAGE) for word in gold]
 
     def exact(spellings: Iterable[str], read: Callable[[str], str] = str) -> float:
         rows = zip(tags, gold, spellings, strict=True)
         return 100 * fmean(read(word.reading) == read(spelling) for tag, word, spelling in rows if tag == "hi")
 
-    print("\nRomanised text, on hindi-english dev")
-    figures.add(f"Language of {len(identified):,} hi and en words, %", 100 * fmean(identified), least=data.target(95))
-    ours, table = [word.reading for word in told], _look_up(data)
-    figures.add(f"Exact spelling of its {tags.count('hi'):,} Hindi words, %", exact(ours), least=data.target(88))
+    for revise in (False, True):
+        print(f"\nRomanised text, on hindi-english dev, {'with' if revise else 'without'} the pretrained model")
+        found = _words(transliterated_dev(data, revise=revise))
+        told = [word.reading for word in _words(transliterated_dev(data, with_languages=True, revise=revise))]
+        right = [tag == word.misc_value(LANGUAGE) for tag, word in zip(tags, found, strict=True) if tag in ("hi", "en")]
+        figures.add(f"Language of {len(right):,} hi and en words, %", 100 * fmean(right), least=data.target(95))
+        target = data.target(88) if revise else None
+        figures.add(f"Exact spelling of its {tags.count('hi'):,} Hindi words, %", exact(told), least=target)
+        figures.add("  with nukta ignored, and chandrabindu as anusvara", exact(told, without_optional_marks))
+        figures.add("  with the model's languages in place of the gold ones", exact(word.reading for word in found))
     figures.add("  by plain look-up", exact(table.get(standard(word.form), "") for word in gold))
-    figures.add("  with nukta ignored, and chandrabindu as anusvara", exact(ours, without_optional_marks))
-    figures.add("  with the model's languages in place of the gold ones", exact(word.reading for word in found))
 
 
-def measure_detector(data: Data, figures: Figures) -> None:
-    if not (path := data.folder / "detector.safetensors").exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        train_detector(data.train, Scrambling()).save(path)
-    detector = Detector.load(path)
-
+def _measure(detector: Detector, data: Data, figures: Figures) -> None:
     def flagged(trees: list[Tree]) -> float:
         return 100 * fmean(rating > 0.5 for rating in detector.rate(trees))
 
-    print(f"\nThe detector, on {len(data.variants):,} held-out sentences and a synthetic variant of each")
     right = 100 - flagged(data.originals), flagged(data.variants)
     figures.add("Accuracy, %", fmean(right), least=data.target(97))
     figures.add("  on the originals", right[0])
@@ -109,3 +115,17 @@ def measure_detector(data: Data, figures: Figures) -> None:
     canonical = [tree for tree in data.tweets if set(hindi_orders(tree)) == {"SOV"}]
     figures.add(f"Flagged of {len(data.scrambled_tweets)} real tweets not in SOV, %", flagged(data.scrambled_tweets))
     figures.add(f"Flagged of {len(canonical)} real tweets in SOV, %", flagged(canonical))
+    ranked = product(detector.rate(data.scrambled_tweets), detector.rate(canonical))
+    figures.add("  how often one not in SOV is rated above one in it, %", 100 * fmean(starmap(gt, ranked)))
+    started = time.perf_counter()
+    figures.add("Tweets rated in a second", len(detector.rate(data.tweets)) / (time.perf_counter() - started))
+
+
+def measure_detector(data: Data, figures: Figures) -> None:
+    kinds = {"convolutional": None} | ({} if data.quick else {"pretrained": MULTILINGUAL})
+    for kind, pretrained in kinds.items():
+        if not (path := data.folder / f"{kind}-detector.safetensors").exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            train_detector(data.train, Scrambling(), pretrained=pretrained).save(path)
+        print(f"\nThe {kind} detector, on {len(data.variants):,} held-out sentences and a synthetic variant of each")
+        _measure(Detector.load(path), data, figures)

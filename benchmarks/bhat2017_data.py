@@ -26,7 +26,7 @@ def hindi_orders(tree: Tree) -> list[str]:
     return [clause.order for clause in found if clause.order in ORDERS]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Data:
     folder: Path
     quick: bool

@@ -103,7 +103,7 @@ class Parsers:
             SCRAMBLED: data.variants,
             "Tweets, gold spelling": data.tweets,
             "Of those, not SOV": data.scrambled_tweets,
-            "Dev tweets, the model's spelling": transliterated_dev(data)[1],
+            "Dev tweets, the model's spelling": transliterated_dev(data),
         }
         models = {name: self.model(name, plan) for name, plan in self.plans.items()}
         print(f"\nThe recipe {self.recipe}, on {len(data.train):,} trees, for {self.words:,} words, with one seed.")

@@ -9,10 +9,12 @@ from treecreeper.annotator import assignment, job_runner, jobs, listing
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.app import create_app
 from treecreeper.errors import UserError
+from treecreeper.parser.pretrained import MULTILINGUAL
 from treecreeper.parser.romanised.alignment import align
 from treecreeper.parser.romanised.model import Romanised
 from treecreeper.parser.romanised.training import train_romanised
 from treecreeper.parser.romanised.word_files import read_counts, read_pairs, read_tagged
+from treecreeper.parser.scrambling.detector import Detector
 from treecreeper.ud import conllu, token_edits
 from treecreeper.ud.plain_tokens import plain_tree
 
@@ -149,6 +151,29 @@ def test_a_project_filters_orders_and_spells_with_its_aids(team, aids, tmp_path)
     }
     run("aid", "remove", "birds", "detector")
     assert {tweet.scrambled for tweet in team.tweets} == {None}
+
+
+def test_an_import_holds_no_write_lock_while_the_detector_runs(team, aids, monkeypatch):
+    run("aid", "add", "birds", aids / "detector")
+    team.db.expire_all()
+    writing = []
+
+    def rate(_, trees):
+        writing.append(team.db.connection().connection.driver_connection.in_transaction)
+        return [1.0] * len(trees)
+
+    monkeypatch.setattr(Detector, "rate", rate)
+    team.load([SCRAMBLED], only_scrambled=True, drop_copies=True)
+    assert writing == [False, False]
+
+
+def test_the_page_builds_on_a_pretrained_model_only_when_asked(home, team):
+    app = create_app(home)
+    app.config.update(TESTING=True, WTF_CSRF_ENABLED=False)
+    client = signed_in_client(app, team.lead.user)
+    for given, wanted in (["false", "true"], MULTILINGUAL), (["false"], None):
+        client.post(f"/projects/{team.project.id}/models/aids", data={"kind": "detector", "pretrained": given})
+        assert jobs.recent(team.db, team.project, 1)[0].arguments["pretrained"] == wanted
 
 
 def test_the_pages_train_upload_compare_and_convert(home, team, aids):

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 import pytest
-import torch
 from support import SAMPLE_POSTS, TINY_RECIPE, case_tree, forms, heads, tree_of
+from tiny_bert import tiny_bert
 
 from treecreeper.errors import UserError
 from treecreeper.parser import distillation, evaluation
@@ -156,14 +156,7 @@ def test_data_without_arcs_is_refused():
 
 
 def test_a_transformer_trains_and_reads_past_its_window(sample_trees, tmp_path):
-    transformers = pytest.importorskip("transformers")
-    letters = sorted(set("".join(SAMPLE_POSTS).lower()) - {" "})
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
-    torch.manual_seed(0)
-    config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=40, **sizes)
-    transformers.BertModel(config).save_pretrained(tmp_path / "bert")
-    transformers.BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(tmp_path / "bert")
+    tiny_bert(tmp_path / "bert", "".join(SAMPLE_POSTS))
     encoder = TransformerSettings(kind="transformer", names={"default": str(tmp_path / "bert")}, word_dropout=0.01)
     schedule = RECIPE.schedule.model_copy(update={"pretrained_rate": 0.003, "epochs": 60})
     plan = plan_of(sample_trees[:2], recipe=RECIPE.model_copy(update={"encoder": encoder, "schedule": schedule}))

@@ -29,6 +29,7 @@ _NO_VERSION = 0
 class Training(Settings):
     kind: Kind
     files: dict[Role, list[Path]]
+    pretrained: str | None = None
 
 
 def _set(db: Session, actor: Actor, kind: Kind, file: str | None) -> None:
@@ -91,7 +92,8 @@ def keep_upload(db: Session, name: str, stream: IO[bytes]) -> Path:
 def train(db: Session, project: Project, wanted: Training, report: Report) -> str:
     """Bulk work. Without a treebank, the detector learns from the gold train split."""
     from treecreeper.parser.romanised.training import train_romanised
-    from treecreeper.parser.scrambling.detector import Detector, train_detector
+    from treecreeper.parser.scrambling.detector import Detector
+    from treecreeper.parser.scrambling.detector_training import train_detector
     from treecreeper.parser.scrambling.variants import Scrambling
     from treecreeper.parser.texts import read_sentences
 
@@ -103,7 +105,9 @@ def train(db: Session, project: Project, wanted: Training, report: Report) -> st
         trees = [tree for path in files("treebanks") for tree in conllu.read_file(path)]
         trees = trees or list(conllu.read("".join(own).split("\n")))
         texts = [tree for path in files("texts") for tree in read_sentences(path)]
-        return train_detector(trees, Scrambling(labels=project.scheme.clauses), texts, report=report)
+        return train_detector(
+            trees, Scrambling(labels=project.scheme.clauses), texts, report=report, pretrained=wanted.pretrained
+        )
 
     with tempfile.TemporaryDirectory() as scratch:
         made = Path(scratch) / "aid"
@@ -111,7 +115,7 @@ def train(db: Session, project: Project, wanted: Training, report: Report) -> st
             new_detector().save(made)
         else:
             sources = files("pairs"), files("tagged"), files("texts"), files("counts")
-            train_romanised(project.language, *sources, report=report).save(made)
+            train_romanised(project.language, *sources, report=report, pretrained=wanted.pretrained).save(made)
         with made.open("rb") as stream:
             add(db, Actor(project), made.name, stream)
     db.commit()

@@ -40,13 +40,13 @@ def detector(db: Session, project: Project) -> "Detector":
     return cast("Detector", _of(db, project, "detector"))
 
 
-def spell(db: Session, project: Project, trees: Sequence[Tree]) -> None:
+def spell(db: Session, project: Project, trees: Sequence[Tree], *, revise: bool = True) -> None:
     """In place, if the project has a model of Romanised text."""
     if "romanised" in project.aids:
-        romanised(db, project).fill(trees)
+        romanised(db, project).fill(trees, revise=revise)
 
 
 def rate(db: Session, project: Project, trees: Sequence[Tree]) -> list[float]:
-    """The probability that each is scrambled."""
-    spell(db, project, copies := [tree.without_annotation() for tree in trees])
+    """The probability that each is scrambled. Unrevised spellings do for that, and keep imports quick."""
+    spell(db, project, copies := [tree.without_annotation() for tree in trees], revise=False)
     return detector(db, project).rate(copies)

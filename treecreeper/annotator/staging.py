@@ -185,7 +185,6 @@ class _File:
     def _prepare(self, post: Post) -> dict[str, int]:
         if not post.tree and not self.run.options.keep_handles:
             post.text = pseudonymise(post.text, self.run.project.secret, post.handles)
-            self.run.batch.pseudonymised = True
         # Given splits need no help to keep a document together.
         if post.tree and not self.split:
             if post.tree.starts_document:
@@ -221,6 +220,8 @@ class _File:
         places, incoming = self._compare(known) if known else ({}, [])
         trees = self._tree_rows([post for post, _ in incoming] + [post for _, post, _ in new if post.tree])
         ids = self._add_tweets(new)
+        # Not before the tweets are rated, since the first write takes SQLite's only lock.
+        run.batch.pseudonymised |= not (run.options.keep_handles or all(post.tree for post in chunk))
         # Gold and the model's trees of hidden tweets need no staging, which keeps the last transaction short.
         direct = run.layer if run.layer in (GOLD, MODEL) else staged_layer(run.batch)
         homes = [{"tweet_id": each, "layer": staged_layer(run.batch), "batch_id": run.batch.id} for _, each in incoming]

@@ -11,6 +11,7 @@ from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import done, form, uploads
 from treecreeper.errors import UserError
 from treecreeper.parser.aid_files import TITLES, Kind
+from treecreeper.parser.pretrained import MULTILINGUAL
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("aids", __name__, url_prefix=f"{PROJECT}/models/aids")
@@ -19,6 +20,7 @@ _JOBS_SHOWN = 3
 
 class Chosen(Settings):
     kind: Kind
+    pretrained: bool = False
 
 
 def _refreshing(kind: Kind, message: str) -> ResponseReturnValue:
@@ -35,11 +37,13 @@ def page() -> str:
 @blueprint.post("")
 @allow(Right.MANAGE, uploads=True)
 def train() -> ResponseReturnValue:
-    kind = form(Chosen).kind
+    chosen = form(Chosen)
     files = {
         role: [aid_changes.keep_upload(db, *file) for file in uploads(role)] for role in get_args(aid_changes.Role)
     }
-    jobs.submit(db, actor.project, jobs.AID, aid_changes.Training(kind=kind, files=files).model_dump(mode="json"))
+    # A page names no model of its own, or a lead could have the server read any folder.
+    wanted = aid_changes.Training(kind=chosen.kind, files=files, pretrained=MULTILINGUAL if chosen.pretrained else None)
+    jobs.submit(db, actor.project, jobs.AID, wanted.model_dump(mode="json"))
     return done(None, ".page")
 
 

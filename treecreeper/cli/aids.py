@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 
 Files = tuple[Path, ...]
 _out_option = click.option("--out", required=True, type=click.Path(path_type=Path), help="The new aid's file.")
+_pretrained_option = click.option(
+    "--pretrained",
+    metavar="NAME",
+    help="A Hugging Face model or its folder, such as FacebookAI/xlm-roberta-base. More accurate, and much slower.",
+)
 
 
 def _prepare_out(out: Path) -> None:
@@ -42,17 +47,25 @@ def aid() -> None:
 @click.option("--tagged", multiple=True, type=FILE, help="CoNLL-U with Lid= and Norm=, or lines of word and language.")
 @texts_option
 @click.option("--counts", multiple=True, type=FILE, help="Lines of a word in standard spelling and its count.")
+@_pretrained_option
 @seed_option
 @_out_option
 def train_romanised(
-    language: str, pairs: Files, tagged: Files, texts: Files, counts: Files, seed: int, out: Path
+    language: str,
+    pairs: Files,
+    tagged: Files,
+    texts: Files,
+    counts: Files,
+    pretrained: str | None,
+    seed: int,
+    out: Path,
 ) -> None:
     """Learn to identify each word's language, and to spell it in the standard way."""
     from treecreeper.parser.romanised import training
 
     _prepare_out(out)
     with progress_bars() as report:
-        training.train_romanised(language, pairs, tagged, texts, counts, seed, report).save(out)
+        training.train_romanised(language, pairs, tagged, texts, counts, seed, report, pretrained).save(out)
     click.echo(out)
 
 
@@ -60,11 +73,14 @@ def train_romanised(
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @scheme_of_labels
 @texts_option
+@_pretrained_option
 @seed_option
 @_out_option
-def train_detector(files: Files, scheme: str | None, texts: Files, seed: int, out: Path) -> None:
+def train_detector(
+    files: Files, scheme: str | None, texts: Files, pretrained: str | None, seed: int, out: Path
+) -> None:
     """Learn to tell the sentences of treebanks from their scrambled variants."""
-    from treecreeper.parser.scrambling import detector
+    from treecreeper.parser.scrambling import detector_training
     from treecreeper.parser.scrambling.variants import Scrambling
     from treecreeper.parser.texts import read_sentences
     from treecreeper.ud.conllu import read_file
@@ -76,7 +92,7 @@ def train_detector(files: Files, scheme: str | None, texts: Files, seed: int, ou
     )
     more = [tree for path in texts for tree in read_sentences(path)]
     with progress_bars() as report:
-        detector.train_detector(trees, settings, more, seed, report).save(out)
+        detector_training.train_detector(trees, settings, more, seed, report, pretrained).save(out)
     click.echo(out)
 
 
@@ -132,7 +148,7 @@ def detect(file: Path, detector: Path, romanised: Path | None, above: float) -> 
 
     trees = read_sentences(file)
     if romanised:
-        Romanised.load(romanised).fill(trees)
+        Romanised.load(romanised).fill(trees, revise=False)
     rated = zip(Detector.load(detector).rate(trees), trees, strict=True)
     lines = [f"{rating:.3f}\t{tree.text}\n" for rating, tree in rated if rating > above or not above]
     sys.stdout.writelines(lines)

@@ -1,10 +1,11 @@
-"""What the aids' networks share: hashed words in, and a class out for each word or each sentence."""
+"""What the aids' networks share: words in, and a class out for each word or each sentence."""
 
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
@@ -13,9 +14,9 @@ from torch import Tensor, nn
 
 from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
-from treecreeper.parser.encoders import Features, HashedEncoder
+from treecreeper.parser.encoders import Encoder, Features, RecurrentEncoder
 from treecreeper.parser.progress import Report
-from treecreeper.parser.recipe import HashedSettings, Schedule
+from treecreeper.parser.recipe import Schedule
 from treecreeper.parser.trainer import Course, Trainer
 
 # The class of a word that teaches nothing.
@@ -25,6 +26,7 @@ UNKNOWN = -100
 @dataclass(slots=True)
 class Case:
     features: Features
+    size: int
     classes: Sequence[int]
     auxiliary: bool
 
@@ -32,39 +34,62 @@ class Case:
     def words(self) -> int:
         return len(self.features)
 
-    size = words
-
 
 class Classifier(nn.Module, ABC):
-    def __init__(self, settings: HashedSettings) -> None:
+    # What a sentence's first decision counts for in learning, beside each of the others.
+    first_weight = 1
+
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
-        self.encoder = HashedEncoder(settings)
+        self.encoder = encoder
 
     @abstractmethod
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
-        """[sentences, decisions, classes], for sentences of one length."""
+        """[sentences, decisions, classes], for sentences of one size."""
 
     def cases(
         self, sentences: Sequence[Sequence[str]], classes: Sequence[Sequence[int]], *, auxiliary: bool = False
     ) -> list[Case]:
-        return [Case(*pair, auxiliary) for pair in zip(self.encoder.prepare(sentences), classes, strict=True)]
+        rows = zip(self.encoder.prepare(sentences), classes, strict=True)
+        return [Case(features, self.encoder.size(features), own, auxiliary) for features, own in rows]
 
     def loss(self, batch: list[Case]) -> Tensor:
         logits = self([case.features for case in batch], [case.auxiliary for case in batch]).float()
-        wanted = torch.tensor([case.classes for case in batch], device=logits.device)
-        return nn.functional.cross_entropy(logits.mT, wanted, ignore_index=UNKNOWN, reduction="sum")
+        rows = [[*case.classes, *[UNKNOWN] * (logits.shape[1] - len(case.classes))] for case in batch]
+        wanted = torch.tensor(rows, device=logits.device)
+        losses = nn.functional.cross_entropy(logits.mT, wanted, ignore_index=UNKNOWN, reduction="none")
+        return self.first_weight * losses[:, 0].sum() + losses[:, 1:].sum()
 
     def fit(self, stage: str, course: Course[Case], schedule: Schedule, seed: int, report: Report) -> None:
-        """These train in a minute or so, and keep no checkpoint."""
-        with tempfile.TemporaryDirectory() as workshop, hardware.threads(1):
+        """No checkpoint is kept."""
+        with tempfile.TemporaryDirectory() as workshop, hardware.threads(self.encoder.threads):
             Trainer(Path(workshop), seed, report).fit(stage, self, self.loss, course, schedule, dict)
-        self.to("cpu", torch.float32)
+        self.settled()
+
+    def settled(self) -> Self:
+        """On the device and in the precision in which it runs best."""
+        if isinstance(self.encoder, RecurrentEncoder):
+            return self.to("cpu", torch.float32)
+        return self.to(hardware.device(), hardware.precision())
 
     @torch.inference_mode()
-    @hardware.threads(1)
     def probabilities(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
         """For each sentence, [decisions, classes]."""
         features, found = self.encoder.prepare(sentences) if sentences else [], dict[int, NDArray[np.float32]]()
-        for batch in batches([*map(len, features)], self.encoder.batch_budget):
-            found.update(zip(batch, self([features[i] for i in batch]).softmax(-1).numpy(), strict=True))
+        with hardware.threads(self.encoder.threads):
+            for batch in batches([*map(self.encoder.size, features)], self.encoder.batch_budget):
+                found.update(zip(batch, self([features[i] for i in batch]).softmax(-1).cpu().numpy(), strict=True))
         return [found[index] for index in range(len(features))]
+
+
+@hardware.threads(1)
+def minimise(module: nn.Module, loss: Callable[[], Tensor], steps: int) -> None:
+    """For a model so small that each step can see all of the data."""
+    optimiser = torch.optim.LBFGS(module.parameters(), max_iter=steps, history_size=10, line_search_fn="strong_wolfe")
+
+    def step() -> Tensor:
+        optimiser.zero_grad()
+        torch.autograd.backward(value := loss())
+        return value.detach()
+
+    optimiser.step(step)  # type: ignore[no-untyped-call]

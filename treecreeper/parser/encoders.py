@@ -45,6 +45,8 @@ class Encoder(nn.Module, ABC):
     width: int
     # How many units of `size` a batch holds when parsing.
     batch_budget: int
+    # How many threads it gains from. None is all.
+    threads: int | None = None
 
     def __init__(self, input_width: int) -> None:
         super().__init__()
@@ -113,7 +115,7 @@ def _case_of(letter: re.Match[str]) -> str:
 class RecurrentEncoder(Encoder, ABC):
     """A vector for each word by itself, under residual BiLSTM layers."""
 
-    batch_budget = 2048
+    batch_budget, threads = 2048, 1
 
     def __init__(self, settings: HashedSettings | CharacterSettings) -> None:
         super().__init__(settings.embedding)

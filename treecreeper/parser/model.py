@@ -16,6 +16,7 @@ from treecreeper.parser.encoders import Encoder, HashedEncoder
 from treecreeper.parser.lexicon import Lexicon
 from treecreeper.parser.network import Network
 from treecreeper.parser.prediction import Predictor
+from treecreeper.parser.pretrained import Source, load_pretrained
 from treecreeper.parser.recipe import ArcEagerSettings, CharacterSettings, HashedSettings, NeuralTaggerSettings
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights
 from treecreeper.parser.tagging.neural_tagger import NeuralTagger
@@ -79,8 +80,8 @@ class Model(nn.Module):
             return HashedEncoder(settings)
         if isinstance(settings, CharacterSettings):
             return CharacterEncoder(settings, self.lexicon, self.vocabulary.upos, self.tag)
-        source = self.folder / ARCHITECTURE if self.folder else settings.name_for(self.card.language)
-        return TransformerEncoder(settings, source, pretrained=self.folder is None)
+        place = self.folder / ARCHITECTURE if self.folder else settings.name_for(self.card.language)
+        return TransformerEncoder(settings, *load_pretrained(Source(place, has_weights=self.folder is None)))
 
     def _new_member(self) -> StackLSTM | FeatureParser:
         encoder, settings = self._new_encoder(), self.card.recipe.transitions

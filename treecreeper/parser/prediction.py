@@ -13,7 +13,7 @@ from treecreeper.parser.batching import batches
 from treecreeper.parser.card import Card
 from treecreeper.parser.decoding import are_trees, best_tree
 from treecreeper.parser.doubt import RELATION_CHOICES, Doubt
-from treecreeper.parser.encoders import RecurrentEncoder, pieces_of
+from treecreeper.parser.encoders import pieces_of
 from treecreeper.parser.lemmas import apply_rule
 from treecreeper.parser.network import Network, Reading
 from treecreeper.parser.vocabulary import Vocabulary
@@ -54,7 +54,7 @@ class Predictor:
         """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` gets no doubt."""
         found: list[Doubt | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
-        with hardware.threads(1 if isinstance(self.network.encoder, RecurrentEncoder) else None):
+        with hardware.threads(self.network.encoder.threads):
             for batch, reading in self.read([trees[index] for index in short], _DOUBT_BATCH_SHARE if doubts else 1):
                 sentences = [trees[short[i]].words for i in batch]
                 arcs = self._calibrated(reading.arcs(), "head").log_softmax(-1)

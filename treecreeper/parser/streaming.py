@@ -14,7 +14,6 @@ import treecreeper
 from treecreeper.errors import UserError
 from treecreeper.garbage import without_collection
 from treecreeper.parser import hardware
-from treecreeper.parser.encoders import RecurrentEncoder
 from treecreeper.ud import conllu
 from treecreeper.ud.text import is_storable, one_line
 from treecreeper.ud.tree import Tree
@@ -68,7 +67,7 @@ def run(
     """Apply `work` to chunks of the items. A small network gains nothing from threads, so it gets processes."""
     stream = iter(items)
     chunks = iter(lambda: list(islice(stream, _CHUNK)), [])
-    small = isinstance(model.network.encoder, RecurrentEncoder) and hardware.device().type == "cpu"
+    small = model.network.encoder.threads == 1 and hardware.device().type == "cpu"
     workers = threads or os.cpu_count() or 1
     shared = small and workers > 1 and model.folder is not None
     for chunk in islice(chunks, _CHUNKS_BEFORE_WORKERS if shared else None):

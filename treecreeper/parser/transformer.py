@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treecreeper.errors import UserError
 from treecreeper.parser.encoders import Encoder, Features, normalise, number_types
+from treecreeper.parser.pretrained import subword_ids
 from treecreeper.parser.recipe import TransformerSettings
 
 # A longer word keeps its first and last subwords.
@@ -22,24 +22,7 @@ _LONGEST_WINDOW = 512
 class TransformerEncoder(Encoder):
     batch_budget = 1024
 
-    def __init__(self, settings: TransformerSettings, source: str | Path, *, pretrained: bool) -> None:
-        """Without `pretrained`, `source` gives only the architecture and the subwords."""
-        try:
-            import transformers
-        except ImportError:
-            raise UserError("This model needs transformers. Install Treecreeper with the extra `accurate`.") from None
-        library: Any = transformers
-        library.logging.set_verbosity_error()
-        library.logging.disable_progress_bar()
-        try:
-            subwords = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-            if pretrained:
-                model = library.AutoModel.from_pretrained(source, use_safetensors=True, trust_remote_code=False)
-            else:
-                config = library.AutoConfig.from_pretrained(source, trust_remote_code=False)
-                model = library.AutoModel.from_config(config, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise UserError(f"The encoder {source} could not be loaded: {error}") from None
+    def __init__(self, settings: TransformerSettings, model: Any, subwords: Any) -> None:
         super().__init__(model.get_input_embeddings().embedding_dim)
         # Most subwords never occur in a treebank; moving only the others would set them apart.
         model.get_input_embeddings().weight.requires_grad = False
@@ -57,10 +40,9 @@ class TransformerEncoder(Encoder):
         types, places, ranges = number_types(sentences)
         written = [" " * (piece[0] == " ") + normalise(piece.lstrip(" ")) for piece in types]
         table = np.full((len(types), _SUBWORDS), _UNUSED, np.int32)
-        encoded = self.subwords(written, add_special_tokens=False, split_special_tokens=True)["input_ids"]
-        for row, ids in zip(table, encoded, strict=True):
+        for row, ids in zip(table, subword_ids(self.subwords, written), strict=True):
             kept = ids if len(ids) <= _SUBWORDS else ids[: _SUBWORDS // 2] + ids[-_SUBWORDS // 2 :]
-            row[: len(kept) or 1] = kept or self.subwords.unk_token_id
+            row[: len(kept)] = kept
         rows = table[places]
         return [rows[start:end] for start, end in ranges]
 

@@ -1,22 +1,26 @@
 """Back-transliteration and normalisation as one model, decoded over the sentence with a language model."""
 
 import heapq
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from math import log
 from operator import mul
-
-import torch
+from typing import NamedTuple
 
 from treecreeper.parser.ngrams import EDGE
 from treecreeper.parser.romanised.candidates import Proposer
-from treecreeper.parser.romanised.ranking import Ranker, cues
+from treecreeper.parser.romanised.ranking import Option, Ranker, Slot, options_at, slots_in
 
 # How many of a word's best spellings the language model chooses among.
 _OPTIONS = 4
 # A score, and a spelling.
-Option = tuple[float, str]
-_END: list[Option] = [(0, EDGE)]
+Scored = tuple[float, str]
+_END: list[Scored] = [(0, EDGE)]
+
+
+class Draft(NamedTuple):
+    spellings: list[str]
+    # For each word.
+    options: list[list[Option]]
 
 
 class Normaliser:
@@ -24,31 +28,28 @@ class Normaliser:
         self.proposer, self.ranker = proposer, ranker
         self.attraction_weights: list[float] = ranker.attraction_weights().tolist()
 
-    def _options(self, typed: Sequence[str], languages: Sequence[str], given: Sequence[bool]) -> Iterator[list[Option]]:
-        proposer = self.proposer
-        candidates = [
-            proposer.candidates(word) if language == proposer.lists.language and not is_given else []
-            for word, language, is_given in zip(typed, languages, given, strict=True)
-        ]
-        signs = [each.signs for word in candidates for each in word]
-        rows = [cues(typed, languages, place, each.spelling) for place, word in enumerate(candidates) for each in word]
-        with torch.inference_mode():
-            scores = iter(self.ranker(torch.tensor(signs), torch.tensor(rows)).mean(1).tolist() if signs else [])
-        for word, language, is_given, ranked in zip(typed, languages, given, candidates, strict=True):
-            options = list(zip(islice(scores, len(ranked)), (each.spelling for each in ranked), strict=True))
-            if not options and not is_given:
-                options = [(log(count), seen) for seen, count in proposer.spellings(word, language).items()]
-            yield heapq.nlargest(_OPTIONS, options) or [(0, word)]
+    def decode(self, typed: Sequence[str], languages: Sequence[str], given: Sequence[bool]) -> Draft:
+        """A word that is `given` stays."""
+        options = [[] if given[at] else options_at(self.proposer, typed, languages, at) for at in range(len(typed))]
+        lattice = []
+        for at, scores in enumerate(self.ranker.scores(options)):
+            scored = [*zip(scores, (each.spelling for each in options[at]), strict=True)]
+            if not scored and not given[at]:
+                scored = [(log(n), seen) for seen, n in self.proposer.spellings(typed[at], languages[at]).items()]
+            lattice.append(heapq.nlargest(_OPTIONS, scored) or [(0, typed[at])])
+        return Draft(self._viterbi(lattice), options)
+
+    def slots(self, drafts: Sequence[Draft]) -> list[Slot]:
+        return [slot for draft in drafts for slot in slots_in(self.proposer, *draft)]
 
     def _attraction(self, before: str, word: str) -> float:
         return float(sum(map(mul, self.attraction_weights, self.proposer.attraction(before, word))))
 
-    def decode(self, typed: Sequence[str], languages: Sequence[str], given: Sequence[bool]) -> list[str]:
-        """The likeliest spellings of a whole sentence, by the Viterbi algorithm. A word that is `given` stays."""
+    def _viterbi(self, lattice: list[list[Scored]]) -> list[str]:
         paths: list[tuple[float, tuple[str, ...]]] = [(0, (EDGE,))]
-        for options in [*self._options(typed, languages, given), _END]:
+        for scored in [*lattice, _END]:
             paths = [
                 max((score + own + self._attraction(path[-1], word), (*path, word)) for score, path in paths)
-                for own, word in options
+                for own, word in scored
             ]
         return list(paths[0][1][1:-1])

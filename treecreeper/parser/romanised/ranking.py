@@ -1,6 +1,8 @@
 """Learns from spelled posts how much each sign of a candidate, and each word beside it, speaks for it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import mul
 from typing import NamedTuple
 from zlib import crc32
 
@@ -8,9 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from treecreeper.parser import hardware
+from treecreeper.parser.classifiers import minimise
 from treecreeper.parser.ngrams import EDGE
 from treecreeper.parser.progress import Progress, Report
-from treecreeper.parser.romanised.candidates import USUAL_WEIGHTS, Candidate, Lists, Proposer, Signs
+from treecreeper.parser.romanised.candidates import Lists, Proposer
 from treecreeper.parser.romanised.evidence import Post
 
 _CUE_ROWS = 1 << 18
@@ -22,7 +25,7 @@ _MOST_WORDS = 40_000
 _USUAL_ATTRACTION = 0.3
 
 
-def cues(typed: Sequence[str], languages: Sequence[str], place: int, spelling: str) -> list[int]:
+def _cues(typed: Sequence[str], languages: Sequence[str], place: int, spelling: str) -> list[int]:
     """Rows for the spelling, or its ending, together with the word as typed or with a neighbour."""
 
     def at(row: Sequence[str], offset: int) -> str:
@@ -38,12 +41,66 @@ def cues(typed: Sequence[str], languages: Sequence[str], place: int, spelling: s
     return [crc32("\t".join(pair).encode(), kind) % _CUE_ROWS for kind, pair in enumerate(found)]
 
 
+class Option(NamedTuple):
+    """One candidate of one word of a sentence."""
+
+    spelling: str
+    signs: Sequence[float]
+    cues: list[int]
+    # To both neighbours, once those are spelled.
+    attraction: Sequence[float] = ()
+
+
+class Slot(NamedTuple):
+    """A word that has several options, in a sentence of right spellings or of guessed ones."""
+
+    sentence: list[str]
+    place: int
+    options: list[Option]
+
+    def matches(self) -> list[bool]:
+        return [each.spelling == self.sentence[self.place] for each in self.options]
+
+
+def options_at(proposer: Proposer, typed: Sequence[str], languages: Sequence[str], place: int) -> list[Option]:
+    candidates = proposer.candidates(typed[place]) if languages[place] == proposer.lists.language else []
+    return [Option(*each, _cues(typed, languages, place, each.spelling)) for each in candidates]
+
+
+def slots_in(proposer: Proposer, sentence: list[str], options: Sequence[list[Option]]) -> Iterator[Slot]:
+    around = [EDGE, *sentence, EDGE]
+
+    def placed(option: Option, place: int) -> Option:
+        word = option.spelling
+        sides = zip(proposer.attraction(around[place], word), proposer.attraction(word, around[place + 2]), strict=True)
+        return option._replace(attraction=[*map(sum, sides)])
+
+    for place, own in enumerate(options):
+        if len(own) > 1:
+            yield Slot(sentence, place, [placed(option, place) for option in own])
+
+
+def practice_slots(lists: Lists, posts: Sequence[Post], report: Report) -> list[Slot]:
+    """Each post is described by the other folds alone, so that it is as new to them as later posts will be."""
+    slots: list[Slot] = []
+    for fold in range(min(_FOLDS, len(posts))):
+        report(Progress("spellings", fold, _FOLDS))
+        proposer = Proposer(lists, [post for number, post in enumerate(posts) if number % _FOLDS != fold])
+        for post in posts[fold::_FOLDS]:
+            if len(slots) < _MOST_WORDS * (fold + 1) / _FOLDS:
+                typed, meant, languages = zip(*post, strict=True)
+                options = [options_at(proposer, typed, languages, place) for place in range(len(post))]
+                slots += [slot for slot in slots_in(proposer, [*meant], options) if any(slot.matches())]
+    report(Progress("spellings", _FOLDS, _FOLDS))
+    return slots
+
+
 class Ranker(nn.Module):
     """Its scores are corrections to the usual ones, so that few posts, or none, leave those as they are."""
 
-    def __init__(self) -> None:
+    def __init__(self, usual_weights: Sequence[float]) -> None:
         super().__init__()
-        count = len(Signs._fields)
+        self.usual_weights, count = usual_weights, len(usual_weights)
         self.cues = nn.Parameter(torch.zeros(_CUE_ROWS))
         self.weights, self.attraction = nn.Parameter(torch.zeros(count)), nn.Parameter(torch.zeros(2))
         self.hidden = nn.Linear(count, _NETWORKS * _HIDDEN)
@@ -56,69 +113,44 @@ class Ranker(nn.Module):
     def forward(self, signs: Tensor, rows: Tensor) -> Tensor:
         """[candidates, networks]"""
         scaled = (signs - self.mean) / self.spread
-        shared = signs @ signs.new_tensor(USUAL_WEIGHTS) + scaled @ self.weights
+        shared = signs @ signs.new_tensor(self.usual_weights) + scaled @ self.weights
         shared = shared + self.cues.index_select(0, rows.flatten()).view_as(rows).sum(1)
         hidden: Tensor = self.hidden(scaled).tanh().view(-1, _NETWORKS, _HIDDEN)
         return shared[:, None] + (hidden * self.output).sum(-1)
 
+    @torch.inference_mode()
+    @hardware.threads(1)
+    def scores(self, words: Sequence[list[Option]]) -> list[list[float]]:
+        """Without attraction."""
+        signs, rows = [each.signs for word in words for each in word], [each.cues for word in words for each in word]
+        found = iter(self(torch.tensor(signs), torch.tensor(rows)).mean(1).tolist() if signs else [])
+        return [[*islice(found, len(word))] for word in words]
 
-class _Example(NamedTuple):
-    """One candidate of one word."""
+    def scores_in_place(self, slots: Sequence[Slot]) -> list[list[float]]:
+        words, weights = [slot.options for slot in slots], self.attraction_weights().tolist()
+        return [
+            [own + sum(map(mul, weights, option.attraction)) for own, option in zip(scores, word, strict=True)]
+            for scores, word in zip(self.scores(words), words, strict=True)
+        ]
 
-    signs: Signs
-    cues: list[int]
-    # To the right spellings of both neighbours.
-    attraction: list[float]
-    is_right: bool
+    def fit(self, slots: Sequence[Slot]) -> None:
+        """Their sentences are spelled right."""
+        if not (slots := [slot for slot in slots if any(slot.matches())]):
+            return
+        columns = zip(*(each[1:] for slot in slots for each in slot.options), strict=True)
+        signs, rows, attraction = map(torch.tensor, columns)
+        is_right = torch.tensor([each for slot in slots for each in slot.matches()])
+        sizes = torch.tensor([len(slot.options) for slot in slots])
+        used = torch.arange(int(sizes.max())) < sizes[:, None]
+        # Floored, because a sign that hardly varies here may vary much later.
+        self.mean[:], self.spread[:] = signs.mean(0), signs.std(0).clamp(min=0.3)
 
+        def loss() -> Tensor:
+            scores = self(signs, rows) + (attraction @ self.attraction_weights())[:, None]
+            table = scores.new_full((*used.shape, _NETWORKS), -torch.inf).masked_scatter(used[..., None], scores)
+            fitted: Tensor = (table.logsumexp(1).sum() - scores[is_right].sum()) / _NETWORKS
+            shared = torch.cat([self.cues, self.weights, self.attraction]).square().sum()
+            penalty = shared + (self.hidden.weight.square().sum() + self.output.square().sum()) / _NETWORKS
+            return (fitted + penalty) / len(slots)
 
-def _examples(proposer: Proposer, post: Post) -> Iterator[list[_Example]]:
-    """For each word that has its right spelling among several candidates."""
-    typed, meant, languages = zip(*post, strict=True)
-    around = [EDGE, *meant, EDGE]
-
-    def example(place: int, candidate: Candidate) -> _Example:
-        word = candidate.spelling
-        sides = zip(proposer.attraction(around[place], word), proposer.attraction(word, around[place + 2]), strict=True)
-        return _Example(candidate.signs, cues(typed, languages, place, word), [*map(sum, sides)], word == meant[place])
-
-    for place, language in enumerate(languages):
-        candidates = proposer.candidates(typed[place]) if language == proposer.lists.language else []
-        if len(candidates) > 1 and any(each.spelling == meant[place] for each in candidates):
-            yield [example(place, each) for each in candidates]
-
-
-def fit(ranker: Ranker, lists: Lists, posts: Sequence[Post], report: Report) -> None:
-    """Each post is described by the other folds alone, so that it is as new to them as later posts will be."""
-    words: list[list[_Example]] = []
-    for fold in range(min(_FOLDS, len(posts))):
-        report(Progress("spellings", fold, _FOLDS))
-        proposer = Proposer(lists, [post for number, post in enumerate(posts) if number % _FOLDS != fold])
-        for post in posts[fold::_FOLDS]:
-            if len(words) < _MOST_WORDS * (fold + 1) / _FOLDS:
-                words += _examples(proposer, post)
-    if words:
-        _optimise(ranker, words)
-    report(Progress("spellings", _FOLDS, _FOLDS))
-
-
-@hardware.threads(1)
-def _optimise(ranker: Ranker, words: list[list[_Example]]) -> None:
-    signs, rows, attraction, is_right = map(torch.tensor, zip(*(each for word in words for each in word), strict=True))
-    sizes = torch.tensor([*map(len, words)])
-    used = torch.arange(int(sizes.max())) < sizes[:, None]
-    # Floored, because a sign that hardly varies here may vary much later.
-    ranker.mean[:], ranker.spread[:] = signs.mean(0), signs.std(0).clamp(min=0.3)
-    optimiser = torch.optim.LBFGS(ranker.parameters(), max_iter=_STEPS, history_size=10, line_search_fn="strong_wolfe")
-
-    def loss() -> Tensor:
-        optimiser.zero_grad()
-        scores = ranker(signs, rows) + (attraction @ ranker.attraction_weights())[:, None]
-        table = scores.new_full((*used.shape, _NETWORKS), -torch.inf).masked_scatter(used[..., None], scores)
-        fitted: Tensor = (table.logsumexp(1).sum() - scores[is_right].sum()) / _NETWORKS
-        shared = torch.cat([ranker.cues, ranker.weights, ranker.attraction]).square().sum()
-        penalty = shared + (ranker.hidden.weight.square().sum() + ranker.output.square().sum()) / _NETWORKS
-        torch.autograd.backward(value := (fitted + penalty) / len(words))
-        return value.detach()
-
-    optimiser.step(loss)  # type: ignore[no-untyped-call]
+        minimise(self, loss, _STEPS)

@@ -7,13 +7,15 @@ from pathlib import Path
 import torch
 
 from treecreeper.errors import UserError
-from treecreeper.parser.classifiers import UNKNOWN, Case
+from treecreeper.parser.classifiers import UNKNOWN
+from treecreeper.parser.pretrained import Source
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.recipe import Schedule
-from treecreeper.parser.romanised import ranking
 from treecreeper.parser.romanised.candidates import Lists
 from treecreeper.parser.romanised.evidence import gather
 from treecreeper.parser.romanised.model import Romanised, RomanisedCard, typed_forms
+from treecreeper.parser.romanised.ranking import practice_slots
+from treecreeper.parser.romanised.revision import Reviser
 from treecreeper.parser.romanised.word_files import Pairs, read_counts, read_pairs, read_tagged
 from treecreeper.parser.texts import read_sentences
 from treecreeper.parser.trainer import Course
@@ -22,10 +24,10 @@ from treecreeper.ud.tree import LANGUAGE, NORM, Tree
 _SCHEDULE = Schedule(words=600_000, epochs=40, batch_words=400, rate=0.01, auxiliary_share=0.15)
 
 
-def _cases(model: Romanised, trees: Sequence[Tree], *, auxiliary: bool) -> list[Case]:
+def _tagged(model: Romanised, trees: Sequence[Tree]) -> tuple[list[list[str]], list[list[int]]]:
     ids: dict[str | None, int] = {tag: number for number, tag in enumerate(model.card.languages)}
     classes = [[ids.get(word.misc_value(LANGUAGE), UNKNOWN) for word in tree.words] for tree in trees]
-    return model.cases([*map(typed_forms, trees)], classes, auxiliary=auxiliary)
+    return [*map(typed_forms, trees)], classes
 
 
 def train_romanised(
@@ -36,8 +38,9 @@ def train_romanised(
     counts: Sequence[Path] = (),
     seed: int = 1,
     report: Report = ignore,
+    pretrained: str | None = None,
 ) -> Romanised:
-    """The first tagged file sets the language tags, and the others help."""
+    """The first tagged file sets the language tags, and the others help. `pretrained` names a masked language model."""
     corpora, listed = [read_tagged(path) for path in tagged], sum(map(read_pairs, pairs), Pairs())
     tags = {word.misc_value(LANGUAGE) for tree in corpora[0] for word in tree.words} if corpora else {language}
     if language not in (languages := sorted(filter(None, tags))):
@@ -46,6 +49,8 @@ def train_romanised(
         if not any(word.misc_value(LANGUAGE) in languages for tree in trees for word in tree.words):
             raise UserError(f"{path.name} has none of the languages {', '.join(languages)}. The word comes first.")
     spelled = [t for trees in corpora if any(w.misc_value(NORM) for t in trees for w in t.words) for t in trees]
+    torch.manual_seed(seed)
+    reviser = Reviser(Source(pretrained), len(languages)) if pretrained else None
     report(Progress("alignment", 0, 1))
     sentences = [tree for path in texts for tree in read_sentences(path)]
     evidence = gather(language, listed, spelled, sentences, sum(map(read_counts, counts), Counter()))
@@ -53,7 +58,13 @@ def train_romanised(
     torch.manual_seed(seed)
     model = Romanised(RomanisedCard(languages=languages, evidence=evidence))
     if corpora:
-        others = [case for trees in corpora[1:] for case in _cases(model, trees, auxiliary=True)]
-        model.fit("languages", Course(_cases(model, corpora[0], auxiliary=False), others), _SCHEDULE, seed, report)
-    ranking.fit(model.ranker, Lists(evidence), evidence.posts, report)
+        main = _tagged(model, corpora[0])
+        others = [case for trees in corpora[1:] for case in model.cases(*_tagged(model, trees), auxiliary=True)]
+        model.fit("languages", Course(model.cases(*main), others), _SCHEDULE, seed, report)
+        if reviser:
+            reviser.probe.fit(*main, report)
+    model.ranker.fit(slots := practice_slots(Lists(evidence), evidence.posts, report))
+    if reviser:
+        reviser.ranker.fit(reviser.in_doubt(slots, model.ranker, report))
+    model.reviser = reviser
     return model.eval()

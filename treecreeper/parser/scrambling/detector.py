@@ -1,6 +1,6 @@
-"""Tells scrambled sentences from canonical ones, with the convolutional classifier of Kim (2014)."""
+"""The networks that tell scrambled sentences from canonical ones."""
 
-from collections import Counter
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,26 +8,19 @@ import torch
 from pydantic import BaseModel, NonNegativeInt
 from torch import Tensor, nn
 
-from treecreeper.errors import UserError
 from treecreeper.parser.aid_files import load_aid, save_aid
 from treecreeper.parser.classifiers import Classifier
-from treecreeper.parser.encoders import Features
-from treecreeper.parser.progress import Report, ignore
-from treecreeper.parser.recipe import HashedSettings, Schedule
-from treecreeper.parser.scrambling.variants import Scrambling, scramble
-from treecreeper.parser.trainer import Course
-from treecreeper.ud.scheme import Clauses
-from treecreeper.ud.synthetic import original_text
+from treecreeper.parser.encoders import Encoder, Features, HashedEncoder
+from treecreeper.parser.pretrained import Source, load_pretrained
+from treecreeper.parser.recipe import HashedSettings, TransformerSettings
+from treecreeper.parser.transformer import TransformerEncoder
 from treecreeper.ud.text import is_punctuation
 from treecreeper.ud.tree import Tree
-from treecreeper.ud.word_order import clauses
 
 _WIDTHS, _FILTERS = (3, 4, 5), 100
-_SCHEDULE = Schedule(words=1_000_000, epochs=30, batch_words=1500, rate=0.004)
-# Other words are read as their usual tag alone, or the network would learn the treebank's sentences by heart.
-_COMMON_WORDS = 300
 # Stand around each sentence, so that the filters can tell which words begin and end it.
 _OPENING, _CLOSING = ["<s>"] * 2, ["</s>"] * 2
+_HIDDEN = 256
 
 
 class _WordsAlone(HashedSettings):
@@ -35,31 +28,61 @@ class _WordsAlone(HashedSettings):
 
 
 _WORDS = _WordsAlone(kind="hashed", rows=4096, embedding=32, hidden=16, dropout=0, word_dropout=0.1)
+_IN_CONTEXT = TransformerSettings(kind="transformer", names={}, word_dropout=0.03)
 
 
 class DetectorCard(BaseModel):
     canonical: int
     scrambled: int
-    # What each known word is read as.
+    # What the convolutional detector reads each known word as.
     readings: dict[str, str]
 
 
-def _readings(trees: Sequence[Tree]) -> dict[str, str]:
-    """Words that occur once stay unknown, so that the network learns what to make of unknown words."""
-    tagged = Counter((word.reading.lower(), word.upos) for tree in trees for word in tree.words)
-    usual = {word: tag for (word, tag), count in reversed(tagged.most_common()) if count > 1}
-    return usual | {
-        word: f"{usual[word]}:{word}" for (word, _), count in tagged.most_common(_COMMON_WORDS) if count > 1
-    }
+def _words(tree: Tree) -> list[str]:
+    """Without the last mark, which posts often lack and newswire never does."""
+    words = [word.reading.lower() for word in tree.words]
+    while len(words) > 1 and is_punctuation(words[-1]):
+        words.pop()
+    return words
 
 
-class Detector(Classifier):
-    def __init__(self, card: DetectorCard) -> None:
-        super().__init__(_WORDS)
+class Detector(Classifier, ABC):
+    """Its first decision is the one about the whole sentence."""
+
+    def __init__(self, card: DetectorCard, encoder: Encoder) -> None:
+        super().__init__(encoder)
         self.card = card
+
+    @abstractmethod
+    def pieces(self, tree: Tree) -> list[str]: ...
+
+    def rate(self, trees: Sequence[Tree]) -> list[float]:
+        """The probability that each is scrambled. Only the words are read."""
+        return [float(found[0, 1]) for found in self.probabilities([*map(self.pieces, trees)])]
+
+    def save(self, path: Path) -> None:
+        save_aid(path, "detector", self.card, self)
+
+    @staticmethod
+    def load(path: Path) -> "Detector":
+        def build(text: str, source: Source | None) -> Detector:
+            card = DetectorCard.model_validate_json(text)
+            return (PretrainedDetector(card, source) if source else ConvolutionalDetector(card)).settled()
+
+        return load_aid(path, "detector", build)
+
+
+class ConvolutionalDetector(Detector):
+    """The classifier of Kim (2014)."""
+
+    def __init__(self, card: DetectorCard) -> None:
+        super().__init__(card, HashedEncoder(_WORDS))
         self.filters = nn.ModuleList(nn.Linear(width * _WORDS.embedding, _FILTERS) for width in _WIDTHS)
         self.dropout = nn.Dropout(0.5)
         self.output = nn.Linear(len(_WIDTHS) * _FILTERS, 2)
+
+    def pieces(self, tree: Tree) -> list[str]:
+        return [*_OPENING, *(self.card.readings.get(word, "?") for word in _words(tree)), *_CLOSING]
 
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         words = self.encoder(batch)
@@ -71,46 +94,23 @@ class Detector(Classifier):
         logits: Tensor = self.output(self.dropout(torch.cat(found, -1).relu()))
         return logits
 
+
+class PretrainedDetector(Detector):
+    """It also decides whether each side of each word is a seam, which teaches it more than one answer a sentence."""
+
+    first_weight = 10
+
+    def __init__(self, card: DetectorCard, source: Source) -> None:
+        super().__init__(card, TransformerEncoder(_IN_CONTEXT, *load_pretrained(source)))
+        self.output = nn.Sequential(nn.Linear(self.encoder.width, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 3))
+
     def pieces(self, tree: Tree) -> list[str]:
-        """Without the last mark, which posts often lack and newswire never does."""
-        words = [word.reading.lower() for word in tree.words]
-        while len(words) > 1 and is_punctuation(words[-1]):
-            words.pop()
-        return [*_OPENING, *(self.card.readings.get(word, "?") for word in words), *_CLOSING]
+        return [f" {word}" for word in _words(tree)]
 
-    def rate(self, trees: Sequence[Tree]) -> list[float]:
-        """The probability that each is scrambled. Only the words are read."""
-        return [float(found[0, 1]) for found in self.probabilities([*map(self.pieces, trees)])]
-
-    def save(self, path: Path) -> None:
-        save_aid(path, "detector", self.card, self)
-
-    @classmethod
-    def load(cls, path: Path) -> "Detector":
-        return load_aid(path, "detector", lambda card: cls(DetectorCard.model_validate_json(card)))
-
-
-def moves_arguments(variant: Tree, original: Tree, labels: Clauses) -> bool:
-    """A variant in which only adjuncts have moved is often as canonical as its original."""
-    ours, theirs = (Counter(clause.order for clause in clauses(tree, labels)) for tree in (variant, original))
-    return ours != theirs
-
-
-def train_detector(
-    trees: Sequence[Tree], settings: Scrambling, texts: Sequence[Tree] = (), seed: int = 1, report: Report = ignore
-) -> Detector:
-    """The trees count as canonical. Each is shown as often as its variants, so only order tells them apart."""
-    made, by_text = scramble(trees, settings, texts, seed), {tree.text: tree for tree in trees}
-    variants = [each for each in made if moves_arguments(each, by_text[original_text(each)], settings.labels)]
-    if not variants:
-        raise UserError("No tree has a subject or an object that could move, so there is no detector to learn.")
-    originals = [by_text[original_text(variant)] for variant in variants]
-    torch.manual_seed(seed)
-    detector = Detector(
-        DetectorCard(canonical=len({*map(id, originals)}), scrambled=len(variants), readings=_readings(trees))
-    )
-    cases = detector.cases(
-        [*map(detector.pieces, originals + variants)], [[0]] * len(originals) + [[1]] * len(variants)
-    )
-    detector.fit("detector", Course(cases), _SCHEDULE, seed, report)
-    return detector
+    def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
+        odds: Tensor = self.output(self.encoder(batch)).float()  # [sentences, words, 3]
+        lengths = odds.new_tensor([*map(len, batch)])[:, None]
+        is_padding = torch.arange(odds.shape[1], device=odds.device) >= lengths
+        # One word out of place is enough. The shift makes the odds of an untrained network about even.
+        whole = odds[..., 0].masked_fill(is_padding, -torch.inf).logsumexp(1, keepdim=True) - 2
+        return nn.functional.pad(torch.cat([whole, odds[..., 1:].flatten(1)], 1)[..., None], (1, 0))

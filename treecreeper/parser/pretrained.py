@@ -1,0 +1,51 @@
+"""Loads a Hugging Face model and its subwords, without running any code that comes with them."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from treecreeper.errors import UserError
+
+# It knows a hundred languages, and some of them in Roman script too.
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+
+
+class Source(NamedTuple):
+    # A name on the hub, or a folder.
+    place: str | Path
+    # Without them it gives only the architecture and the subwords.
+    has_weights: bool = True
+
+
+def load_pretrained(source: Source, *, masked: bool = False) -> tuple[Any, Any]:
+    """The model and its tokenizer. If `masked`, with the layers that guess masked words."""
+    try:
+        import transformers
+    except ImportError:
+        raise UserError("This model needs transformers. Install Treecreeper with the extra `accurate`.") from None
+    library: Any = transformers
+    library.logging.set_verbosity_error()
+    library.logging.disable_progress_bar()
+    builder, place = library.AutoModelForMaskedLM if masked else library.AutoModel, source.place
+    try:
+        subwords = library.AutoTokenizer.from_pretrained(place, trust_remote_code=False)
+        if None in (subwords.cls_token_id, subwords.sep_token_id, subwords.pad_token_id, subwords.mask_token_id):
+            raise ValueError("it is not an encoder of BERT's kind")
+        if not source.has_weights:
+            config = library.AutoConfig.from_pretrained(place, trust_remote_code=False)
+            return builder.from_config(config, trust_remote_code=False), subwords
+        model, found = builder.from_pretrained(
+            place, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+        )
+    except (OSError, ValueError) as error:
+        raise UserError(f"The pretrained model {place} could not be loaded: {error}") from None
+    # The library would fill the gap with random weights.
+    if masked and found["missing_keys"]:
+        raise UserError(f"{place} has no weights for guessing masked words. Name a model such as {MULTILINGUAL}.")
+    return model, subwords
+
+
+def subword_ids(subwords: Any, words: list[str]) -> list[list[int]]:
+    """At least one for each word. One that spells a marker, such as `<mask>`, stays a word."""
+    markers, unknown = set(subwords.all_special_ids), subwords.unk_token_id
+    encoded = subwords(words, add_special_tokens=False, split_special_tokens=True)["input_ids"] if words else []
+    return [[unknown if each in markers else each for each in ids] or [unknown] for ids in encoded]

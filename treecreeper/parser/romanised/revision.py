@@ -1,0 +1,76 @@
+"""A pretrained model's second opinion: on each word's language, and on the spellings that are in doubt."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from torch import nn
+
+from treecreeper.parser import hardware
+from treecreeper.parser.pretrained import Source, load_pretrained
+from treecreeper.parser.progress import Report, ignore
+from treecreeper.parser.recipe import TransformerSettings
+from treecreeper.parser.romanised.candidates import USUAL_WEIGHTS, without_optional_marks
+from treecreeper.parser.romanised.fluency import Gap, MaskedModel
+from treecreeper.parser.romanised.language_probe import LanguageProbe
+from treecreeper.parser.romanised.ranking import Ranker, Slot
+from treecreeper.parser.transformer import TransformerEncoder
+
+# In doubt are so many spellings at most, and only those whose log odds against the best are within the margin.
+_IN_DOUBT, _MARGIN = 5, 4.5
+_READING = TransformerSettings(kind="transformer", names={}, layers=10)
+
+
+class Fluency(NamedTuple):
+    """The language model's log probabilities for one spelling."""
+
+    whole: float = 0
+    # Against the most fluent: this spelling, and all that differ from it in optional marks alone.
+    against_best: float = 0
+    plain_against_best: float = 0
+    # Of single subwords.
+    first: float = 0
+    last: float = 0
+    least: float = 0
+    subwords: float = 0
+    is_one_subword: float = 0
+
+
+_USUAL_FLUENCY = Fluency(against_best=0.3, subwords=0.6)
+
+
+def _fluency(spellings: Sequence[str], scores: Sequence[list[float]]) -> Iterator[Fluency]:
+    wholes, plain = np.array([*map(sum, scores)]), np.array([*map(without_optional_marks, spellings)])
+    for own, whole, letters in zip(scores, wholes, plain, strict=True):
+        gains = whole - wholes.max(), np.logaddexp.reduce(wholes[plain == letters]) - wholes.max()
+        yield Fluency(*map(float, (whole, *gains, own[0], own[-1], min(own), len(own), len(own) == 1)))
+
+
+class Reviser(nn.Module):
+    def __init__(self, source: Source, languages: int) -> None:
+        super().__init__()
+        model, subwords = load_pretrained(source, masked=True)
+        self.language_model = MaskedModel(model, subwords).to(hardware.device(), hardware.precision())
+        encoder = TransformerEncoder(_READING, model.base_model, subwords).to(hardware.device())
+        self.probe, self.ranker = LanguageProbe(encoder, languages), Ranker((*USUAL_WEIGHTS, *_USUAL_FLUENCY))
+        self.eval()
+
+    def in_doubt(self, slots: Sequence[Slot], first: Ranker, report: Report = ignore) -> list[Slot]:
+        """Those that `first` cannot settle, with their likely options alone, and fluency among the signs."""
+        doubtful = []
+        for slot, scores in zip(slots, first.scores_in_place(slots), strict=True):
+            best = heapq.nlargest(_IN_DOUBT, zip(scores, slot.options, strict=True))
+            if len(likely := [option for score, option in best if score > best[0][0] - _MARGIN]) > 1:
+                doubtful.append(slot._replace(options=likely))
+        gaps = [Gap(slot.sentence, slot.place, [each.spelling for each in slot.options]) for slot in doubtful]
+        for slot, gap, found in zip(doubtful, gaps, self.language_model.scores(gaps, report), strict=True):
+            rows = zip(slot.options, _fluency(gap.spellings, found), strict=True)
+            slot.options[:] = [option._replace(signs=(*option.signs, *fluency)) for option, fluency in rows]
+        return doubtful
+
+    def revise(self, slots: Sequence[Slot], first: Ranker) -> None:
+        """In the slots' sentences."""
+        doubtful = self.in_doubt(slots, first)
+        for slot, scores in zip(doubtful, self.ranker.scores_in_place(doubtful), strict=True):
+            slot.sentence[slot.place] = max(zip(scores, slot.options, strict=True))[1].spelling
