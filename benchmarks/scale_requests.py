@@ -32,6 +32,7 @@ WHOLE_LAYER = {
 FILTERS = ["person=2", "mark=flagged", "mark=disputed", "mark=scrambled", "split=test&status=ready"]
 # These searches and reports may grow with what they look through, but must be as quick as an everyday page.
 GROWING = {"rewrites.show", "releases.compare", *(f"tweets.index {each}" for each in FILTERS)}
+VALUES: dict[str, dict[str, Any]] = {"models.curve": {"kind": "loss"}, "aids.download": {"status": 404}}
 QUERIES = {
     "tweets.index": ["", "status=gold", "batch=2", "text=zq", *FILTERS],
     "projects.overview": ["", "batch=1"],
@@ -53,7 +54,7 @@ class Requests:
         self.rules = {rule.endpoint: rule for rule in self.app.url_map.iter_rules() if rule.endpoint != "static"}
         self.untimed = {(name, verb) for name, rule in self.rules.items() for verb in {"GET", "POST"} & rule.methods}
         self.values: dict[str, Any] = dict.fromkeys(["project_id", "tweet_id", "number", "release_id", "rewrite_id"], 1)
-        self.values |= {"layer": "gold", "kind": "json"}
+        self.values |= {"layer": "gold", "kind": "json", "aid": "detector"}
         event.listen(
             home.engine, "checkout", lambda connection, *_: connection.set_progress_handler(self._count, _STEPS)
         )
@@ -99,7 +100,7 @@ class Requests:
         self.values |= {"job_id": job.id, "batch_id": batch, "token": token, "data": drawing}
         for endpoint, rule in self.rules.items():
             for query in QUERIES.get(endpoint, [""]) if "GET" in rule.methods else ():
-                self._call("GET", endpoint, {"kind": "loss"} if endpoint == "models.curve" else {}, query)
+                self._call("GET", endpoint, VALUES.get(endpoint, {}), query)
 
     def _editor(self) -> None:
         team, lead = self.team, self.client

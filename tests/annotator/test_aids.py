@@ -5,7 +5,7 @@ import pytest
 from scrambled_speech import SPELLINGS, in_devanagari, tagged_posts, treebank, written
 from support import forms, run, signed_in_client, tree_of
 
-from treecreeper.annotator import assignment, job_runner, jobs, listing
+from treecreeper.annotator import aid_changes, assignment, job_runner, jobs, listing
 from treecreeper.annotator.preannotation import preannotate
 from treecreeper.app import create_app
 from treecreeper.errors import UserError
@@ -151,6 +151,22 @@ def test_a_project_filters_orders_and_spells_with_its_aids(team, aids, tmp_path)
     }
     run("aid", "remove", "birds", "detector")
     assert {tweet.scrambled for tweet in team.tweets} == {None}
+    assert "trained one on them: romanised." in run("takedown", "birds", f"t{team.tweets[0].id}")
+
+
+def test_an_aid_that_is_replaced_or_removed_leaves_no_file(home, team, aids):
+    for _ in range(2):
+        run("aid", "add", "birds", aids / "detector")
+    assert len([*home.models.iterdir()]) == 1
+    run("aid", "remove", "birds", "detector")
+    assert [*home.models.iterdir()] == []
+
+
+def test_a_backup_holds_the_files_of_an_aid_that_waits_to_be_trained(home, team, tmp_path):
+    path = aid_changes.keep_upload(team.db, "pairs.tsv", io.BytesIO(b"pairs"))
+    team.db.commit()
+    run("backup", tmp_path / "backup.zip")
+    assert zipfile.ZipFile(tmp_path / "backup.zip").read(path.relative_to(home.folder).as_posix()) == b"pairs"
 
 
 def test_an_import_holds_no_write_lock_while_the_detector_runs(team, aids, monkeypatch):
@@ -190,6 +206,7 @@ def test_the_pages_train_upload_compare_and_convert(home, team, aids):
     )
     client.post(f"{base}/models/aids/upload", data={"aid": (io.BytesIO((aids / "detector").read_bytes()), "d")})
     assert client.get(f"{base}/models/aids").text.count("in use") == 2
+    assert client.get(f"{base}/models/aids/detector.safetensors").data == (aids / "detector").read_bytes()
     team.load([tree_of("we/PRON/2/nsubj see/VERB/0/root birds/NOUN/2/obj")], "gold.conllu", split="train")
     news = io.BytesIO("".join(map(conllu.write, treebank())).encode())
     compared = client.post(f"{base}/conventions/word-order", data={"treebanks": (news, "news.conllu")}).text

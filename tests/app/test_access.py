@@ -39,6 +39,7 @@ def scene(team):
     ids = {"project_id": team.project.id, "tweet_id": tweet.id, "user_id": rival.user_id, "job_id": job.id, "number": 1}
     ids |= dict.fromkeys(["batch_id", "release_id", "rewrite_id", "suspect_id", "token_id"], 1)
     values = {name: [value] for name, value in ids.items()} | {"token": ["x"], "data": ["x"], "action": ["cancel"]}
+    values["aid"] = ["detector"]
     return values | {"layer": ["gold", "model", rival.own_layer], "kind": ["html", "json", "csv", "tex", "loss"]}
 
 

@@ -33,9 +33,14 @@ class Training(Settings):
 
 
 def _set(db: Session, actor: Actor, kind: Kind, file: str | None) -> None:
+    """Commits, and then deletes the old file, which may be large and hold people's sentences."""
     project = lock(db, actor.project)
+    old = aids.file_of(db, project, kind) if kind in project.aids else None
     project.aids = {key: name for key, name in (project.aids | {kind: file}).items() if name}
     log(db, actor, f"{'Added a' if file else 'Removed the'} {TITLES[kind]}")
+    db.commit()
+    if old:
+        old.unlink(missing_ok=True)
 
 
 def add(db: Session, actor: Actor, name: str, stream: IO[bytes]) -> Kind:
@@ -118,7 +123,6 @@ def train(db: Session, project: Project, wanted: Training, report: Report) -> st
             train_romanised(project.language, *sources, report=report, pretrained=wanted.pretrained).save(made)
         with made.open("rb") as stream:
             add(db, Actor(project), made.name, stream)
-    db.commit()
     outcome = refresh(db, project, wanted.kind, report)
     for path in (path for paths in wanted.files.values() for path in paths):
         shutil.rmtree(path.parent)

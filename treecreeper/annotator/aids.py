@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.home import home_of
 from treecreeper.annotator.tables import Project
-from treecreeper.errors import UserError
+from treecreeper.errors import NotFoundError
 from treecreeper.parser.aid_files import TITLES, Kind
 from treecreeper.ud.tree import Tree
 
@@ -26,18 +26,18 @@ def load(kind: Kind, path: Path) -> "Romanised | Detector":
     return Romanised.load(path) if kind == "romanised" else Detector.load(path)
 
 
-def _of(db: Session, project: Project, kind: Kind) -> "Romanised | Detector":
+def file_of(db: Session, project: Project, kind: Kind) -> Path:
     if kind not in project.aids:
-        raise UserError(f"This project has no {TITLES[kind]}. Add one under Models, or with `treecreeper aid add`.")
-    return load(kind, home_of(db).models / project.aids[kind])
+        raise NotFoundError(f"This project has no {TITLES[kind]}. Add one under Models, or with `treecreeper aid add`.")
+    return home_of(db).models / project.aids[kind]
 
 
 def romanised(db: Session, project: Project) -> "Romanised":
-    return cast("Romanised", _of(db, project, "romanised"))
+    return cast("Romanised", load("romanised", file_of(db, project, "romanised")))
 
 
 def detector(db: Session, project: Project) -> "Detector":
-    return cast("Detector", _of(db, project, "detector"))
+    return cast("Detector", load("detector", file_of(db, project, "detector")))
 
 
 def spell(db: Session, project: Project, trees: Sequence[Tree], *, revise: bool = True) -> None:

@@ -75,7 +75,7 @@ def _files(home: Home, snapshot: Home) -> Iterator[Path]:
         yield from (home.models / name for aids in db.scalars(select(Project.aids)) for name in aids.values())
         for key in db.scalars(select(Release.key).filter_by(state=releases.Stage.DONE)):
             yield home.releases / f"{key}.zip"
-    yield from (home.folder / "uploads").glob("*")
+    yield from (home.folder / "uploads").rglob("*")
 
 
 def back_up(home: Home, path: Path) -> None:

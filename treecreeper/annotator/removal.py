@@ -86,6 +86,7 @@ class Takedown:
     # Those that were made while the project had the tweets.
     backups: list[str]
     models: list[int]
+    aids: list[str]
 
     def lines(self) -> list[str]:
         named: dict[str, Sequence[object]] = {
@@ -93,6 +94,7 @@ class Takedown:
             "Releases withdrawn": self.withdrawn,
             "Older backups, which still hold them": self.backups,
             "Older model versions, which may have learned from them": self.models,
+            "Aids, which may hold them if you trained one on them": self.aids,
         }
         told = [f"{what}: {', '.join(map(str, items))}." for what, items in named.items() if items]
         return [f"Removed {self.removed} tweets, retweets included.", *told]
@@ -156,4 +158,5 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
             log(db, actor, f"Took down the tweets {', '.join(map(str, sorted(found)))}")
         forget_old_pages(db)
         db.commit()
-    return Takedown(len(found), [name for name in names if name not in known], withdrawn + elsewhere, backups, models)
+    unknown, aids = [name for name in names if name not in known], [*project.aids] if found else []
+    return Takedown(len(found), unknown, withdrawn + elsewhere, backups, models, aids)

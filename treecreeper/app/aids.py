@@ -2,10 +2,10 @@
 
 from typing import get_args
 
-from flask import Blueprint, render_template
+from flask import Blueprint, Response, render_template, send_file
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator import aid_changes, jobs
+from treecreeper.annotator import aid_changes, aids, jobs
 from treecreeper.annotator.access import Right
 from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import done, form, uploads
@@ -53,6 +53,12 @@ def upload() -> ResponseReturnValue:
     if not (files := uploads("aid")):
         raise UserError("Choose an aid's file.")
     return _refreshing(kind := aid_changes.add(db, actor, *files[0]), f"Added a {TITLES[kind]}.")
+
+
+@blueprint.get("/<any(romanised, detector):aid>.safetensors")
+@allow(Right.MANAGE)
+def download(aid: Kind) -> Response:
+    return send_file(aids.file_of(db, actor.project, aid), as_attachment=True, download_name=f"{aid}.safetensors")
 
 
 @blueprint.post("/remove")

@@ -105,7 +105,6 @@ def add(project: str, file: Path) -> None:
 
     with in_project(project) as (db, actor), file.open("rb") as stream:
         kind = aid_changes.add(db, actor, file.name, stream)
-        db.commit()
         click.echo(aid_changes.refresh(db, actor.project, kind))
 
 
@@ -118,7 +117,6 @@ def remove(project: str, kind: "Kind") -> None:
 
     with in_project(project) as (db, actor):
         aid_changes.remove(db, actor, kind)
-        db.commit()
         click.echo(aid_changes.refresh(db, actor.project, kind))
 
 
