@@ -17,9 +17,10 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="some of the parts")
     parser.add_argument("--recipe", default="bhat2017")
     parser.add_argument("--words", type=int, default=1_000_000, help="how many words each parser is trained for")
+    parser.add_argument("--aid-seed", type=int, default=1, help="for the aids; each seed needs a folder of its own")
     given, figures = parser.parse_args(), Figures()
     with tempfile.TemporaryDirectory() as scratch:
-        data = Data(Path(scratch) if given.quick else given.folder, given.quick)
+        data = Data(Path(scratch) if given.quick else given.folder, given.quick, given.aid_seed)
         parsers = bhat2017_parsers.Parsers(data, given.recipe, 3000 if given.quick else given.words)
         if given.quick:
             print("A smoke run on a few sentences. Its figures mean nothing, and have no targets.")

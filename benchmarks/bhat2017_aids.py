@@ -52,7 +52,7 @@ def _romanised(data: Data) -> Romanised:
         tagged += [] if data.quick else [corpus("language-id/hinglid.txt")]
         text = _written(data, "text", data.train + data.read(PUD))
         sources = _pair_files(data), tagged, [text], [_word_counts(data)]
-        train_romanised("hi", *sources, pretrained=None if data.quick else MULTILINGUAL).save(path)
+        train_romanised("hi", *sources, data.seed, pretrained=None if data.quick else MULTILINGUAL).save(path)
     return Romanised.load(path)
 
 
@@ -126,6 +126,6 @@ def measure_detector(data: Data, figures: Figures) -> None:
     for kind, pretrained in kinds.items():
         if not (path := data.folder / f"{kind}-detector.safetensors").exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            train_detector(data.train, Scrambling(), pretrained=pretrained).save(path)
+            train_detector(data.train, Scrambling(), seed=data.seed, pretrained=pretrained).save(path)
         print(f"\nThe {kind} detector, on {len(data.variants):,} held-out sentences and a synthetic variant of each")
         _measure(Detector.load(path), data, figures)

@@ -30,6 +30,8 @@ def hindi_orders(tree: Tree) -> list[str]:
 class Data:
     folder: Path
     quick: bool
+    # Of the aids.
+    seed: int = 1
 
     def target(self, value: float) -> float | None:
         return None if self.quick else value

@@ -57,9 +57,11 @@ class Slot(NamedTuple):
     sentence: list[str]
     place: int
     options: list[Option]
+    # What the sentence had there at first.
+    meant: str
 
     def matches(self) -> list[bool]:
-        return [each.spelling == self.sentence[self.place] for each in self.options]
+        return [each.spelling == self.meant for each in self.options]
 
 
 def options_at(proposer: Proposer, typed: Sequence[str], languages: Sequence[str], place: int) -> list[Option]:
@@ -77,7 +79,7 @@ def slots_in(proposer: Proposer, sentence: list[str], options: Sequence[list[Opt
 
     for place, own in enumerate(options):
         if len(own) > 1:
-            yield Slot(sentence, place, [placed(option, place) for option in own])
+            yield Slot(sentence, place, [placed(option, place) for option in own], sentence[place])
 
 
 def practice_slots(lists: Lists, posts: Sequence[Post], report: Report) -> list[Slot]:
@@ -133,8 +135,13 @@ class Ranker(nn.Module):
             for scores, word in zip(self.scores(words), words, strict=True)
         ]
 
-    def fit(self, slots: Sequence[Slot]) -> None:
-        """Their sentences are spelled right."""
+    def choose(self, slots: Sequence[Slot]) -> None:
+        """Write each slot's best option into its sentence."""
+        for slot, scores in zip(slots, self.scores_in_place(slots), strict=True):
+            slot.sentence[slot.place] = max(zip(scores, slot.options, strict=True))[1].spelling
+
+    def fit(self, slots: Sequence[Slot], caution: float = 1) -> None:
+        """The slots know their right spellings. `caution` weighs the penalty on large corrections."""
         if not (slots := [slot for slot in slots if any(slot.matches())]):
             return
         columns = zip(*(each[1:] for slot in slots for each in slot.options), strict=True)
@@ -151,6 +158,6 @@ class Ranker(nn.Module):
             fitted: Tensor = (table.logsumexp(1).sum() - scores[is_right].sum()) / _NETWORKS
             shared = torch.cat([self.cues, self.weights, self.attraction]).square().sum()
             penalty = shared + (self.hidden.weight.square().sum() + self.output.square().sum()) / _NETWORKS
-            return (fitted + penalty) / len(slots)
+            return (fitted + caution * penalty) / len(slots)
 
         minimise(self, loss, _STEPS)

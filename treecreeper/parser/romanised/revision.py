@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from torch import nn
 
 from treecreeper.parser import hardware
 from treecreeper.parser.pretrained import Source, load_pretrained
-from treecreeper.parser.progress import Report, ignore
+from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.recipe import TransformerSettings
 from treecreeper.parser.romanised.candidates import USUAL_WEIGHTS, without_optional_marks
 from treecreeper.parser.romanised.fluency import Gap, MaskedModel
@@ -19,6 +20,9 @@ from treecreeper.parser.transformer import TransformerEncoder
 
 # In doubt are so many spellings at most, and only those whose log odds against the best are within the margin.
 _IN_DOUBT, _MARGIN = 5, 4.5
+# It learns from fewer words than the first ranker.
+_CAUTION = 2
+_PARTS = 4
 _READING = TransformerSettings(kind="transformer", names={}, layers=10)
 
 
@@ -47,6 +51,14 @@ def _fluency(spellings: Sequence[str], scores: Sequence[list[float]]) -> Iterato
         yield Fluency(*map(float, (whole, *gains, own[0], own[-1], min(own), len(own), len(own) == 1)))
 
 
+def _in_doubt(slots: Sequence[Slot], first: Ranker) -> Iterator[Slot]:
+    """Those that `first` cannot settle, with their likely options alone."""
+    for slot, scores in zip(slots, first.scores_in_place(slots), strict=True):
+        best = heapq.nlargest(_IN_DOUBT, zip(scores, slot.options, strict=True))
+        if len(likely := [option for score, option in best if score > best[0][0] - _MARGIN]) > 1:
+            yield slot._replace(options=likely)
+
+
 class Reviser(nn.Module):
     def __init__(self, source: Source, languages: int) -> None:
         super().__init__()
@@ -56,21 +68,22 @@ class Reviser(nn.Module):
         self.probe, self.ranker = LanguageProbe(encoder, languages), Ranker((*USUAL_WEIGHTS, *_USUAL_FLUENCY))
         self.eval()
 
-    def in_doubt(self, slots: Sequence[Slot], first: Ranker, report: Report = ignore) -> list[Slot]:
-        """Those that `first` cannot settle, with their likely options alone, and fluency among the signs."""
-        doubtful = []
-        for slot, scores in zip(slots, first.scores_in_place(slots), strict=True):
-            best = heapq.nlargest(_IN_DOUBT, zip(scores, slot.options, strict=True))
-            if len(likely := [option for score, option in best if score > best[0][0] - _MARGIN]) > 1:
-                doubtful.append(slot._replace(options=likely))
-        gaps = [Gap(slot.sentence, slot.place, [each.spelling for each in slot.options]) for slot in doubtful]
-        for slot, gap, found in zip(doubtful, gaps, self.language_model.scores(gaps, report), strict=True):
+    def _with_fluency(self, slots: Sequence[Slot], report: Report = ignore) -> Iterator[Slot]:
+        gaps = [Gap(slot.sentence, slot.place, [each.spelling for each in slot.options]) for slot in slots]
+        for slot, gap, found in zip(slots, gaps, self.language_model.scores(gaps, report), strict=True):
             rows = zip(slot.options, _fluency(gap.spellings, found), strict=True)
-            slot.options[:] = [option._replace(signs=(*option.signs, *fluency)) for option, fluency in rows]
-        return doubtful
+            yield slot._replace(options=[option._replace(signs=(*option.signs, *fluency)) for option, fluency in rows])
+
+    def fit(self, slots: list[Slot], report: Report) -> None:
+        """It practises on the doubts and mistakes of rankers that have not seen the words, as it will meet later."""
+        doubtful: list[Slot] = []
+        for done, (start, end) in enumerate(pairwise(len(slots) * part // _PARTS for part in range(_PARTS + 1)), 1):
+            (first := Ranker(USUAL_WEIGHTS)).fit(slots[:start] + slots[end:])
+            doubtful += _in_doubt(slots[start:end], first)
+            first.choose(slots[start:end])
+            report(Progress("drafts", done, _PARTS))
+        self.ranker.fit([*self._with_fluency(doubtful, report)], _CAUTION)
 
     def revise(self, slots: Sequence[Slot], first: Ranker) -> None:
         """In the slots' sentences."""
-        doubtful = self.in_doubt(slots, first)
-        for slot, scores in zip(doubtful, self.ranker.scores_in_place(doubtful), strict=True):
-            slot.sentence[slot.place] = max(zip(scores, slot.options, strict=True))[1].spelling
+        self.ranker.choose([*self._with_fluency([*_in_doubt(slots, first)])])

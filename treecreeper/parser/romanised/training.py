@@ -65,6 +65,6 @@ def train_romanised(
             reviser.probe.fit(*main, report)
     model.ranker.fit(slots := practice_slots(Lists(evidence), evidence.posts, report))
     if reviser:
-        reviser.ranker.fit(reviser.in_doubt(slots, model.ranker, report))
+        reviser.fit(slots, report)
     model.reviser = reviser
     return model.eval()
