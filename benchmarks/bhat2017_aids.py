@@ -1,31 +1,31 @@
 """Measures the model of Romanised text and the scrambling detector."""
 
-import time
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import product, starmap
 from operator import gt
 from pathlib import Path
 from statistics import fmean
 
 import wordfreq
-from harness import Figures, corpus
+from harness import Figures, corpus, seconds
 from bhat2017_data import TWEETS_DEV, TWEETS_TRAIN, Data, hindi_orders
 
 from treecreeper.parser.pretrained import MULTILINGUAL
 from treecreeper.parser.romanised.candidates import without_optional_marks
 from treecreeper.parser.romanised.model import Romanised
 from treecreeper.parser.romanised.training import train_romanised
-from treecreeper.parser.romanised.word_files import Pairs, read_pairs, standard
+from treecreeper.parser.romanised.word_files import Pairs, read_pairs, read_tagged, standard
 from treecreeper.parser.scrambling.detector import Detector
 from treecreeper.parser.scrambling.detector_training import moves_arguments, train_detector
 from treecreeper.parser.scrambling.variants import Scrambling
 from treecreeper.ud import conllu
+from treecreeper.ud.plain_tokens import plain_tree
 from treecreeper.ud.scheme import Clauses
 from treecreeper.ud.tree import LANGUAGE, NORM, Tree, Word
 
 PAIRS = ("hi.translit.sampled.train.tsv", "hi.translit.sampled.dev.tsv", "crowd_transliterations.hi-en.txt")
-PUD = "hindi-pud/hi_pud-ud-test.conllu"
+PUD, HINGLID = "hindi-pud/hi_pud-ud-test.conllu", "language-id/hinglid.txt"
 
 
 def _written(data: Data, name: str, trees: list[Tree]) -> Path:
@@ -49,7 +49,7 @@ def _pair_files(data: Data) -> list[Path]:
 def _romanised(data: Data) -> Romanised:
     if not (path := data.folder / "romanised.safetensors").exists():
         tagged = [_written(data, "tweets", data.read(TWEETS_TRAIN))]
-        tagged += [] if data.quick else [corpus("language-id/hinglid.txt")]
+        tagged += [] if data.quick else [corpus(HINGLID)]
         text = _written(data, "text", data.train + data.read(PUD))
         sources = _pair_files(data), tagged, [text], [_word_counts(data)]
         train_romanised("hi", *sources, data.seed, pretrained=None if data.quick else MULTILINGUAL).save(path)
@@ -96,7 +96,11 @@ def measure_romanised(data: Data, figures: Figures) -> None:
         figures.add(f"Exact spelling of its {tags.count('hi'):,} Hindi words, %", exact(told), least=target)
         figures.add("  with nukta ignored, and chandrabindu as anusvara", exact(told, without_optional_marks))
         figures.add("  with the model's languages in place of the gold ones", exact(word.reading for word in found))
-    figures.add("  by plain look-up", exact(table.get(standard(word.form), "") for word in gold))
+        # Posts that no earlier call has left in the cache of candidates.
+        posts = [plain_tree(tree.text) for tree in read_tagged(corpus(HINGLID))[revise :: 400 if data.quick else 20]]
+        spent = seconds(partial(_romanised(data).fill, posts, revise=revise))
+        figures.add("Words of HingLID spelled in a second", len(_words(posts)) / spent)
+    figures.add("Exact spelling by plain look-up, %", exact(table.get(standard(word.form), "") for word in gold))
 
 
 def _measure(detector: Detector, data: Data, figures: Figures) -> None:
@@ -117,8 +121,7 @@ def _measure(detector: Detector, data: Data, figures: Figures) -> None:
     figures.add(f"Flagged of {len(canonical)} real tweets in SOV, %", flagged(canonical))
     ranked = product(detector.rate(data.scrambled_tweets), detector.rate(canonical))
     figures.add("  how often one not in SOV is rated above one in it, %", 100 * fmean(starmap(gt, ranked)))
-    started = time.perf_counter()
-    figures.add("Tweets rated in a second", len(detector.rate(data.tweets)) / (time.perf_counter() - started))
+    figures.add("Tweets rated in a second", len(data.tweets) / seconds(partial(detector.rate, data.tweets)))
 
 
 def measure_detector(data: Data, figures: Figures) -> None:

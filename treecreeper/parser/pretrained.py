@@ -18,6 +18,8 @@ class Source(NamedTuple):
 
 def load_pretrained(source: Source, *, masked: bool = False) -> tuple[Any, Any]:
     """The model and its tokenizer. If `masked`, with the layers that guess masked words."""
+    import torch
+
     try:
         import transformers
     except ImportError:
@@ -32,7 +34,11 @@ def load_pretrained(source: Source, *, masked: bool = False) -> tuple[Any, Any]:
             raise ValueError("it is not an encoder of BERT's kind")
         if not source.has_weights:
             config = library.AutoConfig.from_pretrained(place, trust_remote_code=False)
-            return builder.from_config(config, trust_remote_code=False), subwords
+            # Random weights, which the caller would only overwrite, take seconds to draw.
+            with torch.device("meta"):
+                outline = builder.from_config(config, trust_remote_code=False)
+            blank = {name: torch.empty_like(each, device="cpu") for name, each in outline.named_parameters()}
+            return type(outline).from_pretrained(None, config=config, state_dict=blank), subwords
         model, found = builder.from_pretrained(
             place, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
