@@ -29,7 +29,7 @@ def load(kind: Kind, path: Path) -> "Romanised | Detector":
 def file_of(db: Session, project: Project, kind: Kind) -> Path:
     if kind not in project.aids:
         raise NotFoundError(f"This project has no {TITLES[kind]}. Add one under Models, or with `treecreeper aid add`.")
-    return home_of(db).models / project.aids[kind]
+    return home_of(db).models / str(project.aids[kind])
 
 
 def romanised(db: Session, project: Project) -> "Romanised":
