@@ -101,6 +101,13 @@ def test_the_commands_spell_and_filter_posts(aids):
     assert "posts.txt is not an aid" in run("detect", *spelling, "--detector", aids / "posts.txt", status=1)
 
 
+@pytest.mark.parametrize("ending", ["!", "😂", "#news @USER1", ":) https://example.org/a", "URL12"])
+def test_what_ends_a_post_is_not_taken_for_a_phrase_after_the_verb(aids, ending):
+    text = " ".join(map(in_devanagari, CANONICAL.split()))
+    bare, ended = Detector.load(aids / "detector").rate([plain_tree(text), plain_tree(f"{text} {ending}")])
+    assert ended == pytest.approx(bare, rel=1e-3)
+
+
 @pytest.mark.parametrize(
     ("read", "content", "cause"),
     [

@@ -14,7 +14,7 @@ from treecreeper.parser.encoders import Encoder, Features, HashedEncoder
 from treecreeper.parser.pretrained import Source, load_pretrained
 from treecreeper.parser.recipe import HashedSettings, TransformerSettings
 from treecreeper.parser.transformer import TransformerEncoder
-from treecreeper.ud.text import is_punctuation
+from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import Tree
 
 _WIDTHS, _FILTERS = (3, 4, 5), 100
@@ -39,11 +39,11 @@ class DetectorCard(BaseModel):
 
 
 def _words(tree: Tree) -> list[str]:
-    """Without the last mark, which posts often lack and newswire never does."""
-    words = [word.reading.lower() for word in tree.words]
-    while len(words) > 1 and is_punctuation(words[-1]):
+    """Without the marks, emoji, hashtags and addresses at the end, which would pass for phrases after the verb."""
+    words = [word.reading for word in tree.words]
+    while len(words) > 1 and (not words[-1][0].isalnum() or any(addresses(words[-1]))):
         words.pop()
-    return words
+    return [*map(str.lower, words)]
 
 
 class Detector(Classifier, ABC):
