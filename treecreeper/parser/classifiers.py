@@ -75,11 +75,18 @@ class Classifier(nn.Module, ABC):
     @torch.inference_mode()
     def probabilities(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
         """For each sentence, [decisions, classes]."""
-        features, found = self.encoder.prepare(sentences) if sentences else [], dict[int, NDArray[np.float32]]()
-        with hardware.threads(self.encoder.threads):
-            for batch in batches([*map(self.encoder.size, features)], self.encoder.batch_budget):
-                found.update(zip(batch, self([features[i] for i in batch]).softmax(-1).cpu().numpy(), strict=True))
-        return [found[index] for index in range(len(features))]
+        return [each.numpy() for each in in_batches(self.encoder, sentences, lambda batch: self(batch).softmax(-1))]
+
+
+def in_batches(
+    encoder: Encoder, sentences: Sequence[Sequence[str]], read: Callable[[list[Features]], Tensor]
+) -> list[Tensor]:
+    """Each sentence's row of what `read` gives for its batch, on the CPU and with any padding."""
+    features, found = encoder.prepare(sentences) if sentences else [], dict[int, Tensor]()
+    with hardware.threads(encoder.threads):
+        for batch in batches([*map(encoder.size, features)], encoder.batch_budget):
+            found.update(zip(batch, read([features[i] for i in batch]).cpu(), strict=True))
+    return [found[index] for index in range(len(features))]
 
 
 @hardware.threads(1)

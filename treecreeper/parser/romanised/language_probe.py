@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from treecreeper.parser.batching import batches
-from treecreeper.parser.classifiers import UNKNOWN, minimise
-from treecreeper.parser.encoders import Encoder
+from treecreeper.parser.classifiers import UNKNOWN, in_batches, minimise
+from treecreeper.parser.encoders import Encoder, Features
 from treecreeper.parser.progress import Progress, Report, ignore
 
 _STEPS, _PENALTY = 200, 50
@@ -27,12 +26,16 @@ class LanguageProbe(nn.Module):
     @torch.no_grad()
     def _vectors(self, sentences: Sequence[Sequence[str]], report: Report = ignore) -> Tensor:
         """[words of all sentences, width]"""
-        features = self.encoder.prepare([[f" {word}" for word in each] for each in sentences])
-        found: dict[int, Tensor] = {}
-        for batch in batches([*map(self.encoder.size, features)], self.encoder.batch_budget):
-            found |= dict(zip(batch, self.encoder([features[i] for i in batch]).float().cpu(), strict=True))
-            report(Progress("languages", len(found), len(features)))
-        return torch.cat([found[index][: len(each)] for index, each in enumerate(features)])
+        done = 0
+
+        def read(batch: list[Features]) -> Tensor:
+            nonlocal done
+            vectors: Tensor = self.encoder(batch).float()
+            report(Progress("languages", done := done + len(batch), len(sentences)))
+            return vectors
+
+        rows = in_batches(self.encoder, [[f" {word}" for word in each] for each in sentences], read)
+        return torch.cat([row[: len(words)] for row, words in zip(rows, sentences, strict=True)])
 
     @torch.no_grad()
     def logits(self, sentences: Sequence[Sequence[str]]) -> Sequence[Tensor]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -56,6 +57,10 @@ class Detector(Classifier, ABC):
     @abstractmethod
     def pieces(self, tree: Tree) -> list[str]: ...
 
+    def further_answers(self, words: list[str], original: list[str]) -> list[int]:
+        """To its decisions after the first, for the pieces of a sentence and those of its original."""
+        return []
+
     def rate(self, trees: Sequence[Tree]) -> list[float]:
         """The probability that each is scrambled. Only the words are read."""
         return [float(found[0, 1]) for found in self.probabilities([*map(self.pieces, trees)])]
@@ -106,6 +111,12 @@ class PretrainedDetector(Detector):
 
     def pieces(self, tree: Tree) -> list[str]:
         return [f" {word}" for word in _words(tree)]
+
+    def further_answers(self, words: list[str], original: list[str]) -> list[int]:
+        """For each word, whether its left neighbour is new to it, and whether its right one is."""
+        known = {*pairwise(["", *original, ""])}
+        is_new = [int(pair not in known) for pair in pairwise(["", *words, ""])]
+        return [side for sides in pairwise(is_new) for side in sides]
 
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         odds: Tensor = self.output(self.encoder(batch)).float()  # [sentences, words, 3]

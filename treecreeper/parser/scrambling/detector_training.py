@@ -3,7 +3,6 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 
 import torch
 
@@ -61,13 +60,6 @@ def _evenly(pairs: list[Pair], words: int, seed: int) -> list[Pair]:
     return chosen
 
 
-def _seams(words: list[str], original: list[str]) -> list[int]:
-    """For each word, whether its left neighbour is new to it, and whether its right one is."""
-    known = {*pairwise(["", *original, ""])}
-    is_new = [int(pair not in known) for pair in pairwise(["", *words, ""])]
-    return [side for sides in pairwise(is_new) for side in sides]
-
-
 def train_detector(
     trees: Sequence[Tree],
     settings: Scrambling,
@@ -84,14 +76,14 @@ def train_detector(
     torch.manual_seed(seed)
     detector: Detector
     if pretrained:
-        pairs = _evenly(pairs, _FINE_TUNING.words, seed)
+        pairs, schedule = _evenly(pairs, _FINE_TUNING.words, seed), _FINE_TUNING
         detector = PretrainedDetector(_card(pairs, {}), Source(pretrained))
     else:
-        pairs = moved
+        pairs, schedule = moved, _SCHEDULE
         detector = ConvolutionalDetector(_card(pairs, _readings(trees)))
     variants, originals = ([*map(detector.pieces, side)] for side in zip(*pairs, strict=True))
     rows = zip([0] * len(pairs) + [1] * len(pairs), originals + variants, originals * 2, strict=True)
-    classes = [[answer, *(_seams(words, original) if pretrained else ())] for answer, words, original in rows]
+    classes = [[answer, *detector.further_answers(words, original)] for answer, words, original in rows]
     course = Course(detector.cases(originals + variants, classes))
-    detector.fit("detector", course, _FINE_TUNING if pretrained else _SCHEDULE, seed, report)
+    detector.fit("detector", course, schedule, seed, report)
     return detector
