@@ -32,7 +32,7 @@ WHOLE_LAYER = {
 FILTERS = ["person=2", "mark=flagged", "mark=disputed", "mark=scrambled", "split=test&status=ready"]
 # These searches and reports may grow with what they look through, but must be as quick as an everyday page.
 GROWING = {"rewrites.show", "releases.compare", *(f"tweets.index {each}" for each in FILTERS)}
-VALUES: dict[str, dict[str, Any]] = {"models.curve": {"kind": "loss"}, "aids.download": {"status": 404}}
+VALUES: dict[str, dict[str, Any]] = {"models.curve": {"kind": "loss"}, "aids.download": {"status": 400}}
 QUERIES = {
     "tweets.index": ["", "status=gold", "batch=2", "text=zq", *FILTERS],
     "projects.overview": ["", "batch=1"],

@@ -203,6 +203,7 @@ def test_the_pages_train_upload_compare_and_convert(home, team, aids):
     app = create_app(home)
     app.config.update(TESTING=True, WTF_CSRF_ENABLED=False)
     client, base = signed_in_client(app, team.lead.user), f"/projects/{team.project.id}"
+    assert client.post(f"{base}/import", data={"pasted": CANONICAL, "only_scrambled": "true"}).status_code == 400
     pairs = "".join(f"{typed}\t{meant}\n" for typed, meant in SPELLINGS.items()).encode()
     client.post(f"{base}/models/aids", data={"kind": "romanised", "pairs": (io.BytesIO(pairs), "pairs.tsv")})
     job_runner.run(home, jobs.recent(team.db, team.project, 1)[0].id, print)

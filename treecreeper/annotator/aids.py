@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.home import home_of
 from treecreeper.annotator.tables import Project
-from treecreeper.errors import NotFoundError
+from treecreeper.errors import UserError
 from treecreeper.parser.aid_files import TITLES, Kind
 from treecreeper.ud.tree import Tree
 
@@ -28,7 +28,7 @@ def load(kind: Kind, path: Path) -> "Romanised | Detector":
 
 def file_of(db: Session, project: Project, kind: Kind) -> Path:
     if kind not in project.aids:
-        raise NotFoundError(f"This project has no {TITLES[kind]}. Add one under Models, or with `treecreeper aid add`.")
+        raise UserError(f"This project has no {TITLES[kind]}. Add one under Models, or with `treecreeper aid add`.")
     return home_of(db).models / str(project.aids[kind])
 
 
