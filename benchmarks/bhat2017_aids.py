@@ -92,8 +92,7 @@ def measure_romanised(data: Data, figures: Figures) -> None:
         told = [word.reading for word in _words(transliterated_dev(data, with_languages=True, revise=revise))]
         right = [tag == word.misc_value(LANGUAGE) for tag, word in zip(tags, found, strict=True) if tag in ("hi", "en")]
         figures.add(f"Language of {len(right):,} hi and en words, %", 100 * fmean(right), least=data.target(95))
-        target = data.target(88) if revise else None
-        figures.add(f"Exact spelling of its {tags.count('hi'):,} Hindi words, %", exact(told), least=target)
+        figures.add(f"Exact spelling of its {tags.count('hi'):,} Hindi words, %", exact(told), least=data.target(88))
         figures.add("  with nukta ignored, and chandrabindu as anusvara", exact(told, without_optional_marks))
         figures.add("  with the model's languages in place of the gold ones", exact(word.reading for word in found))
         # Posts that no earlier call has left in the cache of candidates.
