@@ -2,11 +2,10 @@
 
 import random
 
-from harness import Figures, arguments, seconds
-from scenes import distinct_trees, fresh_team
-from support import signed_in_client
-
-from treecreeper.annotator.home import home_of
+from benchmarks.parts.harness import Figures, arguments, seconds
+from benchmarks.parts.scenes import distinct_trees, fresh_team
+from testkit.support import signed_in_client
+from treecreeper.annotator.store.home import home_of
 from treecreeper.app import create_app
 from treecreeper.ud.tree import Tree
 

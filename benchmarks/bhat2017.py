@@ -3,10 +3,9 @@
 import tempfile
 from pathlib import Path
 
-import bhat2017_aids
-import bhat2017_parsers
-from harness import CACHE, Figures, arguments
-from bhat2017_data import Data
+from benchmarks.parts import bhat2017_aids, bhat2017_parsers
+from benchmarks.parts.bhat2017_data import Data
+from benchmarks.parts.harness import CACHE, Figures, arguments
 
 PARTS = ("orders", "romanised", "detector", "parsers", "curve")
 

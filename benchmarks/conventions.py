@@ -3,17 +3,16 @@
 import random
 from collections import Counter
 
-from harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, corpus, seconds
-from scenes import fresh_team, write_trees
-from support import signed_in_client
-from violations import BREAKS, Breaker
-
-from treecreeper.annotator import auditing
-from treecreeper.annotator.home import home_of
+from benchmarks.parts.harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, corpus, seconds
+from benchmarks.parts.scenes import fresh_team, write_trees
+from benchmarks.parts.violations import BREAKS, Breaker
+from testkit.support import signed_in_client
+from treecreeper.annotator.conventions import auditing
+from treecreeper.annotator.store.home import home_of
 from treecreeper.app import create_app
 from treecreeper.ud.conllu import read_file
-from treecreeper.ud.flags import apply_fix, check, is_fixable
-from treecreeper.ud.scheme import parse_scheme, scheme_source
+from treecreeper.ud.conventions.flags import apply_fix, check, is_fixable
+from treecreeper.ud.conventions.scheme import parse_scheme, scheme_source
 from treecreeper.ud.tree import Tree
 
 SCHEME = parse_scheme(scheme_source("tweebank"))

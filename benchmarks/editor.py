@@ -2,17 +2,18 @@
 
 import shutil
 
-from harness import TWEEBANK_DEV, Figures, arguments, corpus, p95
 from playwright.sync_api import Page, sync_playwright
-from scenes import fresh_team, write_posts
-from scripted_annotator import ScriptedAnnotator
-from served import Server, press, saved, sign_in
-from support import PASSWORD, Team
 
 import treecreeper
-from treecreeper.annotator import accounts, assignment
-from treecreeper.annotator.preannotation import preannotate
-from treecreeper.parser.evaluation import own_tokens
+from benchmarks.parts.harness import TWEEBANK_DEV, Figures, arguments, corpus, p95
+from benchmarks.parts.scenes import fresh_team, write_posts
+from benchmarks.parts.scripted_annotator import ScriptedAnnotator
+from testkit.served import Server, press, saved, sign_in
+from testkit.support import PASSWORD, Team
+from treecreeper.annotator.auth import accounts
+from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.team import assignment
+from treecreeper.parser.training.evaluation import own_tokens
 from treecreeper.ud.conllu import read_file
 from treecreeper.ud.tree import Tree
 

@@ -8,14 +8,14 @@ import random
 
 import numpy as np
 import torch
-from harness import CACHE, EWT_TRAIN, TWEEBANK_TRAIN, corpus
 
 import treecreeper
+from benchmarks.parts.harness import CACHE, EWT_TRAIN, TWEEBANK_TRAIN, corpus
 from treecreeper.parser.card import CARD
-from treecreeper.parser.guidance import CUE_WEIGHTS, Guide
-from treecreeper.parser.plan import Plan
 from treecreeper.parser.recipe import load_recipe
-from treecreeper.parser.training import train
+from treecreeper.parser.suggestions.guidance import CUE_WEIGHTS, Guide
+from treecreeper.parser.training.plan import Plan
+from treecreeper.parser.training.stages import train
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.conllu import read_file
 

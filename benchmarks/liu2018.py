@@ -9,10 +9,11 @@ from pathlib import Path
 from statistics import mean
 
 import torch
-from harness import CACHE, Figures, arguments
-from liu2018_experiments import Experiments, Parsing
-from liu2018_report import Cell, Tables, draw_alpha_curve
-from liu2018_setup import Setup
+
+from benchmarks.parts.harness import CACHE, Figures, arguments
+from benchmarks.parts.liu2018_experiments import Experiments, Parsing
+from benchmarks.parts.liu2018_report import Cell, Tables, draw_alpha_curve
+from benchmarks.parts.liu2018_setup import Setup
 
 MEMBERS, SEEDS = 20, 3
 # The inner points of the curve. Each has one seed.

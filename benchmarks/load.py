@@ -10,14 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any
 
-from harness import Figures, arguments, p95
-from database_servers import running_postgresql, wait_until
-from scenes import fresh_team, write_posts
-from served import Server
 from sqlalchemy import func, select
 
-from treecreeper.annotator import api_tokens, jobs
-from treecreeper.annotator.tables import Annotation, Revision, Tweet, new_key
+from benchmarks.parts.harness import Figures, arguments, p95
+from benchmarks.parts.scenes import fresh_team, write_posts
+from testkit.database_servers import running_postgresql, wait_until
+from testkit.served import Server
+from treecreeper.annotator.auth import api_tokens
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.tables import Annotation, Revision, Tweet, new_key
 
 ANNOTATORS, EDITS_A_TWEET = 50, 8
 

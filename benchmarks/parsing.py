@@ -8,11 +8,20 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, command, corpus, raw_tweets, seconds
 
 import treecreeper
+from benchmarks.parts.harness import (
+    TWEEBANK_DEV,
+    TWEEBANK_TRAIN,
+    Figures,
+    arguments,
+    command,
+    corpus,
+    raw_tweets,
+    seconds,
+)
 from treecreeper.ud import conllu
-from treecreeper.ud.scores import score
+from treecreeper.ud.scoring.scores import score
 from treecreeper.ud.tree import Tree
 
 TARGETS = {"fast": (99.0, 94.5, 83.0, 80.5), "accurate": (99.0, 95.2, 85.5, 83.0)}
@@ -29,7 +38,7 @@ def errors_among_doubts(beliefs: np.ndarray, right: np.ndarray) -> float:
 
 
 def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) -> None:
-    from treecreeper.parser.evaluation import own_tokens
+    from treecreeper.parser.training.evaluation import own_tokens
 
     model, trees = treecreeper.load(folder), [tree.without_annotation() for tree in gold]
     doubts = model.predictor.fill(trees, single_root=False, doubts=True)
@@ -58,7 +67,8 @@ def _timed_run(parser: str, folder: Path | None, posts: list[str], cores: int) -
     written: list[str] = []
     if parser == "spacy":
         import spacy
-        from spacy_baseline import to_conllu
+
+        from benchmarks.parts.spacy_baseline import to_conllu
 
         nlp = spacy.load(folder)
         taken = seconds(lambda: written.append(to_conllu(nlp, posts)))
@@ -77,7 +87,7 @@ def words_a_second(parser: str, folder: Path | None, posts: list[str], cores: in
 
 
 def speed(figures: Figures, posts: list[str], *, quick: bool) -> None:
-    from spacy_baseline import trained
+    from benchmarks.parts.spacy_baseline import trained
 
     ours, theirs = words_a_second("ours", None, posts, 1), words_a_second("spacy", trained(quick=quick), posts, 1)
     figures.add("fast: words a second on one core", ours)

@@ -5,10 +5,10 @@ A tenth of each project has gold trees, and a hundredth has two annotators.
 
 import logging
 
-from harness import Figures, arguments, command
-from scale_commands import Commands
-from scale_requests import Requests, Work
-from scenes import fresh_team
+from benchmarks.parts.harness import Figures, arguments, command
+from benchmarks.parts.scale_commands import Commands
+from benchmarks.parts.scale_requests import Requests, Work
+from benchmarks.parts.scenes import fresh_team
 
 # A page may do this much more work in the largest project than in the one before it.
 MOST_GROWTH = 1.5

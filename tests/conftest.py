@@ -1,11 +1,11 @@
 import os
 
 import pytest
-from database_servers import emptied, running_postgresql, running_redis
 from hypothesis import settings
-from support import SAMPLE_POSTS, Team
 
-from treecreeper.annotator.home import Home
+from testkit.database_servers import emptied, running_postgresql, running_redis
+from testkit.support import SAMPLE_POSTS, Team
+from treecreeper.annotator.store.home import Home
 
 # These networks are too small to gain from threads, and lose much when the cores are busy.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import TINY_RECIPE, Team, corpus, run
 from udapi import Document
 
+from testkit.support import TINY_RECIPE, Team, corpus, run
 from treecreeper.ud import conllu
 
 FOLDERS = ["tweebank", "ewt", "postwita", "hindi-english", "hindi-hdtb", "hindi-pud", "ud-validator/valid"]

@@ -10,14 +10,17 @@ from datetime import timedelta
 
 import pytest
 import requests
-from database_servers import wait_until
-from served import Server
 from sqlalchemy import func, select
-from support import CHECKOUT, SAMPLE_POSTS, case
 
-from treecreeper.annotator import api_tokens, jobs, retraining, sharding, tallies
-from treecreeper.annotator.job_queue import JobQueue
-from treecreeper.annotator.tables import MODEL, Annotation, Job, Revision, Tweet, now
+from testkit.database_servers import wait_until
+from testkit.served import Server
+from testkit.support import SAMPLE_POSTS, TINY_LIU2018, case
+from treecreeper.annotator.auth import api_tokens
+from treecreeper.annotator.models import retraining
+from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store.tables import MODEL, Annotation, Job, Revision, Tweet, now
+from treecreeper.annotator.workers import sharding
+from treecreeper.annotator.workers.job_queue import JobQueue
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 
@@ -157,7 +160,7 @@ def test_an_idle_worker_takes_shards_from_the_back(team, home, monkeypatch):
 
 def test_an_idle_worker_trains_a_member_of_an_ensemble(team, home, sample_trees):
     team.load(sample_trees[:3], split="train")
-    recipe = str(CHECKOUT / "tests" / "parser" / "tiny_liu2018.toml")
+    recipe = str(TINY_LIU2018)
     job = jobs.claim(
         team.db, retraining.start(team.db, team.project, retraining.Request(recipe=recipe, members=2, folder="run")).id
     )

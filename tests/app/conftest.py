@@ -1,8 +1,8 @@
 from functools import partial
 
 import pytest
-from support import signed_in_client
 
+from testkit.support import signed_in_client
 from treecreeper.app import create_app
 
 

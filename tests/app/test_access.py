@@ -3,11 +3,14 @@
 from itertools import product
 
 import pytest
-from support import Team, case_text
 
-from treecreeper.annotator import accounts, discussion, jobs, rewrites
-from treecreeper.annotator.access import Right, Role
-from treecreeper.annotator.preannotation import preannotate
+from testkit.support import Team, case_text
+from treecreeper.annotator.auth import accounts
+from treecreeper.annotator.auth.access import Right, Role
+from treecreeper.annotator.conventions import rewrites
+from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.team import discussion
 from treecreeper.app.guard import Who
 
 # Written out here, so that loosening a rule in the product fails a test.

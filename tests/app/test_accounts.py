@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from support import PASSWORD
 
-from treecreeper.annotator import accounts
-from treecreeper.annotator.accounts import Purpose
+from testkit.support import PASSWORD
+from treecreeper.annotator.auth import accounts
+from treecreeper.annotator.auth.accounts import Purpose
 
 
 @pytest.fixture

@@ -6,10 +6,11 @@ import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
-from support import PASSWORD, case, case_text
 
-from treecreeper.annotator import accounts, api_tokens, job_runner
-from treecreeper.annotator.preannotation import preannotate
+from testkit.support import PASSWORD, case, case_text
+from treecreeper.annotator.auth import accounts, api_tokens
+from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.workers import job_runner
 from treecreeper.app import create_app
 
 PROJECT = "/api/projects/1"

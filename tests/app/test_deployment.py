@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from support import PASSWORD
 
-from treecreeper.annotator import accounts
+from testkit.support import PASSWORD
+from treecreeper.annotator.auth import accounts
 from treecreeper.app import create_app
 
 PUBLIC = "https://example.org/trees"

@@ -4,8 +4,8 @@ import re
 import zipfile
 
 import pytest
-from support import case, case_text
 
+from testkit.support import case, case_text
 from treecreeper.annotator.demo import ensure_demo
 
 

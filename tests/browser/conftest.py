@@ -1,10 +1,10 @@
 import shutil
 
 import pytest
-from served import Server, sign_in
-from support import PASSWORD, missing
 
-from treecreeper.annotator import accounts
+from testkit.served import Server, sign_in
+from testkit.support import PASSWORD, missing
+from treecreeper.annotator.auth import accounts
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,7 @@
 """axe on every page, in the light and the dark theme."""
 
-from served import Server
-from support import CHECKOUT, missing
-
+from testkit.served import Server
+from testkit.support import CHECKOUT, missing
 from treecreeper.app import create_app
 
 AXE = CHECKOUT / "node_modules" / "axe-core" / "axe.min.js"

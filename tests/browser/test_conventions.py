@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
-from served import press, saved
-from support import tree_of
+
+from testkit.served import press, saved
+from testkit.support import tree_of
 
 TREE = "so/ADV/2/advmod tired/ADJ/0/root :(/X/2/discourse #owls/X/2/list"
 

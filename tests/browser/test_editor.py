@@ -3,11 +3,11 @@ from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
-from served import drag, press, saved, sign_in
-from support import SAMPLE_POSTS, case, case_text, forms, tree_of
 
-from treecreeper.annotator.preannotation import preannotate
-from treecreeper.annotator.tables import new_key
+from testkit.served import drag, press, saved, sign_in
+from testkit.support import SAMPLE_POSTS, case, case_text, forms, tree_of
+from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.store.tables import new_key
 from treecreeper.ud import conllu
 
 

@@ -5,9 +5,9 @@ import sys
 import zipfile
 
 from playwright.sync_api import expect
-from served import Server, drag, press, saved
-from support import PASSWORD, TINY_RECIPE
 
+from testkit.served import Server, drag, press, saved
+from testkit.support import PASSWORD, TINY_RECIPE
 from treecreeper.ud import conllu
 
 POSTS = ["the cat is happy", "@a_friend we saw herons https://example.org/x", "my bike is red", "owls eat mice"]

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLE_POSTS, case_text, case_tree, forms, heads
 
+from testkit.support import SAMPLE_POSTS, case_text, case_tree, forms, heads
 from treecreeper.parser import streaming
 from treecreeper.parser.card import BUNDLED, WEIGHTS
-from treecreeper.parser.doubt import Doubt
+from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.ud import conllu
 from treecreeper.ud.text import one_line
 
@@ -89,7 +89,7 @@ def test_given_cells_stay(bundled):
 def test_doubt_is_a_distribution_and_survives_storage(bundled):
     (tree,) = bundled.tokenize(SAMPLE_POSTS[:1])
     (doubt,) = bundled.predictor.fill([tree], single_root=False, doubts=True)
-    stored = Doubt.from_bytes(doubt.to_bytes())
+    stored = Probabilities.from_bytes(doubt.to_bytes())
     assert np.allclose(stored.arcs.sum(axis=1), 1, atol=0.01)
     assert np.allclose(stored.tags.sum(axis=1), 1, atol=0.01)
     for number, word in enumerate(tree.words, 1):

@@ -3,8 +3,8 @@ import io
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CASES, case, case_text, case_tree, corpus
 
+from testkit.support import CASES, case, case_text, case_tree, corpus
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.text import decode_lines

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, insert, select, text
 
-from treecreeper.annotator import releases
-from treecreeper.annotator.home import DATABASE, Home
-from treecreeper.annotator.source_files import safe_name
+from treecreeper.annotator.releases import releases
 from treecreeper.annotator.sources.archives import explaining_damage
-from treecreeper.annotator.tables import Backup, Base, ModelVersion, Project, Release, Tally, User, WorkTally
+from treecreeper.annotator.store.home import DATABASE, Home
+from treecreeper.annotator.store.tables import Backup, Base, ModelVersion, Project, Release, Tally, User, WorkTally
+from treecreeper.annotator.treebank.source_files import safe_name
 from treecreeper.errors import UserError
 
 _ROWS = 2000

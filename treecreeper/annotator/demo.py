@@ -12,15 +12,20 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator import accounts, conventions, discussion, editing, importing, people, projects
-from treecreeper.annotator import operations as ops
-from treecreeper.annotator.access import Actor, Role
-from treecreeper.annotator.import_reports import ImportOptions
-from treecreeper.annotator.preannotation import preannotate
-from treecreeper.annotator.tables import GOLD, Tweet, User, new_key, now
-from treecreeper.annotator.workspace import Workspace
-from treecreeper.ud.flags import is_fixable
-from treecreeper.ud.scheme import DEFAULT, scheme_source
+from treecreeper.annotator.auth import accounts
+from treecreeper.annotator.auth.access import Actor, Role
+from treecreeper.annotator.conventions import checking
+from treecreeper.annotator.editor import operations as ops
+from treecreeper.annotator.editor import saving
+from treecreeper.annotator.editor.workspace import Workspace
+from treecreeper.annotator.imports import importing
+from treecreeper.annotator.imports.import_reports import ImportOptions
+from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.store.tables import GOLD, Tweet, User, new_key, now
+from treecreeper.annotator.team import discussion, people
+from treecreeper.annotator.treebank import projects
+from treecreeper.ud.conventions.flags import is_fixable
+from treecreeper.ud.conventions.scheme import DEFAULT, scheme_source
 from treecreeper.ud.tree import Anchor
 
 LEAD = "demo"
@@ -35,14 +40,14 @@ _ANNOTATED, _ADJUDICATED, _PER_DAY = 28, 10, 5
 def _apply(space: Workspace, change: ops.Change, seconds: float = 0) -> Workspace:
     seen = space.annotation.revision if space.annotation else 0
     operation = ops.Operation(id=new_key(), tab="demo", seen=seen, force=True, seconds=seconds, change=change)
-    editing.apply(space.db, space.actor, space.tweet, space.layer, operation)
+    saving.apply(space.db, space.actor, space.tweet, space.layer, operation)
     return Workspace(space.db, space.actor, space.tweet, space.layer)
 
 
 def _settled(space: Workspace) -> Workspace:
     """Each error is fixed once where it has a fix, and waived otherwise."""
     tried = set[tuple[int, str]]()
-    while errors := (draft := space.draft()).errors(conventions.flags_of(space.project, draft.tree)):
+    while errors := (draft := space.draft()).errors(checking.flags_of(space.project, draft.tree)):
         flag, word = errors[0], draft.tree.anchors()[errors[0].word - 1]
         if is_fixable(draft.tree, flag) and (flag.word, flag.rule) not in tried:
             tried.add((flag.word, flag.rule))

@@ -5,20 +5,16 @@ import hashlib
 from flask import Flask, Response, request
 from flask.sessions import SecureCookieSessionInterface
 
-from treecreeper.annotator.home import Home
-from treecreeper.annotator.job_queue import JobQueue
-from treecreeper.app import (
+from treecreeper.annotator.store.home import Home
+from treecreeper.annotator.workers.job_queue import JobQueue
+from treecreeper.app import charts, deployment, errors, guard
+from treecreeper.app.api import project_calls, tree_calls
+from treecreeper.app.pages import (
     agreement,
     aids,
-    api,
     auth,
-    charts,
     conventions,
-    deployment,
-    editor_api,
-    errors,
     exports,
-    guard,
     imports,
     models,
     parsing,
@@ -36,12 +32,12 @@ from treecreeper.garbage import collect_seldom
 _FEATURES = (
     agreement,
     aids,
-    api,
+    project_calls,
     auth,
     charts,
     conventions,
     deployment,
-    editor_api,
+    tree_calls,
     exports,
     imports,
     models,

@@ -9,8 +9,8 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Blueprint, Flask, Response, g, request
 from sqlalchemy import func, select
 
-from treecreeper.annotator.jobs import ACTIVE
-from treecreeper.annotator.tables import Job
+from treecreeper.annotator.store.jobs import ACTIVE
+from treecreeper.annotator.store.tables import Job
 from treecreeper.app.guard import Who, allow, db
 from treecreeper.errors import UserError
 

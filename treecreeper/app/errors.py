@@ -6,7 +6,7 @@ from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
 
-from treecreeper.annotator.home import explain_failure
+from treecreeper.annotator.store.home import explain_failure
 from treecreeper.app.guard import API
 from treecreeper.errors import ConflictError, ForbiddenError, NotFoundError, UserError
 

@@ -15,12 +15,13 @@ from werkzeug.exceptions import Unauthorized
 from werkzeug.local import LocalProxy
 from werkzeug.routing import IntegerConverter, Map
 
-from treecreeper.annotator import access, accounts, api_tokens, jobs
-from treecreeper.annotator.access import Actor, Right
-from treecreeper.annotator.home import Home
-from treecreeper.annotator.job_queue import JobQueue
+from treecreeper.annotator.auth import access, accounts, api_tokens
+from treecreeper.annotator.auth.access import Actor, Right
 from treecreeper.annotator.sources.archives import MOST_BYTES
-from treecreeper.annotator.tables import User
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.home import Home
+from treecreeper.annotator.store.tables import User
+from treecreeper.annotator.workers.job_queue import JobQueue
 from treecreeper.errors import ForbiddenError
 
 View = TypeVar("View", bound=Callable[..., object])

@@ -10,8 +10,8 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import MultiDict
 
-from treecreeper.annotator import chores
-from treecreeper.annotator.operations import Number
+from treecreeper.annotator.store.fields import Number
+from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import actor, db
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings, explain, validated
@@ -63,9 +63,9 @@ def done(message: str | None, endpoint: str, **values: str | int | None) -> Resp
     return redirect(url_for(endpoint, _anchor=None, _method=None, _scheme=None, _external=None, **values), 303)
 
 
-def doing(chore: chores.Chore, endpoint: str, **values: str | int | None) -> ResponseReturnValue:
+def doing(chore: bulk_changes.Chore, endpoint: str, **values: str | int | None) -> ResponseReturnValue:
     """The page shows the chore's outcome, or follows its job."""
-    if isinstance(outcome := chores.start(db, actor, chore), str):
+    if isinstance(outcome := bulk_changes.start(db, actor, chore), str):
         return done(outcome, endpoint, **values)
     flash(str(outcome.id), "job")
     return done(None, endpoint, **values)

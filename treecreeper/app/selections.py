@@ -4,12 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from treecreeper.annotator import people, tweets
-from treecreeper.annotator.access import Right
-from treecreeper.annotator.exporting import Selection
-from treecreeper.annotator.operations import Number
-from treecreeper.annotator.policy import LAYER_PATTERN
-from treecreeper.annotator.tables import GOLD
+from treecreeper.annotator.auth.access import Right
+from treecreeper.annotator.store.fields import Number
+from treecreeper.annotator.store.policy import LAYER_PATTERN
+from treecreeper.annotator.store.tables import GOLD
+from treecreeper.annotator.team import people
+from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.app.guard import actor, db
 from treecreeper.app.inputs import InBatch
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from flask import Flask, g, request, url_for
 from jinja2 import StrictUndefined
 
-from treecreeper.annotator.access import Right, Role
-from treecreeper.annotator.presentation import drawable
-from treecreeper.annotator.tables import SPLITS
+from treecreeper.annotator.auth.access import Right, Role
+from treecreeper.annotator.editor.presentation import drawable
+from treecreeper.annotator.store.tables import SPLITS
 from treecreeper.app.guard import visitor
 
 

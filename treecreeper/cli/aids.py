@@ -19,7 +19,7 @@ from treecreeper.cli.common import (
 from treecreeper.errors import UserError
 
 if TYPE_CHECKING:
-    from treecreeper.parser.aid_files import Kind
+    from treecreeper.parser.aids.aid_files import Kind
 
 Files = tuple[Path, ...]
 _out_option = click.option("--out", required=True, type=click.Path(path_type=Path), help="The new aid's file.")
@@ -80,9 +80,9 @@ def train_detector(
     files: Files, scheme: str | None, texts: Files, pretrained: str | None, seed: int, out: Path
 ) -> None:
     """Learn to tell the sentences of treebanks from their scrambled variants."""
+    from treecreeper.parser.aids.texts import read_sentences
     from treecreeper.parser.scrambling import detector_training
     from treecreeper.parser.scrambling.variants import Scrambling
-    from treecreeper.parser.texts import read_sentences
     from treecreeper.ud.conllu import read_file
 
     _prepare_out(out)
@@ -101,7 +101,7 @@ def train_detector(
 @click.argument("file", type=FILE)
 def add(project: str, file: Path) -> None:
     """Give a project an aid, in place of the one of that kind."""
-    from treecreeper.annotator import aid_changes
+    from treecreeper.annotator.models import aid_changes
 
     with in_project(project) as (db, actor), file.open("rb") as stream:
         kind = aid_changes.add(db, actor, file.name, stream)
@@ -113,7 +113,7 @@ def add(project: str, file: Path) -> None:
 @click.argument("kind", type=click.Choice(["romanised", "detector"]))
 def remove(project: str, kind: "Kind") -> None:
     """Take an aid away from a project."""
-    from treecreeper.annotator import aid_changes
+    from treecreeper.annotator.models import aid_changes
 
     with in_project(project) as (db, actor):
         aid_changes.remove(db, actor, kind)
@@ -125,8 +125,8 @@ def remove(project: str, kind: "Kind") -> None:
 @click.option("--romanised", required=True, type=FILE, help="A model of Romanised text.")
 def transliterate(file: Path, romanised: Path) -> None:
     """Print posts or trees as CoNLL-U, with each word's language and standard spelling in MISC."""
+    from treecreeper.parser.aids.texts import read_sentences
     from treecreeper.parser.romanised.model import Romanised
-    from treecreeper.parser.texts import read_sentences
     from treecreeper.ud import conllu
 
     Romanised.load(romanised).fill(trees := read_sentences(file))
@@ -140,9 +140,9 @@ def transliterate(file: Path, romanised: Path) -> None:
 @click.option("--above", type=click.FloatRange(0, 1), default=0, help="Leave out posts up to this probability.")
 def detect(file: Path, detector: Path, romanised: Path | None, above: float) -> None:
     """Print each post or tree's text after the probability that it is scrambled."""
+    from treecreeper.parser.aids.texts import read_sentences
     from treecreeper.parser.romanised.model import Romanised
     from treecreeper.parser.scrambling.detector import Detector
-    from treecreeper.parser.texts import read_sentences
 
     trees = read_sentences(file)
     if romanised:

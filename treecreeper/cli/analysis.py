@@ -18,7 +18,7 @@ def evaluate(gold: Path, system: Path, subtypes: bool, as_json: bool) -> None:
     """Score a system's trees against gold ones."""
     from treecreeper.errors import UserError
     from treecreeper.ud.conllu import stream_file
-    from treecreeper.ud.scores import METRICS, score_streams
+    from treecreeper.ud.scoring.scores import METRICS, score_streams
 
     scores = score_streams(stream_file(gold), stream_file(system))
     figures = scores.percentages()
@@ -52,24 +52,28 @@ def agreement(
     files: tuple[Path, ...], project: str | None, batch: str | None, latest: bool, as_json: bool, **counted: bool
 ) -> None:
     """Agreement between annotators, from their files or a project."""
-    from treecreeper.annotator import performance, report_formats, reports, tweets
-    from treecreeper.ud.agreement import MEASURES, pair_files
+    from treecreeper.annotator.reports import agreement_report, performance, report_formats
+    from treecreeper.annotator.treebank import tweets
     from treecreeper.ud.conllu import read_file
+    from treecreeper.ud.scoring.agreement import MEASURES, pair_files
 
     if bool(project) == bool(files) or len(files) == 1 or (files and (batch or latest)):
         raise click.UsageError("Name two files or more, or a --project (with --batch and --latest).")
-    scope, annotators = reports.Scope.model_validate(counted | {"submissions": "latest" if latest else "first"}), []
+    scope, annotators = (
+        agreement_report.Scope.model_validate(counted | {"submissions": "latest" if latest else "first"}),
+        [],
+    )
     if project:
         with in_project(project) as (db, actor):
             scope = scope.model_copy(
                 update={"batch": tweets.named_batch(db, actor.project, batch).id if batch else None}
             )
-            report = reports.project_report(db, actor.project, scope)
+            report = agreement_report.project_report(db, actor.project, scope)
             annotators = performance.performances(db, actor.project, scope) if as_json else []
     else:
         distinct = len({file.name for file in files}) == len(files)
         trees = {file.name if distinct else f"{place}: {file}": read_file(file) for place, file in enumerate(files, 1)}
-        report = reports.build(pair_files(trees), scope.options, {})
+        report = agreement_report.build(pair_files(trees), scope.options, {})
     if as_json:
         print_json(report_formats.as_json(report, annotators))
     elif report:

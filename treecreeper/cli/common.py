@@ -11,11 +11,11 @@ import click
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from treecreeper.annotator.access import Actor
-    from treecreeper.annotator.exporting import Selection
-    from treecreeper.annotator.tables import Project
+    from treecreeper.annotator.auth.access import Actor
+    from treecreeper.annotator.store.tables import Project
+    from treecreeper.annotator.treebank.exporting import Selection
     from treecreeper.parser.progress import Progress, Report
-    from treecreeper.ud.scheme import Scheme
+    from treecreeper.ud.conventions.scheme import Scheme
 
 Command = TypeVar("Command", bound=Callable[..., None])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -41,7 +41,7 @@ def roots_option(default: str) -> Callable[[Command], Command]:
 def database() -> Iterator["Session"]:
     from sqlalchemy.exc import OperationalError
 
-    from treecreeper.annotator.home import Home, explain_failure
+    from treecreeper.annotator.store.home import Home, explain_failure
 
     home = Home.from_environment()
     try:
@@ -56,8 +56,8 @@ def database() -> Iterator["Session"]:
 
 @contextmanager
 def in_project(name: str) -> Iterator[tuple["Session", "Actor"]]:
-    from treecreeper.annotator.access import Actor
-    from treecreeper.annotator.projects import named_project
+    from treecreeper.annotator.auth.access import Actor
+    from treecreeper.annotator.treebank.projects import named_project
 
     with database() as db:
         yield db, Actor(named_project(db, name))
@@ -65,7 +65,7 @@ def in_project(name: str) -> Iterator[tuple["Session", "Actor"]]:
 
 @contextmanager
 def selected_trees(project: str, layer: str, batch: str | None) -> Iterator[tuple["Session", "Project", "Selection"]]:
-    from treecreeper.annotator import exporting, layers, tweets
+    from treecreeper.annotator.treebank import exporting, layers, tweets
 
     with in_project(project) as (db, actor):
         batch_id = tweets.named_batch(db, actor.project, batch).id if batch else None
@@ -73,8 +73,8 @@ def selected_trees(project: str, layer: str, batch: str | None) -> Iterator[tupl
 
 
 def named_scheme(name: str | None) -> "Scheme":
-    from treecreeper.ud.flags import check_scheme
-    from treecreeper.ud.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
+    from treecreeper.ud.conventions.flags import check_scheme
+    from treecreeper.ud.conventions.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
 
     scheme = parse_scheme(scheme_source(name := name or DEFAULT))
     if name not in shipped_schemes():

@@ -24,9 +24,9 @@ from treecreeper.cli.common import (
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from treecreeper.annotator.tables import Project
-    from treecreeper.ud.flags import Flag
-    from treecreeper.ud.scheme import Scheme
+    from treecreeper.annotator.store.tables import Project
+    from treecreeper.ud.conventions.flags import Flag
+    from treecreeper.ud.conventions.scheme import Scheme
     from treecreeper.ud.tree import Tree
 
 _CHUNK = 4000
@@ -54,7 +54,7 @@ def _chunks(file: Path) -> Iterator[list["Tree"]]:
 
 
 def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[tuple[str, list["Flag"]]]:
-    from treecreeper.ud import flags, validation
+    from treecreeper.ud.conventions import flags, validation
 
     pairs = (pair for trees in _chunks(file) for pair in zip(trees, flags.check(trees, scheme), strict=True))
     for place, (tree, found) in enumerate(pairs, 1):
@@ -84,11 +84,11 @@ def check(file: Path | None, scheme: str | None, language: str | None, as_json: 
     if _reads_a_file(file, place) and file:
         _print_flags(_file_flags(file, named_scheme(scheme), language), as_json)
         return
-    from treecreeper.annotator import conventions
+    from treecreeper.annotator.conventions import checking
 
     with selected_trees(**place) as (db, project, selection):
         rules = named_scheme(scheme) if scheme else project.scheme
-        found = conventions.sweep(db, project, selection, rules, level=rules.validator_level if language else 0)
+        found = checking.sweep(db, project, selection, rules, level=rules.validator_level if language else 0)
         _print_flags(((each.tree.source_id or f"t{each.tweet}", each.flags) for each in found), as_json)
 
 
@@ -122,7 +122,7 @@ def search(pattern: str, file: Path | None, count: bool, group: str, **place: An
     if _reads_a_file(file, place) and file:
         run(files.file_tables(file, wanted))
         return
-    from treecreeper.annotator import corpus
+    from treecreeper.annotator.treebank import corpus
 
     with selected_trees(**place) as selected:
         run(corpus.word_tables(*selected, wanted))
@@ -132,14 +132,14 @@ def search(pattern: str, file: Path | None, count: bool, group: str, **place: An
 @_file_or_project
 def statistics(file: Path | None, **place: Any) -> None:
     """Sizes, and the share of syntactic and non-syntactic tokens."""
-    from treecreeper.ud.statistics import Statistics
+    from treecreeper.ud.analysis.statistics import Statistics
 
     whole = Statistics()
     if _reads_a_file(file, place) and file:
         for tree in (tree for trees in _chunks(file) for tree in trees):
             whole.add(tree)
     else:
-        from treecreeper.annotator import corpus
+        from treecreeper.annotator.treebank import corpus
 
         with selected_trees(**place) as selected:
             whole = sum(corpus.statistics(*selected).values(), whole)
@@ -156,11 +156,12 @@ def statistics(file: Path | None, **place: Any) -> None:
 @click.option("--into", help="With --project: the linked project to make, or to bring up to date.")
 def convert(file: Path | None, source: str | None, target: str, project: str | None, into: str | None) -> None:
     """Convert a treebank from one scheme's conventions and labels to another's."""
-    from treecreeper.ud import conllu, conversion
-    from treecreeper.ud.scheme import scheme_source
+    from treecreeper.ud import conllu
+    from treecreeper.ud.conventions import conversion
+    from treecreeper.ud.conventions.scheme import scheme_source
 
     if project and into and not (file or source):
-        from treecreeper.annotator import linking
+        from treecreeper.annotator.imports import linking
 
         with in_project(project) as (db, actor):
             _, report = linking.convert_into(db, actor, into, scheme_source(target))
@@ -180,7 +181,7 @@ def rewrite() -> None:
 
 
 def _print_rewrite(db: "Session", project: "Project", number: int, fates: Iterable[str | None]) -> None:
-    from treecreeper.annotator import rewrites
+    from treecreeper.annotator.conventions import rewrites
 
     found = rewrites.get_rewrite(db, project, number)
     for fate in fates:
@@ -199,7 +200,8 @@ def _print_rewrite(db: "Session", project: "Project", number: int, fates: Iterab
 @click.option("--layer", "names", multiple=True, default=["gold"], show_default=True, help="gold or users' names.")
 def preview(project: str, request: str, names: tuple[str, ...]) -> None:
     """Show what a pattern with commands would change, and give the rewrite its number."""
-    from treecreeper.annotator import layers, rewrites
+    from treecreeper.annotator.conventions import rewrites
+    from treecreeper.annotator.treebank import layers
 
     with in_project(project) as (db, actor):
         made = rewrites.preview(db, actor, request, [layers.layer_named(db, name) for name in names])
@@ -212,7 +214,7 @@ def preview(project: str, request: str, names: tuple[str, ...]) -> None:
 @click.option("--except", "unticked", multiple=True, type=_NUMBER, help="Leave out this row of the preview.")
 def apply(project: str, number: int, unticked: tuple[int, ...]) -> None:
     """Carry out a previewed rewrite."""
-    from treecreeper.annotator import rewrites
+    from treecreeper.annotator.conventions import rewrites
 
     with in_project(project) as (db, actor):
         rewrites.tick(db, found := rewrites.get_rewrite(db, actor.project, number), unticked, [])
@@ -225,7 +227,7 @@ def apply(project: str, number: int, unticked: tuple[int, ...]) -> None:
 @click.argument("number", type=_NUMBER)
 def undo(project: str, number: int) -> None:
     """Take a rewrite back."""
-    from treecreeper.annotator import rewrites
+    from treecreeper.annotator.conventions import rewrites
 
     with in_project(project) as (db, actor):
         rewrites.undo(db, actor, rewrites.get_rewrite(db, actor.project, number))
@@ -237,7 +239,7 @@ def undo(project: str, number: int) -> None:
 @click.option("--top", type=_NUMBER, default=100, show_default=True, help="How many to print.")
 def audit(project: str, top: int) -> None:
     """Look for errors in finished gold, and fill the review queue."""
-    from treecreeper.annotator import auditing
+    from treecreeper.annotator.conventions import auditing
 
     with in_project(project) as (db, actor), progress_bars() as report:
         auditing.audit(db, actor.project, report)

@@ -108,7 +108,7 @@ def model() -> None:
 @click.option("--dev", type=FILE, help="Score on this file, not on the project's dev split.")
 def list_versions(project: str, dev: Path | None) -> None:
     """Score every version on the same trees."""
-    from treecreeper.annotator import model_store, model_versions, retraining
+    from treecreeper.annotator.models import model_store, model_versions, retraining
 
     with in_project(project) as (db, actor), progress_bars() as report:
         named = retraining.TreebankFile(name=dev.name, path=dev) if dev else None
@@ -128,7 +128,7 @@ def list_versions(project: str, dev: Path | None) -> None:
 @click.argument("version", type=click.IntRange(1, 10**9))
 def promote(project: str, version: int) -> None:
     """Put a version in use."""
-    from treecreeper.annotator import model_versions
+    from treecreeper.annotator.models import model_versions
 
     with in_project(project) as (db, actor):
         model_versions.promote(db, actor, version)
@@ -139,7 +139,7 @@ def promote(project: str, version: int) -> None:
 @click.argument("project")
 def rollback(project: str) -> None:
     """Go back to the version that was in use before."""
-    from treecreeper.annotator import model_versions
+    from treecreeper.annotator.models import model_versions
 
     with in_project(project) as (db, actor):
         version = model_versions.roll_back(db, actor)

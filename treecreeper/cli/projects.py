@@ -28,7 +28,7 @@ _password_option = click.option("--password-stdin", is_flag=True, help="Read the
 @_password_option
 def add_user(name: str, admin: bool, password_stdin: bool) -> None:
     """Create an account."""
-    from treecreeper.annotator import accounts
+    from treecreeper.annotator.auth import accounts
 
     with database() as db:
         added = accounts.add_user(db, name, _password(password_stdin), admin=admin)
@@ -40,7 +40,7 @@ def add_user(name: str, admin: bool, password_stdin: bool) -> None:
 @_password_option
 def set_password(name: str, password_stdin: bool) -> None:
     """Set a user's password, and end their sign-ins."""
-    from treecreeper.annotator import accounts
+    from treecreeper.annotator.auth import accounts
 
     with database() as db:
         accounts.set_password(accounts.named_user(db, name), _password(password_stdin))
@@ -58,8 +58,8 @@ def project() -> None:
 @click.option("--language", default="en", show_default=True, help="An ISO 639 code.")
 def create_project(name: str, scheme: str, language: str) -> None:
     """Create a project."""
-    from treecreeper.annotator import projects
-    from treecreeper.ud.scheme import scheme_source
+    from treecreeper.annotator.treebank import projects
+    from treecreeper.ud.conventions.scheme import scheme_source
 
     with database() as db:
         made = projects.create_project(db, name, scheme_source(scheme), language)
@@ -71,7 +71,7 @@ def create_project(name: str, scheme: str, language: str) -> None:
 @click.option("--model", help="A version's number, or a model's folder, to put in use first.")
 def preannotate(project: str, model: str | None) -> None:
     """Give the model's tree to every tweet that needs one."""
-    from treecreeper.annotator import model_versions, preannotation
+    from treecreeper.annotator.models import model_versions, preannotation
 
     with in_project(project) as (db, actor), progress_bars() as report:
         if model:
@@ -87,7 +87,8 @@ def preannotate(project: str, model: str | None) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Copy every project, model and release into one file, while people work."""
-    from treecreeper.annotator import backups, home
+    from treecreeper.annotator import backups
+    from treecreeper.annotator.store import home
 
     with database() as db:
         backups.back_up(home.home_of(db), file)
@@ -98,7 +99,8 @@ def backup(file: Path) -> None:
 @click.argument("file", type=FILE)
 def restore(file: Path) -> None:
     """Bring a backup into an empty home, on SQLite or PostgreSQL."""
-    from treecreeper.annotator import backups, home
+    from treecreeper.annotator import backups
+    from treecreeper.annotator.store import home
 
     with database() as db:
         backups.restore(home.home_of(db), file)

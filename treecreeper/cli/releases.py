@@ -15,7 +15,7 @@ _out_option = click.option("--out", type=FOLDER, required=True, help="The folder
 
 def _check_free(out: Path) -> None:
     """A folder that holds an earlier release, such as the treebank's repository, may be written over."""
-    from treecreeper.annotator.text_free import CHECKSUMS
+    from treecreeper.annotator.releases.text_free import CHECKSUMS
 
     taken = [path for pattern in ("README.md", "LICENSE.txt", "*.conllu") for path in out.glob(pattern)]
     if taken and not (out / CHECKSUMS).exists():
@@ -24,7 +24,7 @@ def _check_free(out: Path) -> None:
 
 def _unpack(archive: Path, out: Path) -> None:
     """Files that only the earlier release had go: they could hold text that this one withholds."""
-    from treecreeper.annotator.text_free import CHECKSUMS, read_checksums
+    from treecreeper.annotator.releases.text_free import CHECKSUMS, read_checksums
 
     with zipfile.ZipFile(archive) as files:
         for name in read_checksums(out / CHECKSUMS) if (out / CHECKSUMS).exists() else ():
@@ -48,7 +48,7 @@ def _unpack(archive: Path, out: Path) -> None:
 @click.option("--text-free", is_flag=True, help="Seal all text, so that only holders of the posts can restore it.")
 def release(project: str, out: Path, **given: Any) -> None:
     """Validate the gold trees, and write them in UD's layout."""
-    from treecreeper.annotator import release_building, releases
+    from treecreeper.annotator.releases import release_building, releases
     from treecreeper.settings import validated
 
     _check_free(out)
@@ -77,7 +77,7 @@ def past() -> None:
 @click.argument("project")
 def list_releases(project: str) -> None:
     """All releases, newest first."""
-    from treecreeper.annotator import releases
+    from treecreeper.annotator.releases import releases
 
     with in_project(project) as (db, actor):
         found = releases.listed(db, actor.project)
@@ -91,7 +91,7 @@ def list_releases(project: str) -> None:
 @_out_option
 def get(project: str, version: str, out: Path) -> None:
     """Write a release's files again."""
-    from treecreeper.annotator import releases
+    from treecreeper.annotator.releases import releases
 
     _check_free(out)
     with in_project(project) as (db, actor):
@@ -104,7 +104,7 @@ def get(project: str, version: str, out: Path) -> None:
 @click.argument("new")
 def compare(project: str, old: str, new: str) -> None:
     """What changed between two versions, tree by tree."""
-    from treecreeper.annotator import releases
+    from treecreeper.annotator.releases import releases
 
     with in_project(project) as (db, actor):
         sides = (releases.get_release(db, actor.project, version=each) for each in (old, new))
@@ -118,7 +118,7 @@ def compare(project: str, old: str, new: str) -> None:
 @_out_option
 def restore_text(folder: Path, files: tuple[Path, ...], out: Path) -> None:
     """Give a text-free release its text back, from the original posts."""
-    from treecreeper.annotator import text_free
+    from treecreeper.annotator.releases import text_free
 
     count, missing = text_free.restore(folder, [(file.name, file) for file in files], out)
     if missing:

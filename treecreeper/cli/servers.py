@@ -18,7 +18,7 @@ from treecreeper.cli.common import tell
 from treecreeper.errors import UserError
 
 if TYPE_CHECKING:
-    from treecreeper.annotator.home import Home
+    from treecreeper.annotator.store.home import Home
 
 _PORT = click.IntRange(0, 65535)
 _THREADS = 8
@@ -106,8 +106,8 @@ def _serve(home: "Home", environment: dict[str, str], site: _Site, link: tuple[s
 @click.option("--log-requests", is_flag=True, help="Log every request, not only slow and failed ones.")
 def serve(**given: Any) -> None:
     """Run the app and one worker."""
-    from treecreeper.annotator import accounts
-    from treecreeper.annotator.home import Home
+    from treecreeper.annotator.auth import accounts
+    from treecreeper.annotator.store.home import Home
 
     home, link = Home.from_environment(), None
     with home.session() as db, db.begin():
@@ -120,9 +120,9 @@ def serve(**given: Any) -> None:
 @click.option("--port", type=_PORT, default=8001, show_default=True)
 def demo(port: int) -> None:
     """Open a sample project, in a home of its own."""
-    from treecreeper.annotator import accounts
+    from treecreeper.annotator.auth import accounts
     from treecreeper.annotator.demo import ensure_demo
-    from treecreeper.annotator.home import Home, home_folder
+    from treecreeper.annotator.store.home import Home, home_folder
 
     tell("Preparing the sample project…")
     home = Home(home_folder() / "demo")
@@ -149,8 +149,8 @@ def worker(until_input_ends: bool) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))
     if until_input_ends:
         threading.Thread(target=leave_with_the_server, daemon=True).start()
-    from treecreeper.annotator.home import Home
-    from treecreeper.annotator.worker import work
+    from treecreeper.annotator.store.home import Home
+    from treecreeper.annotator.workers.worker import work
 
     logging.basicConfig(format=_LOG_FORMAT)
     logging.getLogger("treecreeper").setLevel(logging.WARNING if until_input_ends else logging.INFO)

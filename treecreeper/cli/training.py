@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from treecreeper.annotator import model_store, model_versions, retraining
+from treecreeper.annotator.models import model_store, model_versions, retraining
 from treecreeper.cli.common import in_project, named_scheme, percent, tell
 from treecreeper.errors import UserError
 from treecreeper.parser.card import model_folder, read_card
-from treecreeper.parser.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.progress import Report
 from treecreeper.parser.recipe import load_recipe
-from treecreeper.parser.training import CHECKPOINTS, train, train_member
+from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
+from treecreeper.parser.training.stages import CHECKPOINTS, train, train_member
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.conllu import read_file
-from treecreeper.ud.scheme import parse_scheme, scheme_source
+from treecreeper.ud.conventions.scheme import parse_scheme, scheme_source
 from treecreeper.ud.text import decode_lines, one_line
 from treecreeper.ud.tree import BLANK
 

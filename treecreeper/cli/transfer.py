@@ -10,7 +10,7 @@ from treecreeper.cli.common import FOLDER, SPLIT, in_project, roots_option, tell
 from treecreeper.errors import UserError
 
 if TYPE_CHECKING:
-    from treecreeper.ud.roots import RootForm
+    from treecreeper.ud.editing.roots import RootForm
 
 sources_argument = click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 
@@ -36,8 +36,8 @@ sources_argument = click.argument("files", nargs=-1, required=True, type=click.P
 @click.option("--dry-run", is_flag=True, help="Only preview. The import page can then screen or confirm it.")
 def import_files(project: str, files: tuple[Path, ...], dry_run: bool, **given: Any) -> None:
     """Import posts or trees from files, folders and archives."""
-    from treecreeper.annotator import importing
-    from treecreeper.annotator.import_reports import ImportOptions
+    from treecreeper.annotator.imports import importing
+    from treecreeper.annotator.imports.import_reports import ImportOptions
     from treecreeper.settings import validated
 
     options, sources = validated(ImportOptions, given, "An option"), [(file.resolve().name, file) for file in files]
@@ -53,7 +53,8 @@ def import_files(project: str, files: tuple[Path, ...], dry_run: bool, **given: 
 @click.argument("batch")
 def take_back(project: str, batch: str) -> None:
     """Undo an import that nobody has worked on."""
-    from treecreeper.annotator import removal, tweets
+    from treecreeper.annotator.imports import removal
+    from treecreeper.annotator.treebank import tweets
 
     with in_project(project) as (db, actor):
         removal.take_back(db, actor, tweets.named_batch(db, actor.project, batch).id)
@@ -65,7 +66,7 @@ def take_back(project: str, batch: str) -> None:
 @click.argument("ids", nargs=-1, required=True)
 def takedown(project: str, ids: tuple[str, ...]) -> None:
     """Remove tweets for good, by source id or as t123."""
-    from treecreeper.annotator import removal
+    from treecreeper.annotator.imports import removal
 
     with in_project(project) as (db, actor):
         outcome = removal.take_down(db, actor, ids)
@@ -89,8 +90,8 @@ def export(
     project: str, layer: str, split: str | None, batch: str | None, roots: "RootForm", convert: str | None, **how: Any
 ) -> None:
     """Write a layer's trees as CoNLL-U."""
-    from treecreeper.annotator import exporting, layers, tweets
-    from treecreeper.ud.scheme import parse_scheme, scheme_source
+    from treecreeper.annotator.treebank import exporting, layers, tweets
+    from treecreeper.ud.conventions.scheme import parse_scheme, scheme_source
 
     if how["by_split"] and not how["out"]:
         raise click.UsageError("--by-split needs --out.")

@@ -30,10 +30,10 @@ from treecreeper.cli.common import (
 @seed_option
 def scramble(file: Path, scheme: str | None, texts: tuple[Path, ...], seed: int, **sizes: Any) -> None:
     """Print variants of a treebank's trees in other word orders, to train on."""
+    from treecreeper.parser.aids.texts import read_sentences
     from treecreeper.parser.scrambling import variants
-    from treecreeper.parser.texts import read_sentences
     from treecreeper.ud import conllu
-    from treecreeper.ud.word_order import ORDERS, count_orders
+    from treecreeper.ud.analysis.word_order import ORDERS, count_orders
 
     settings, trees = variants.Scrambling(labels=named_scheme(scheme).clauses, **sizes), conllu.read_file(file)
     made = variants.scramble(trees, settings, (tree for path in texts for tree in read_sentences(path)), seed)
@@ -53,14 +53,14 @@ def scramble(file: Path, scheme: str | None, texts: tuple[Path, ...], seed: int,
 @json_option
 def word_order(files: tuple[Path, ...], scheme: str | None, chart: Path | None, as_json: bool, **place: Any) -> None:
     """The orders of subject, object and verb, in files and a project side by side."""
+    from treecreeper.ud.analysis.word_order import ORDERS, count_orders, shares
     from treecreeper.ud.conllu import read_file
-    from treecreeper.ud.word_order import ORDERS, count_orders, shares
 
     if not place["project"] and (not files or place["batch"] or place["layer"] != "gold"):
         raise click.UsageError("Name some files, or a --project (with --layer and --batch), or both.")
     labels, own = named_scheme(scheme).clauses, {}
     if place["project"]:
-        from treecreeper.annotator import word_orders
+        from treecreeper.annotator.reports import word_orders
 
         with selected_trees(**place) as (db, project, selection):
             labels, own = labels if scheme else project.scheme.clauses, word_orders.compare(db, project, selection)

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from treecreeper.annotator.tables import Base
+from treecreeper.annotator.store.tables import Base
 
 context.configure(
     connection=context.config.attributes["connection"], target_metadata=Base.metadata, render_as_batch=True

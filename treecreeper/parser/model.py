@@ -11,24 +11,24 @@ from torch import nn
 from treecreeper.errors import UserError
 from treecreeper.parser import hardware, streaming
 from treecreeper.parser.card import ARCHITECTURE, CARD, TAGGER, VOCABULARY, WEIGHTS, Card, read_card
-from treecreeper.parser.character_encoder import CharacterEncoder
-from treecreeper.parser.encoders import Encoder, HashedEncoder
-from treecreeper.parser.lexicon import Lexicon
-from treecreeper.parser.network import Network
-from treecreeper.parser.prediction import Predictor
-from treecreeper.parser.pretrained import Source, load_pretrained
+from treecreeper.parser.encoders.character_encoder import CharacterEncoder
+from treecreeper.parser.encoders.encoder import Encoder, HashedEncoder
+from treecreeper.parser.encoders.lexicon import Lexicon
+from treecreeper.parser.encoders.pretrained import Source, load_pretrained
+from treecreeper.parser.encoders.transformer import TransformerEncoder
+from treecreeper.parser.graph.network import Network
+from treecreeper.parser.graph.prediction import Predictor
+from treecreeper.parser.graph.voting import Partner
 from treecreeper.parser.recipe import ArcEagerSettings, CharacterSettings, HashedSettings, NeuralTaggerSettings
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights
 from treecreeper.parser.tagging.neural_tagger import NeuralTagger
 from treecreeper.parser.tagging.training import Tagger
-from treecreeper.parser.tokenizer import Tokenizer
-from treecreeper.parser.transformer import TransformerEncoder
+from treecreeper.parser.tokenizing.tokenizer import Tokenizer
 from treecreeper.parser.transitions.ensemble import Ensemble
 from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.prediction import TransitionPredictor
 from treecreeper.parser.transitions.stack_lstm import StackLSTM
 from treecreeper.parser.vocabulary import Vocabulary
-from treecreeper.parser.voting import Partner
 from treecreeper.ud.tree import Tree
 
 

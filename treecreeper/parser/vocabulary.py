@@ -9,7 +9,7 @@ from zlib import crc32
 from pydantic import BaseModel
 
 from treecreeper.parser.lemmas import IDENTITY, Rule, find_rule
-from treecreeper.parser.multiwords import Expansions, learn_expansions
+from treecreeper.parser.tokenizing.multiwords import Expansions, learn_expansions
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.synthetic import original_text
 from treecreeper.ud.tree import BLANK, ROOT, Tree, Word

@@ -3,9 +3,8 @@
 import re
 from functools import lru_cache
 
-from treecreeper.ud.scores import universal
 from treecreeper.ud.text import EMOJI, addresses, is_punctuation
-from treecreeper.ud.tree import BLANK, Tree, Word
+from treecreeper.ud.tree import BLANK, Tree, Word, universal
 
 EMOTICON = (
     r"[<>]?[:;=][-'^o]{0,2}[()\[\]DPpOoSsLc/\\|*3$]+|[()\[]+[-']?[:;=]|</?3+|[xX]D+|[-^>oOT*;n][_.]+[-^<oOT*;n]|\^\^"

@@ -13,9 +13,8 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 from treecreeper.ud import conllu
-from treecreeper.ud.numbering import enhanced_arcs, nodes, set_enhanced_arcs
-from treecreeper.ud.scores import universal
-from treecreeper.ud.tree import BLANK, NO_SPACE, Tree
+from treecreeper.ud.editing.numbering import enhanced_arcs, nodes, set_enhanced_arcs
+from treecreeper.ud.tree import BLANK, NO_SPACE, Tree, universal
 
 SEAL, SOURCE = "seal", "tweet_id"
 _LABEL = re.compile(r"[A-Z][A-Z$]*")

@@ -82,6 +82,11 @@ class Anchor(NamedTuple):
     part: int
 
 
+def universal(deprel: str) -> str:
+    """The relation without its subtype."""
+    return deprel.partition(":")[0]
+
+
 def squeeze(text: str) -> str:
     """Remove all white space."""
     return "".join(text.split())

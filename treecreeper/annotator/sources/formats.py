@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import IO
 
-from treecreeper.annotator.posts import LONGEST_ID, Post, limit_passed
 from treecreeper.annotator.sources import archives, platforms, spreadsheets
+from treecreeper.annotator.sources.posts import LONGEST_ID, Post, limit_passed
 from treecreeper.annotator.sources.reading import Reading
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu

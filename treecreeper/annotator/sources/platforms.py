@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from typing import Any
 from xml.sax.saxutils import unescape
 
-from treecreeper.annotator.posts import QUOTE, REPLY, RETWEET, THREAD, Post
+from treecreeper.annotator.sources.posts import QUOTE, REPLY, RETWEET, THREAD, Post
 from treecreeper.annotator.sources.reading import BadPostError, Reading, plain_name, read_id
 
 Record = Mapping[str, Any]

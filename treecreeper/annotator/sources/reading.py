@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from treecreeper.annotator.posts import QUOTE, REPLY, RETWEET, THREAD, Post
+from treecreeper.annotator.sources.posts import QUOTE, REPLY, RETWEET, THREAD, Post
 from treecreeper.errors import UserError
 from treecreeper.ud.conllu import Problem
 

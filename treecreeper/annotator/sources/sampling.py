@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
-from treecreeper.annotator.posts import Post
-from treecreeper.annotator.pseudonyms import without_addresses
+from treecreeper.annotator.sources.posts import Post
+from treecreeper.annotator.sources.pseudonyms import without_addresses
 
 Item = TypeVar("Item")
 _NOT_LANGUAGE = re.compile(r"^RT\b|#\w+")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO
 
-from treecreeper.annotator.posts import Post
+from treecreeper.annotator.sources.posts import Post
 from treecreeper.annotator.sources.reading import BadPostError, Reading, plain_name
 from treecreeper.errors import UserError
 from treecreeper.ud.conllu import Problem

@@ -9,8 +9,8 @@ from functools import lru_cache
 from math import log, log1p
 from typing import NamedTuple
 
-from treecreeper.parser.encoders import unstretched
-from treecreeper.parser.ngrams import NgramModel
+from treecreeper.parser.aids.ngrams import NgramModel
+from treecreeper.parser.encoders.encoder import unstretched
 from treecreeper.parser.romanised.evidence import LONGEST_WORD, Evidence, Post, is_word
 from treecreeper.parser.romanised.spelling import ORDER, Speller, prefixes_of
 

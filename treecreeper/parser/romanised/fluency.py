@@ -9,8 +9,8 @@ from torch import nn
 
 from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
-from treecreeper.parser.encoders import normalise
-from treecreeper.parser.pretrained import subword_ids
+from treecreeper.parser.encoders.encoder import normalise
+from treecreeper.parser.encoders.pretrained import subword_ids
 from treecreeper.parser.progress import Progress, Report, ignore
 
 # Words on each side, and at most so many of their subwords. More took longer and told no more.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from treecreeper.parser.classifiers import UNKNOWN, in_batches, minimise
-from treecreeper.parser.encoders import Encoder, Features
+from treecreeper.parser.aids.classifiers import UNKNOWN, in_batches, minimise
+from treecreeper.parser.encoders.encoder import Encoder, Features
 from treecreeper.parser.progress import Progress, Report, ignore
 
 _STEPS, _PENALTY = 200, 50

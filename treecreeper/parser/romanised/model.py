@@ -8,10 +8,10 @@ import torch
 from pydantic import BaseModel, Field
 from torch import Tensor, nn
 
-from treecreeper.parser.aid_files import load_aid, save_aid
-from treecreeper.parser.classifiers import Classifier
-from treecreeper.parser.encoders import Features, HashedEncoder
-from treecreeper.parser.pretrained import Source
+from treecreeper.parser.aids.aid_files import load_aid, save_aid
+from treecreeper.parser.aids.classifiers import Classifier
+from treecreeper.parser.encoders.encoder import Features, HashedEncoder
+from treecreeper.parser.encoders.pretrained import Source
 from treecreeper.parser.recipe import HashedSettings
 from treecreeper.parser.romanised.candidates import USUAL_WEIGHTS, Lists, Proposer
 from treecreeper.parser.romanised.evidence import Evidence, is_word

@@ -6,7 +6,7 @@ from math import log
 from operator import mul
 from typing import NamedTuple
 
-from treecreeper.parser.ngrams import EDGE
+from treecreeper.parser.aids.ngrams import EDGE
 from treecreeper.parser.romanised.candidates import Proposer
 from treecreeper.parser.romanised.ranking import Option, Ranker, Slot, options_at, slots_in
 

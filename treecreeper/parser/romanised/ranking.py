@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from treecreeper.parser import hardware
-from treecreeper.parser.classifiers import minimise
-from treecreeper.parser.ngrams import EDGE
+from treecreeper.parser.aids.classifiers import minimise
+from treecreeper.parser.aids.ngrams import EDGE
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.romanised.candidates import Lists, Proposer
 from treecreeper.parser.romanised.evidence import Post

@@ -9,14 +9,14 @@ import numpy as np
 from torch import nn
 
 from treecreeper.parser import hardware
-from treecreeper.parser.pretrained import Source, load_pretrained
+from treecreeper.parser.encoders.pretrained import Source, load_pretrained
+from treecreeper.parser.encoders.transformer import TransformerEncoder
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.recipe import TransformerSettings
 from treecreeper.parser.romanised.candidates import USUAL_WEIGHTS, without_optional_marks
 from treecreeper.parser.romanised.fluency import Gap, MaskedModel
 from treecreeper.parser.romanised.language_probe import LanguageProbe
 from treecreeper.parser.romanised.ranking import Ranker, Slot
-from treecreeper.parser.transformer import TransformerEncoder
 
 # In doubt are so many spellings at most, and only those whose log odds against the best are within the margin.
 _IN_DOUBT, _MARGIN = 5, 4.5

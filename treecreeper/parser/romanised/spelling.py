@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
-from treecreeper.parser.ngrams import EDGE, Context, NgramModel
+from treecreeper.parser.aids.ngrams import EDGE, Context, NgramModel
 from treecreeper.parser.romanised.alignment import Unit
 
 ORDER = 5

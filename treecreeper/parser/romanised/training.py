@@ -7,8 +7,10 @@ from pathlib import Path
 import torch
 
 from treecreeper.errors import UserError
-from treecreeper.parser.classifiers import UNKNOWN
-from treecreeper.parser.pretrained import Source
+from treecreeper.parser.aids.classifiers import UNKNOWN
+from treecreeper.parser.aids.texts import read_sentences
+from treecreeper.parser.encoders.pretrained import Source
+from treecreeper.parser.optimization.loop import Course
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.recipe import Schedule
 from treecreeper.parser.romanised.candidates import Lists
@@ -17,8 +19,6 @@ from treecreeper.parser.romanised.model import Romanised, RomanisedCard, typed_f
 from treecreeper.parser.romanised.ranking import practice_slots
 from treecreeper.parser.romanised.revision import Reviser
 from treecreeper.parser.romanised.word_files import Pairs, read_counts, read_pairs, read_tagged
-from treecreeper.parser.texts import read_sentences
-from treecreeper.parser.trainer import Course
 from treecreeper.ud.tree import LANGUAGE, NORM, Tree
 
 _SCHEDULE = Schedule(words=600_000, epochs=40, batch_words=400, rate=0.01, auxiliary_share=0.15)

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from treecreeper.errors import UserError
-from treecreeper.parser.texts import is_conllu, read_lines, read_sentences
+from treecreeper.parser.aids.texts import is_conllu, read_lines, read_sentences
 from treecreeper.ud.tree import LANGUAGE, Tree, Word
 
 Pairs = Counter[tuple[str, str]]

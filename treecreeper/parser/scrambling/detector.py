@@ -9,12 +9,12 @@ import torch
 from pydantic import BaseModel, NonNegativeInt
 from torch import Tensor, nn
 
-from treecreeper.parser.aid_files import load_aid, save_aid
-from treecreeper.parser.classifiers import Classifier
-from treecreeper.parser.encoders import Encoder, Features, HashedEncoder
-from treecreeper.parser.pretrained import Source, load_pretrained
+from treecreeper.parser.aids.aid_files import load_aid, save_aid
+from treecreeper.parser.aids.classifiers import Classifier
+from treecreeper.parser.encoders.encoder import Encoder, Features, HashedEncoder
+from treecreeper.parser.encoders.pretrained import Source, load_pretrained
+from treecreeper.parser.encoders.transformer import TransformerEncoder
 from treecreeper.parser.recipe import HashedSettings, TransformerSettings
-from treecreeper.parser.transformer import TransformerEncoder
 from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import Tree
 

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 import torch
 
 from treecreeper.errors import UserError
-from treecreeper.parser.pretrained import Source
+from treecreeper.parser.encoders.pretrained import Source
+from treecreeper.parser.optimization.loop import Course
 from treecreeper.parser.progress import Report, ignore
 from treecreeper.parser.recipe import Schedule
 from treecreeper.parser.scrambling.detector import ConvolutionalDetector, Detector, DetectorCard, PretrainedDetector
 from treecreeper.parser.scrambling.variants import Scrambling, scramble
-from treecreeper.parser.trainer import Course
-from treecreeper.ud.scheme import Clauses
+from treecreeper.ud.analysis.word_order import clauses
+from treecreeper.ud.conventions.scheme import Clauses
 from treecreeper.ud.synthetic import original_text
 from treecreeper.ud.tree import Tree
-from treecreeper.ud.word_order import clauses
 
 _SCHEDULE = Schedule(words=1_000_000, epochs=30, batch_words=1500, rate=0.004)
 _FINE_TUNING = Schedule(words=500_000, epochs=10, batch_words=500, rate=0.001, pretrained_rate=8e-5, layer_decay=0.9)

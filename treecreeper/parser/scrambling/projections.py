@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from treecreeper.parser.transitions.projective import projective
-from treecreeper.ud.scheme import Clauses
-from treecreeper.ud.scores import universal
+from treecreeper.ud.analysis.word_order import Clause, clauses, dependents
+from treecreeper.ud.conventions.scheme import Clauses
 from treecreeper.ud.synthetic import is_synthetic
 from treecreeper.ud.text import is_punctuation
-from treecreeper.ud.tree import Tree, Word
-from treecreeper.ud.word_order import Clause, clauses, dependents
+from treecreeper.ud.tree import Tree, Word, universal
 
 
 class Block(NamedTuple):

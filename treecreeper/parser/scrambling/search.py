@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from treecreeper.parser.ngrams import EDGE, Context, NgramModel
+from treecreeper.parser.aids.ngrams import EDGE, Context, NgramModel
 from treecreeper.parser.scrambling.projections import Projection, moving
 
 # For each order of S, O and V. With up to four blocks that move, nothing is pruned.

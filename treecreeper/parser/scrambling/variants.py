@@ -8,13 +8,13 @@ from itertools import chain
 from pydantic import PositiveInt
 
 from treecreeper.errors import UserError
-from treecreeper.parser.ngrams import NgramModel
+from treecreeper.parser.aids.ngrams import NgramModel
 from treecreeper.parser.scrambling.projections import Projection, moving, projections, word_order
 from treecreeper.parser.scrambling.search import fluent_orders
 from treecreeper.settings import Settings
 from treecreeper.ud import synthetic
-from treecreeper.ud.reordering import reordered
-from treecreeper.ud.scheme import Clauses
+from treecreeper.ud.conventions.scheme import Clauses
+from treecreeper.ud.editing.reordering import reordered
 from treecreeper.ud.tree import Tree
 
 _LANGUAGE_MODEL_ORDER = 3

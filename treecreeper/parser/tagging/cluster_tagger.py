@@ -15,7 +15,7 @@ import torch
 from pydantic import BaseModel, Field
 
 from treecreeper.parser.batching import batches
-from treecreeper.parser.lexicon import Lexicon
+from treecreeper.parser.encoders.lexicon import Lexicon
 from treecreeper.parser.recipe import ClusterTaggerSettings
 from treecreeper.parser.tagging import chains
 from treecreeper.parser.tagging.features import features_of

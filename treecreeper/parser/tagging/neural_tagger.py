@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from treecreeper.parser.batching import batches
-from treecreeper.parser.character_encoder import CharacterEncoder
-from treecreeper.parser.encoders import Features
-from treecreeper.parser.lexicon import Lexicon
+from treecreeper.parser.encoders.character_encoder import CharacterEncoder
+from treecreeper.parser.encoders.encoder import Features
+from treecreeper.parser.encoders.lexicon import Lexicon
 from treecreeper.parser.recipe import NeuralTaggerSettings
 from treecreeper.parser.tagging import chains
 from treecreeper.parser.tagging.sentences import Tagged

@@ -7,14 +7,14 @@ from itertools import count
 
 import torch
 
-from treecreeper.parser.lexicon import Lexicon
+from treecreeper.parser.encoders.lexicon import Lexicon
+from treecreeper.parser.optimization.checkpoints import made_once
+from treecreeper.parser.optimization.loop import Course, Trainer
 from treecreeper.parser.progress import Progress
 from treecreeper.parser.recipe import ClusterTaggerSettings, NeuralTaggerSettings, TaggerSettings
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights, fit_weights
 from treecreeper.parser.tagging.neural_tagger import NeuralTagger
 from treecreeper.parser.tagging.sentences import Tagged
-from treecreeper.parser.trainer import Course, Trainer
-from treecreeper.parser.workshop import made_once
 
 Tagger = ClusterTagger | NeuralTagger
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import nn
 
 from treecreeper.parser.batching import Indices, batches
-from treecreeper.parser.character_encoder import CharacterEncoder
-from treecreeper.parser.encoders import Features
+from treecreeper.parser.encoders.character_encoder import CharacterEncoder
+from treecreeper.parser.encoders.encoder import Features
 from treecreeper.parser.transitions import arc_eager, arc_hybrid
 from treecreeper.parser.transitions.feature_parser import FeatureParser, FeatureWalk
 from treecreeper.parser.transitions.stack_lstm import StackLSTM, StackWalk

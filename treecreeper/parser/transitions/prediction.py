@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treecreeper.parser.character_encoder import Tagging
-from treecreeper.parser.decoding import best_tree
-from treecreeper.parser.doubt import Doubt
-from treecreeper.parser.encoders import pieces_of
+from treecreeper.parser.encoders.character_encoder import Tagging
+from treecreeper.parser.encoders.encoder import pieces_of
+from treecreeper.parser.suggestions.decoding import best_tree
+from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.transitions.ensemble import Ensemble, likeliest
 from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.pseudo_projective import recover
@@ -32,7 +32,7 @@ class TransitionPredictor:
     def of_member(self, number: int) -> "TransitionPredictor":
         return TransitionPredictor(Ensemble([self.ensemble.members[number - 1]]), self.tagging, self.relations)
 
-    def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Doubt | None]:
+    def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Probabilities | None]:
         """Annotate the trees in place, around the cells that they have. A greedy parser has no doubts to give."""
         if not trees:
             return []

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Sequence
 
 from treecreeper.parser.transitions.projective import projective
+from treecreeper.ud.analysis.word_order import dependents
 from treecreeper.ud.tree import Tree, Word
-from treecreeper.ud.word_order import dependents
 
 # `obj↑xcomp` was lifted from a head whose relation is xcomp. `xcomp↓` is on the way down to such a head.
 _LIFTED, _ON_PATH = "↑", "↓"

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from treecreeper.parser.batching import Indices, padded
-from treecreeper.parser.character_encoder import CharacterEncoder
-from treecreeper.parser.encoders import Features
-from treecreeper.parser.heads import IMPOSSIBLE
+from treecreeper.parser.encoders.character_encoder import CharacterEncoder
+from treecreeper.parser.encoders.encoder import Features
+from treecreeper.parser.graph.heads import IMPOSSIBLE
 from treecreeper.parser.recipe import TransitionSettings
 from treecreeper.parser.transitions.arc_hybrid import SHIFT, Configurations, action_count
-from treecreeper.parser.transitions.lessons import Lesson, Paths
+from treecreeper.parser.transitions.examples import Lesson, Paths
 from treecreeper.parser.transitions.wiring import Step, View, Wiring
 
 # The hidden state and the cell of each layer of an LSTM, from the bottom up.

@@ -9,13 +9,13 @@ import torch
 from safetensors.numpy import load, save
 
 from treecreeper.parser.batching import Indices
-from treecreeper.parser.encoders import Features
+from treecreeper.parser.encoders.encoder import Features
+from treecreeper.parser.optimization.checkpoints import made_once
+from treecreeper.parser.optimization.loop import Trainer
 from treecreeper.parser.progress import Progress
-from treecreeper.parser.trainer import Trainer
 from treecreeper.parser.transitions.arc_hybrid import SHIFT, STEPS_PER_WORD
 from treecreeper.parser.transitions.ensemble import Ensemble, Probabilities, likeliest
-from treecreeper.parser.transitions.lessons import Derivation
-from treecreeper.parser.workshop import made_once
+from treecreeper.parser.transitions.examples import Derivation
 
 # The teacher's likeliest actions at a state. The others hold next to nothing, and would take most of the memory.
 CHOICES = 16

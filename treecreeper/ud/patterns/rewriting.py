@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from treecreeper.errors import UserError
-from treecreeper.ud import edits, token_edits
+from treecreeper.ud.editing import edits, token_edits
 from treecreeper.ud.kinds import set_syntactic
 from treecreeper.ud.patterns.matching import Deadline, by_tree, find
 from treecreeper.ud.patterns.request import COLUMNS, IN_MISC, Command, Field, Request

@@ -1,0 +1,1 @@
+"""The parts of the benchmarks. The scripts that run them are one folder up."""

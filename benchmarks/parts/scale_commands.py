@@ -1,0 +1,97 @@
+"""Every command of scale.py, with its seconds and peak memory."""
+
+import os
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from benchmarks.parts.harness import Figures, command, corpus
+from benchmarks.parts.scenes import distinct_trees, write_posts, write_trees
+from testkit.support import PASSWORD, TINY_RECIPE, Team
+from treecreeper.annotator.models import preannotation
+from treecreeper.cli import main
+
+REWRITE = "pattern { X [form=lol, upos=INTJ] } commands { X.lemma = laugh }"
+# They run until they are stopped. load.py measures them.
+SERVERS = {"demo", "serve", "worker"}
+
+
+def command_names(group: click.Group = main) -> Iterator[str]:
+    for name, each in group.commands.items():
+        yield from (f"{name} {inner}" for inner in command_names(each)) if isinstance(each, click.Group) else [name]
+
+
+class Commands:
+    def __init__(self, figures: Figures, team: Team, folder: Path, size: int) -> None:
+        self.figures, self.team, self.folder, self.size = figures, team, folder, size
+        self.gold = write_trees(folder / "gold.conllu", size // 10)
+        self.posts = write_posts(folder / "posts.txt", size - size // 10)
+        self.untimed = {*command_names()} - SERVERS
+
+    def time(self, *words: object, typed: str = "") -> None:
+        taken, memory = command(*words, typed=typed)
+        shown = " ".join(word.name if isinstance(word, Path) else str(word) for word in words)
+        self.figures.add(f"  {shown[:48]} ({memory:,.0f} MB), s", taken)
+        self.untimed -= {str(words[0]), " ".join(map(str, words[:2]))}
+
+    def fill(self) -> None:
+        team, size = self.team, self.size
+        self.time("import", "birds", self.gold)
+        self.time("import", "birds", self.posts)
+        for name in ("first", "second"):
+            team.load(list(islice(distinct_trees(size), size // 100)), layer=name)
+        for first in (0, size // 10):
+            preannotation.preannotate(team.db, team.project, within=(first, first + 100))
+
+    def read_and_release(self) -> None:
+        self.time("export", "birds")
+        for reading in (["check"], ["search", "love", "--count"], ["statistics"], ["agreement"], ["word-order"]):
+            self.time(*reading, "--project", "birds")
+        self.time("rewrite", "preview", "birds", REWRITE)
+        self.time("rewrite", "apply", "birds", 1)
+        self.time("rewrite", "undo", "birds", 1)
+        self.time("release", "birds", "--version", "1", "--leave-out", "--text-free", "--out", self.folder / "release")
+        self.time("releases", "compare", "birds", "1", "1")
+
+    def _on_files(self) -> None:
+        """The aids read as many posts as there are gold trees."""
+        folder, gold = self.folder, self.gold
+        self.time("restore-text", folder / "release", gold, "--out", folder / "restored-text")
+        self.time("evaluate", gold, gold)
+        self.time("convert", gold, "--to", "postwita")
+        self.time("parse", self.posts)
+        self.time("scramble", gold)
+        self.time("aid", "train-detector", gold, "--out", folder / "detector")
+        tagged = corpus("hindi-english/hiencs-train.conllu")
+        self.time("aid", "train-romanised", "--language", "hi", "--tagged", tagged, "--out", folder / "romanised")
+        posts = write_posts(folder / "some-posts.txt", self.size // 10)
+        self.time("transliterate", posts, "--romanised", folder / "romanised")
+        self.time("detect", posts, "--detector", folder / "detector")
+
+    def the_rest(self) -> None:
+        folder = self.folder
+        self._on_files()
+        self.time("user", "add", "third", "--password-stdin", typed=PASSWORD)
+        self.time("user", "password", "third", "--password-stdin", typed=PASSWORD)
+        self.time("project", "create", "third")
+        self.time("releases", "list", "birds")
+        self.time("releases", "get", "birds", "1", "--out", folder / "again")
+        self.time("import", "birds", write_posts(folder / "more.txt", 1000, first=self.size))
+        self.time("take-back", "birds", "more.txt")
+        self.time("takedown", "birds", "t5")
+        self.time("backup", folder / "backup.zip")
+        self.time("audit", "birds")
+        self.time("train", "--project", "birds", "--recipe", TINY_RECIPE)
+        self.time("model", "list", "birds")
+        self.time("model", "promote", "birds", 2)
+        self.time("model", "rollback", "birds")
+        self.time("preannotate", "birds")
+        self.time("aid", "add", "birds", folder / "detector")
+        self.time("aid", "remove", "birds", "detector")
+        os.environ["TREECREEPER_HOME"] = str(folder / "restored")
+        self.time("restore", folder / "backup.zip")
+        if self.untimed:
+            sys.exit(f"These commands were not timed: {', '.join(sorted(self.untimed))}.")

@@ -1,0 +1,56 @@
+"""The product as a user starts it, and the little that browser tests share."""
+
+import re
+import subprocess
+import sys
+
+from testkit.support import PASSWORD
+
+
+class Server:
+    def __init__(self, *command, program=(sys.executable, "-m", "treecreeper")):
+        self.command, self.port = [*program, *command], 0
+
+    def start(self):
+        self.process = subprocess.Popen([*self.command, "--port", str(self.port)], stdout=subprocess.PIPE, text=True)
+        self.address, self.port = re.search(r"(http://127.0.0.1:(\d+))/", self.process.stdout.readline()).groups()
+
+    def link(self):
+        return re.search(r"http://\S+", self.process.stdout.readline())[0]
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+def sign_in(page, server, name):
+    page.goto(f"{server.address}/sign-in")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url(f"{server.address}/")
+    return page
+
+
+def saved(page):
+    page.locator('#save-state[data-waiting="0"]').wait_for(state="attached", timeout=60_000)
+
+
+def press(page, keys):
+    """Keys parted by spaces, and then a wait for the server."""
+    for key in keys.split():
+        page.keyboard.press(key)
+    saved(page)
+
+
+def drag(page, head, dependent):
+    page.locator(f'[data-word="{head}"] .form').drag_to(page.locator(f'[data-word="{dependent}"] .form'))
+    saved(page)

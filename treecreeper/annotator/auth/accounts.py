@@ -1,0 +1,121 @@
+"""Users, passwords and one-time links."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from enum import StrEnum
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session, object_session
+
+from treecreeper.annotator.store.fields import clean_name, fold
+from treecreeper.annotator.store.tables import GOLD, MODEL, UPSTREAM, ApiToken, Link, User, new_key, now
+from treecreeper.errors import NotFoundError, UserError
+from treecreeper.ud.text import is_storable
+
+SHORTEST_PASSWORD = 8
+_LINK_LIFETIME = timedelta(days=7)
+_hasher = PasswordHasher()
+
+
+class Purpose(StrEnum):
+    FIRST_ADMIN = "first admin"
+    INVITATION = "invitation"
+    RESET = "reset"
+    SIGN_IN = "sign in"
+
+
+def find_user(db: Session, name: str) -> User | None:
+    return db.scalar(select(User).filter_by(folded_name=fold(name)))
+
+
+def named_user(db: Session, name: str) -> User:
+    if not (user := find_user(db, name)):
+        raise NotFoundError(f"There is no user {name!r}.")
+    return user
+
+
+def add_user(db: Session, name: str, password: str | None, *, admin: bool = False) -> User:
+    """Without a password, the user cannot sign in."""
+    name = clean_name(name, "A user name")
+    if fold(name) in (GOLD, MODEL) or (fold(name) == UPSTREAM and password is not None):
+        raise UserError(f"{name!r} is the name of a layer. Choose another user name.")
+    if find_user(db, name):
+        raise UserError(f"The user name {name!r} is taken.")
+    user = User(name=name, folded_name=fold(name), is_admin=admin)
+    if password is not None:
+        set_password(user, password)
+    db.add(user)
+    db.flush()
+    return user
+
+
+def set_password(user: User, password: str) -> None:
+    """This also ends the user's sign-ins, and revokes their tokens."""
+    if len(password) < SHORTEST_PASSWORD or not is_storable(password):
+        raise UserError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
+    user.password_hash, user.session_key = _hasher.hash(password), new_key()
+    if db := object_session(user):
+        db.execute(delete(ApiToken).filter_by(user_id=user.id))
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash(new_key())
+
+
+def authenticate(db: Session, name: str, password: str) -> User:
+    user = find_user(db, name)
+    try:
+        # An unknown name takes as long as a wrong password.
+        _hasher.verify((user and user.password_hash) or _decoy(), password)
+    except VerificationError:
+        user = None
+    if not user:
+        raise UserError("The name or the password is wrong.")
+    return user
+
+
+def signed_in_user(db: Session, session_key: str) -> User | None:
+    return db.scalar(select(User).filter_by(session_key=session_key))
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def issue_link(
+    db: Session, purpose: Purpose, *, user_id: int | None = None, project_id: int | None = None, role: str | None = None
+) -> str:
+    """The token of a new link. It replaces earlier ones of its kind, invitations aside."""
+    if purpose != Purpose.INVITATION:
+        db.execute(delete(Link).filter_by(purpose=purpose, user_id=user_id))
+    token, expiry = secrets.token_urlsafe(24), now() + _LINK_LIFETIME
+    db.add(
+        Link(
+            digest=digest(token), purpose=purpose, user_id=user_id, project_id=project_id, role=role, expires_at=expiry
+        )
+    )
+    return token
+
+
+def has_admin(db: Session) -> bool:
+    return db.scalar(select(User.id).filter_by(is_admin=True)) is not None
+
+
+_DEAD_LINK = "This link has been used or has expired. Ask for a new one."
+
+
+def open_link(db: Session, token: str) -> Link:
+    link = db.scalar(select(Link).where(Link.digest == digest(token), Link.expires_at > now()))
+    if not link or (link.purpose == Purpose.FIRST_ADMIN and has_admin(db)):
+        raise NotFoundError(_DEAD_LINK)
+    return link
+
+
+def spend_link(db: Session, link: Link) -> None:
+    if not db.scalar(delete(Link).filter_by(id=link.id).returning(Link.id)):
+        raise NotFoundError(_DEAD_LINK)

@@ -1,0 +1,122 @@
+"""A project's conventions at work: the flags on a tree, the sweep over a layer, and changing the rules."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.store.home import lock
+from treecreeper.annotator.store.tables import MODEL, Annotation, Project, Tweet
+from treecreeper.annotator.treebank import corpus, layers, tweets
+from treecreeper.annotator.treebank.exporting import Selection
+from treecreeper.annotator.treebank.layers import Draft
+from treecreeper.annotator.treebank.projects import log
+from treecreeper.errors import ConflictError
+from treecreeper.ud import conllu
+from treecreeper.ud.conventions.flags import Flag, check_scheme, check_table, with_findings
+from treecreeper.ud.conventions.scheme import Scheme, parse_scheme
+from treecreeper.ud.conventions.validation import validate
+from treecreeper.ud.patterns.table import WordTable
+from treecreeper.ud.tree import Tree
+
+
+@dataclass(frozen=True)
+class Finding:
+    tweet: int
+    tree: Tree
+    flags: list[Flag]
+
+
+@dataclass
+class Summary:
+    # The number of trees for each rule and severity.
+    rules: Counter[tuple[str, str]] = field(default_factory=Counter)
+    trees: int = 0
+    shown: list[Finding] = field(default_factory=list)
+
+
+def summarise(found: Iterable[Finding], rule: str | None, shown: range) -> Summary:
+    """Count all, and keep one page of the trees, or of those that break this rule."""
+    summary = Summary()
+    for each in found:
+        summary.rules.update({(flag.rule, flag.severity) for flag in each.flags})
+        if flags := [flag for flag in each.flags if rule in (None, flag.rule)]:
+            summary.shown += [Finding(each.tweet, each.tree, flags)] if summary.trees in shown else []
+            summary.trees += 1
+    return summary
+
+
+def validator_level(project: Project) -> int:
+    chosen = project.policy.validator_level
+    return project.scheme.validator_level if chosen is None else chosen
+
+
+@lru_cache(maxsize=512)
+def _validated(block: str, language: str, level: int) -> Sequence[Flag]:
+    return validate(conllu.read_tree(block), language, level)
+
+
+def flags_of(project: Project, tree: Tree) -> list[Flag]:
+    """The scheme's flags and the validator's findings, waived ones too."""
+    block = conllu.write(tree)
+    findings = _validated(block, project.language, validator_level(project))
+    return with_findings(layers.scheme_flags(block, project.scheme_source), findings)
+
+
+def unwaived(db: Session, annotation_ids: Sequence[int], table: WordTable, found: list[list[Flag]]) -> list[list[Flag]]:
+    """What is left of each tree's flags."""
+    waivers = layers.waivers_of(db, [each for each, flags in zip(annotation_ids, found, strict=True) if flags])
+    return [
+        [flag for flag in flags if not Draft(tree, set(), waivers[each]).waiver(flag)] if each in waivers else flags
+        for each, tree, flags in zip(annotation_ids, table.trees, found, strict=True)
+    ]
+
+
+def sweep(db: Session, project: Project, selection: Selection, scheme: Scheme, *, level: int = 0) -> Iterator[Finding]:
+    """The trees with flags that are not waived. With a `level`, UD's validator runs too."""
+    for entries, table in corpus.word_tables(db, project, selection):
+        found = check_table(table, scheme)
+        if level:
+            pairs = zip(table.trees, found, strict=True)
+            found = [with_findings(flags, validate(tree, project.language, level)) for tree, flags in pairs]
+        left = unwaived(db, [entry.annotation for entry in entries], table, found)
+        yield from (
+            Finding(e.tweet, tree, flags) for e, tree, flags in zip(entries, table.trees, left, strict=True) if flags
+        )
+
+
+def newly_broken(db: Session, project: Project, source: str) -> Iterator[Finding]:
+    """The finished gold trees that this scheme flags where the present one does not."""
+    check_scheme(scheme := parse_scheme(source))
+    before = {
+        (each.tweet, flag.word, flag.rule, flag.severity)
+        for each in sweep(db, project, Selection(), project.scheme)
+        for flag in each.flags
+    }
+    for each in sweep(db, project, Selection(), scheme):
+        if new := [flag for flag in each.flags if (each.tweet, flag.word, flag.rule, flag.severity) not in before]:
+            yield Finding(each.tweet, each.tree, new)
+
+
+def change_scheme(db: Session, actor: Actor, source: str, seen: int) -> None:
+    """Bulk work. `seen` is the digest of the scheme that the lead began from."""
+    check_scheme(parse_scheme(source))
+    project = lock(db, actor.project)
+    if tweets.digest(project.scheme_source) != seen:
+        raise ConflictError("Someone else has changed the scheme since you opened it. Saving again replaces theirs.")
+    project.scheme_source = source
+    log(db, actor, "Changed the scheme")
+    db.commit()
+    for ids in tweets.id_chunks(db, Tweet.project_id == project.id):
+        query = select(Annotation.id, Annotation.revision, Annotation.flagged, Annotation.conllu)
+        if rows := db.execute(query.where(Annotation.tweet_id.in_(ids), Annotation.layer != MODEL)).all():
+            table = WordTable([row.conllu for row in rows])
+            found = unwaived(db, [row.id for row in rows], table, check_table(table, project.scheme))
+            for row, flags in zip(rows, found, strict=True):
+                if (flagged := any(flag.severity == "error" for flag in flags)) != row.flagged:
+                    db.execute(update(Annotation).filter_by(id=row.id, revision=row.revision).values(flagged=flagged))
+        db.commit()

@@ -1,0 +1,138 @@
+"""One person's view of one layer of a tweet: the tree that they have or would start from, and the help on offer."""
+
+import hashlib
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.models import model_store
+from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, StoredProbabilities, Tweet
+from treecreeper.annotator.treebank import disputes, layers
+from treecreeper.annotator.treebank.layers import Draft
+from treecreeper.errors import ForbiddenError, NotFoundError
+from treecreeper.parser.suggestions.guidance import Guide
+from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.ud import conllu
+from treecreeper.ud.tree import Tree, Word
+
+
+@lru_cache(maxsize=256)
+def _reread(folder: Path, tokens: str, *, single_root: bool) -> tuple[Tree, Probabilities | None]:
+    tree = conllu.read_tree(tokens)
+    return tree, model_store.load(folder).predictor.fill([tree], single_root=single_root, doubts=True)[0]
+
+
+# Each edit of a tweet reads the same probabilities twice.
+_unpacked = lru_cache(maxsize=128)(Probabilities.from_bytes)
+_DOUBT = select(StoredProbabilities.packed).filter_by(tweet_id=bindparam("tweet"))
+
+
+class Workspace:
+    def __init__(self, db: Session, actor: Actor, tweet: Tweet, layer: str) -> None:
+        self.db, self.actor, self.project, self.tweet, self.layer = db, actor, actor.project, tweet, layer
+        self.scheme = self.project.scheme
+        self.annotations = {annotation.layer: annotation for annotation in layers.all_of(db, tweet)}
+        own = self.annotations.get(actor.own_layer)
+        self.practised = bool(own and own.submitted_at)
+        if not actor.may_see(tweet, layer, practised=self.practised):
+            raise ForbiddenError("Annotation is blind in this project, so you cannot see that tree.")
+        if layer not in (*self.annotations, MODEL, GOLD, actor.own_layer):
+            raise NotFoundError("This tweet has no such tree.")
+
+    @property
+    def annotation(self) -> Annotation | None:
+        return self.annotations.get(self.layer)
+
+    @cached_property
+    def revision(self) -> Revision | None:
+        return layers.revision(self.db, self.annotation) if self.annotation else None
+
+    @cached_property
+    def rivals(self) -> list[tuple[Annotation, Tree]]:
+        """For gold, the trees to adjudicate, in an order that does not tell whose they are."""
+        if self.layer != GOLD or self.tweet.practice:
+            return []
+        shown = [each for each in layers.submissions(self.db, self.tweet) if self.actor.may_see(self.tweet, each.layer)]
+        shown.sort(key=lambda each: hashlib.sha256(f"{self.tweet.lot} {each.layer}".encode()).digest())
+        return [(each, conllu.read_tree(each.conllu)) for each in shown]
+
+    @property
+    def rival_trees(self) -> list[Tree]:
+        return [tree for _, tree in self.rivals]
+
+    @cached_property
+    def aided(self) -> bool:
+        """Whether the model may help. Adjudicating an unaided tweet, it may."""
+        return self.layer == MODEL or not self.tweet.unaided or bool(self.rivals)
+
+    @cached_property
+    def model_tree(self) -> Tree | None:
+        return conllu.read_tree(self.annotations[MODEL].conllu) if self.aided and MODEL in self.annotations else None
+
+    @cached_property
+    def source(self) -> Annotation | None:
+        """The tree that this layer starts as a copy of, where it has no rivals to merge."""
+        if self.rivals or not self.aided:
+            return None
+        return self.annotations.get(self.project.policy.start_layer) or self.annotations.get(MODEL)
+
+    @cached_property
+    def start(self) -> Draft:
+        scheme = self.scheme
+        if self.rivals:
+            draft = disputes.merge(self.rival_trees, single_root=scheme.single_root, root_relation=scheme.root_relation)
+            # The adjudicator sees the annotators' reasons, and can withdraw them.
+            for waivers in layers.waivers_of(self.db, [each.id for each, _ in self.rivals]).values():
+                draft.waivers |= waivers
+            return draft
+        if not self.source:
+            return Draft(layers.bare_tree(self.tweet).without_annotation(), set())
+        tree = conllu.read_tree(self.source.conllu)
+        return Draft.open(tree) if self.source.layer == MODEL else Draft(tree, set())
+
+    @property
+    def start_digest(self) -> str:
+        return hashlib.sha256(conllu.write(self.start.tree).encode()).hexdigest()[:16]
+
+    def draft(self) -> Draft:
+        """A copy to edit."""
+        if self.revision:
+            return (
+                Draft.open(self.model_tree.copy())
+                if self.layer == MODEL and self.model_tree
+                else Draft.of(self.revision)
+            )
+        return self.start.copy()
+
+    @cached_property
+    def _stored_doubt(self) -> Probabilities | None:
+        packed = self.db.scalar(_DOUBT, {"tweet": self.tweet.id}) if self.model_tree else None
+        return _unpacked(packed) if packed else None
+
+    def model_reading(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
+        """The model's analysis of these tokens. Only tokens other than its own make it run again."""
+        if not self.model_tree or not self._stored_doubt:
+            return None
+        if _tokens(tree) == _tokens(self.model_tree):
+            return self.model_tree, self._stored_doubt
+        if not self.project.model_number:
+            return None
+        folder = model_store.folder_of(
+            self.db, model_store.get_version(self.db, self.project, self.project.model_number)
+        )
+        bare = Tree([Word(word.form, misc=word.misc) for word in tree.words], multiwords=tree.multiwords)
+        return _reread(folder, conllu.write(bare), single_root=self.scheme.single_root)
+
+    def guide(self, draft: Draft) -> Guide | None:
+        if len(self.rivals) > 1:
+            doubt: Probabilities | None = disputes.votes(draft.tree, self.rival_trees, self.scheme.root_relation)
+        else:
+            doubt = reading[1] if (reading := self.model_reading(draft.tree)) else None
+        return Guide(draft.tree, doubt, draft.free_words(), self.scheme.single_root) if doubt else None
+
+
+def _tokens(tree: Tree) -> list[object]:
+    return [*tree.anchors(), *(word.form for word in tree.words)]

@@ -1,0 +1,1 @@
+"""Bringing tweets in, changing their text, and taking them out again."""

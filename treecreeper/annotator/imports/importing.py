@@ -1,0 +1,206 @@
+"""Files become a batch of tweets: all of them or none, and never over a person's tree.
+
+A preview is a batch that is staged and hidden. One last transaction publishes it.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy.orm import Session, aliased
+
+from treecreeper.annotator.auth import accounts
+from treecreeper.annotator.auth.access import Actor, Role
+from treecreeper.annotator.imports import upstream
+from treecreeper.annotator.imports.import_reports import ImportOptions, ImportReport, Record
+from treecreeper.annotator.imports.staging import Staging, staged_layer
+from treecreeper.annotator.imports.upstream import Change
+from treecreeper.annotator.sources import archives
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.fields import LONGEST_NAME, clean_name, fold
+from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
+from treecreeper.annotator.store.tables import (
+    GOLD,
+    MODEL,
+    UPSTREAM,
+    Annotation,
+    Assignment,
+    Batch,
+    Project,
+    SourceFile,
+    State,
+    Tweet,
+    user_layer,
+)
+from treecreeper.annotator.team import people
+from treecreeper.annotator.treebank import disputes, splits, tweets
+from treecreeper.annotator.treebank.projects import log
+from treecreeper.annotator.treebank.source_files import safe_name
+from treecreeper.errors import ConflictError, NotFoundError, UserError
+
+
+@contextmanager
+def one_at_a_time(db: Session, project: Project) -> Iterator[None]:
+    """Two imports at once could each add the same tweet. The system frees this lock if its process dies."""
+    try:
+        with FileLock(home_of(db).folder / f"import-{project.id}.lock", timeout=5):
+            yield
+    except Timeout:
+        raise ConflictError("Another import into this project is running. Try again when it has ended.") from None
+
+
+def _delete_tweets(db: Session, *which: ColumnElement[bool]) -> int:
+    count = 0
+    for ids in tweets.id_chunks(db, *which):
+        db.execute(delete(Tweet).where(Tweet.id.in_(ids)), execution_options=UNSYNCED)
+        db.commit()
+        count += len(ids)
+    return count
+
+
+def discard_unpublished(db: Session, project: Project) -> None:
+    """Bulk work. The caller holds `one_at_a_time`."""
+    for batch in db.scalars(select(Batch).filter_by(project_id=project.id, published=False)).all():
+        # From here on it cannot be published, whatever stops the rest.
+        batch.record = None
+        db.commit()
+        _delete_tweets(db, Tweet.batch_id == batch.id)
+        staged = select(Annotation.id).filter_by(project_id=project.id, layer=staged_layer(batch)).limit(tweets.CHUNK)
+        while ids := list(db.scalars(staged)):
+            db.execute(delete(Annotation).where(Annotation.id.in_(ids)), execution_options=UNSYNCED)
+            db.commit()
+        db.delete(batch)
+        db.commit()
+
+
+def _stage(db: Session, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions) -> Batch:
+    project = actor.project
+    if options.layer not in (GOLD, MODEL) and fold(clean_name(options.layer, "A layer")) in (GOLD, MODEL, UPSTREAM):
+        raise UserError(f"The layer is gold, model or a person's name, not {options.layer!r}.")
+    name = clean_name(options.batch_name or safe_name(sources[0][0])[-LONGEST_NAME:], "A batch name")
+    discard_unpublished(db, project)
+    taken = set(db.scalars(select(Batch.name).filter_by(project_id=project.id)))
+    names = (f"{name} ({count})" if count > 1 else name for count in range(1, len(taken) + 2))
+    db.add(
+        batch := Batch(project_id=project.id, name=next(n for n in names if n not in taken), author_id=actor.user_id)
+    )
+    db.commit()
+    try:
+        batch.record = Staging(db, actor, batch, options).run(sources).model_dump(mode="json")
+        db.commit()
+    except Exception:
+        db.rollback()
+        discard_unpublished(db, project)
+        raise
+    return batch
+
+
+def preview(
+    db: Session, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions, *, any_size: bool = False
+) -> Batch:
+    """Bulk work. It replaces the project's earlier preview, which might hold the same tweets."""
+    if not any_size:
+        archives.check_size(sources)
+    with one_at_a_time(db, actor.project):
+        return _stage(db, actor, sources, options)
+
+
+def waiting(db: Session, project: Project) -> Batch | None:
+    return db.scalar(select(Batch).filter_by(project_id=project.id, published=False).where(Batch.record.is_not(None)))
+
+
+def get_preview(db: Session, project: Project, batch_id: int) -> Batch:
+    if not (batch := waiting(db, project)) or batch.id != batch_id:
+        raise NotFoundError("This preview has been imported, discarded, or replaced by a later one.")
+    return batch
+
+
+def report_of(batch: Batch) -> ImportReport:
+    return Record.model_validate(batch.record).report
+
+
+def discard(db: Session, project: Project, batch_id: int) -> None:
+    with one_at_a_time(db, project):
+        get_preview(db, project, batch_id)
+        discard_unpublished(db, project)
+
+
+def publish(db: Session, actor: Actor, batch_id: int, *, only_kept: bool = False) -> ImportReport:
+    """Bulk work. Candidates that were rejected stay out; with `only_kept`, so do those that nobody has judged."""
+    with one_at_a_time(db, actor.project):
+        batch = get_preview(db, actor.project, batch_id)
+        record = Record.model_validate(batch.record)
+        _delete_tweets(db, Tweet.batch_id == batch.id, Tweet.kept.is_not(True) if only_kept else Tweet.kept.is_(False))
+        report, size = record.report, db.scalar(select(func.count(Tweet.id)).filter_by(batch_id=batch.id)) or 0
+        report.passed_over["rejected posts"], report.new = report.new - size, size
+        if report.new or report.added_trees or report.updated or record.rearranged:
+            _publish(db, actor, batch, record)
+        else:
+            discard_unpublished(db, actor.project)
+        return report
+
+
+def import_files(
+    db: Session, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions, *, any_size: bool = False
+) -> ImportReport:
+    """Bulk work."""
+    return publish(db, actor, preview(db, actor, sources, options, any_size=any_size).id)
+
+
+def preannotate_new(db: Session, project: Project, report: ImportReport) -> None:
+    if report.new and project.model_number:
+        jobs.submit(db, project, jobs.PREANNOTATE)
+
+
+def _publish(db: Session, actor: Actor, batch: Batch, record: Record) -> None:
+    report, fixed = record.report, [range(*each) for each in record.fixed]
+    held_back, regrouped = splits.settle_groups(db, actor.project, batch.id, report.new, fixed)
+    if held_back:
+        report.notes.append(f"{held_back} train tweets are linked to dev or test tweets, and are kept out of training.")
+        report.noted += 1
+    lock(db, batch).size, batch.published = report.new, True
+    db.flush()
+    if regrouped:
+        db.execute(update(Tweet), regrouped)
+    changed = _publish_trees(db, actor, batch, record)
+    batch.record = record.model_dump(mode="json")
+    log(db, actor, f"Imported {batch.name}: {report.summary()}")
+    db.commit()
+    for start in range(0, len(changed), tweets.CHUNK):
+        disputes.mark(db, changed[start : start + tweets.CHUNK])
+        db.commit()
+
+
+def _publish_trees(db: Session, actor: Actor, batch: Batch, record: Record) -> Sequence[int]:
+    """Returns the tweets whose annotators' trees have changed."""
+    project, layer, user_id = actor.project, record.options.layer, None
+    staged = (Annotation.project_id == project.id) & (Annotation.layer == staged_layer(batch))
+    if not (changed := db.scalars(select(Tweet.id).join(Annotation).where(staged).with_for_update(of=Tweet)).all()):
+        return []
+    if layer not in (GOLD, MODEL):
+        if not (user := accounts.find_user(db, layer)):
+            user = accounts.add_user(db, layer, None)
+            user.invited_to_id = project.id
+        user_id = people.enrol(db, project, user, Role.ANNOTATOR).user_id
+        layer = user_layer(user_id)
+        db.execute(update(SourceFile).filter_by(batch_id=batch.id, layer=staged_layer(batch)).values(layer=layer))
+    rival = aliased(Annotation)
+    has_rival = select(rival.id).where(rival.tweet_id == Annotation.tweet_id, rival.layer == layer).exists()
+    updated, submitted = 0, select(Annotation.tweet_id).where(staged, Annotation.state == State.SUBMITTED)
+    merging = db.scalars(select(Annotation.id).where(staged, has_rival)).all()
+    for start in range(0, len(merging), tweets.CHUNK):
+        chosen = Annotation.id.in_(merging[start : start + tweets.CHUNK])
+        outcomes = upstream.merge(db, actor, layer, db.scalars(select(Annotation).where(chosen)).all())
+        updated += sum(change == Change.UPSTREAM for _, change in outcomes)
+        db.execute(delete(Annotation).where(chosen))
+    db.execute(delete(Assignment).where(Assignment.user_id == user_id, Assignment.tweet_id.in_(submitted)))
+    added = db.scalar(select(func.count(Annotation.id)).where(staged, Annotation.batch_id == batch.id)) or 0
+    db.execute(update(Annotation).where(staged).values(layer=layer, user_id=user_id), execution_options=UNSYNCED)
+    report = record.report
+    if overtaken := report.updated + report.added_trees - updated - added:
+        report.updated, report.added_trees, report.conflicts = updated, added, report.conflicts + overtaken
+        report.note([f"{overtaken} trees were edited here after the preview, and are kept."])
+    for start in range(0, len(changed), tweets.CHUNK):
+        tweets.refresh(db, project, Tweet.id.in_(changed[start : start + tweets.CHUNK]))
+    return changed if user_id or merging else []

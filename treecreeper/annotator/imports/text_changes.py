@@ -1,0 +1,216 @@
+"""The lead's changes to a tweet itself: correcting or redacting its text, and joining or cutting imported units."""
+
+from collections.abc import Callable
+
+import regex
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.models import retraining
+from treecreeper.annotator.releases import releases
+from treecreeper.annotator.sources.posts import PART, limit_passed
+from treecreeper.annotator.store.home import UNSYNCED, forget_old_pages, lock
+from treecreeper.annotator.store.tables import (
+    MODEL,
+    Annotation,
+    Assignment,
+    Ruling,
+    State,
+    Status,
+    StoredProbabilities,
+    Suspect,
+    Tie,
+    Tweet,
+)
+from treecreeper.annotator.team import discussion
+from treecreeper.annotator.treebank import disputes, layers, source_files, splits, tweets
+from treecreeper.annotator.treebank.layers import Draft
+from treecreeper.annotator.treebank.projects import log
+from treecreeper.errors import ConflictError, UserError
+from treecreeper.ud import conllu
+from treecreeper.ud.editing import text_edits
+from treecreeper.ud.editing.numbering import nodes
+from treecreeper.ud.text import is_storable, one_line
+from treecreeper.ud.tree import BLANK, Tree, squeeze
+
+_REMOVED = "…"
+
+
+def _set_text(db: Session, tweet: Tweet, text: str, words: int) -> None:
+    if not text or not is_storable(text):
+        raise UserError("The text cannot be empty, or hold characters that cannot be stored.")
+    if cause := limit_passed(text, words):
+        raise UserError(f"That cannot be done: {cause}.")
+    # `text_key` stays, so that importing the source again does not bring the old text back.
+    tweet.text, tweet.copy_key = text, tweets.text_keys(text)["copy_key"]
+    # Both describe the old words.
+    for table in (StoredProbabilities, Ruling):
+        db.execute(delete(table).filter_by(tweet_id=tweet.id))
+    # So does a tree that waits in an import's preview.
+    waiting = delete(Annotation).where(Annotation.tweet_id == tweet.id, Annotation.layer.startswith(layers.STAGED))
+    db.execute(waiting, execution_options=UNSYNCED)
+
+
+def _follow(
+    db: Session, actor: Actor, tweet: Tweet, old: Annotation, change: Callable[[Tree], Tree], action: str
+) -> None:
+    """Give `tweet` the changed tree of this layer. A first blind submission is carried over too, for agreement."""
+    layer, state, reviewed = old.layer, old.state, old.reviewed_revision == old.revision
+    current = conllu.read_tree(old.conllu)
+    blind = Draft.of(layers.revision(db, old, old.blind_revision)).tree if old.blind_revision else None
+    blind_revision = None
+    for source in [blind, current] if blind and blind != current else [current]:
+        tree = change(source)
+        kept = State.DRAFT if state == State.SUBMITTED and not tree.is_complete else state
+        new = layers.append(db, actor.project, tweet, layer, Draft(tree, set()), kept, action, author_id=actor.user_id)
+        if source == blind and tree.is_complete:
+            blind_revision = new.revision
+    new.blind_revision, new.reviewed_revision = blind_revision, new.revision if reviewed else None
+    new.model_number = None
+
+
+def _finish(db: Session, actor: Actor, tweet: Tweet) -> None:
+    db.flush()
+    disputes.mark(db, [tweet.id])
+    tweets.refresh_one(db, actor.project, tweet)
+
+
+def _check_unchanged(db: Session, tweet: Tweet, seen: str) -> None:
+    if lock(db, tweet).text != seen:
+        raise ConflictError("The text has changed since you opened it.")
+
+
+def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, *, redact: bool) -> None:
+    """With `redact`, the old words also leave the history, the comments, the notes and any linked project."""
+    _check_unchanged(db, tweet, seen)
+    text = one_line(text)
+    for linked, copies in tweets.linked_copies(db, actor.project, [tweet]) if redact else ():
+        for copy in copies:
+            correct_text(db, Actor(linked), copy, copy.text, text, redact=True)
+    _set_text(db, tweet, text, len(text.split()))
+    gone = set(regex.findall(r"\w+", seen)) - set(regex.findall(r"\w+", text)) if redact else set()
+    pattern = regex.compile(r"\b\L<gone>\b", regex.IGNORECASE, gone=gone)
+
+    def scrub(written: str) -> str:
+        return pattern.sub(_REMOVED, written) if gone else written
+
+    def change(tree: Tree) -> Tree:
+        result = text_edits.reword(tree, text)
+        for place, line in enumerate(result.comments):
+            key, equals, value = line.partition("=")
+            if key.strip("# ") not in ("text", "sent_id", "tweet_id"):
+                result.comments[place] = f"{key}={scrub(value)}" if equals else scrub(line)
+        for name, node in nodes(result):
+            node.misc = scrub(node.misc)
+            if "." in name and scrub(node.form) != node.form:
+                node.form = node.lemma = BLANK
+        return result
+
+    if tweet.given:
+        tweet.given = conllu.write(change(conllu.read_tree(tweet.given)))
+    for annotation in layers.all_of(db, tweet):
+        if redact:
+            annotation.note = scrub(annotation.note)
+            for revision in layers.revisions(db, annotation):
+                revision.conllu = conllu.write(change(conllu.read_tree(revision.conllu)))
+                revision.unlocked = revision.waivers = None
+            db.execute(delete(Suspect).filter_by(annotation_id=annotation.id))
+            annotation.conllu = layers.revision(db, annotation).conllu
+            db.flush()
+        _follow(db, actor, tweet, annotation, change, "redact" if redact else "correct text")
+    for thread in discussion.threads(db, actor, tweet):
+        thread.word = None
+        for comment in thread.comments:
+            comment.body = scrub(comment.body)
+    if redact:
+        releases.withdraw_holding(db, actor, {tweet.id})
+        retraining.forget_texts(db, actor.project)
+        forget_old_pages(db)
+    log(db, actor, f"Redacted tweet {tweet.id}" if redact else f"Corrected the text of tweet {tweet.id}")
+    _finish(db, actor, tweet)
+
+
+def _require_imported(tweet: Tweet | None) -> str:
+    if not tweet or not tweet.given:
+        raise UserError("Only neighbouring units that were imported as CoNLL-U can be joined or cut.")
+    return tweet.given
+
+
+def cut(db: Session, actor: Actor, tweet: Tweet, seen: str, offset: int) -> Tweet:
+    """Cut before the character `offset` of the text without its spaces. Returns the new second half."""
+    _check_unchanged(db, tweet, seen)
+    given, project = conllu.read_tree(_require_imported(tweet)), actor.project
+    if not 0 < offset < len(squeeze(seen)):
+        raise UserError("A cut must have words on both sides.")
+    place = [index for index, character in enumerate(seen) if not character.isspace()][offset]
+    texts = seen[:place].strip(), seen[place:]
+    following = tweets.neighbour(db, project, tweet, after=True)
+    tweet.group_id = tweet.group_id or tweet.id
+    inherited = ("project_id", "batch_id", "split", "group_id", "held_back", "lot", "unaided", "practice")
+    second = Tweet(
+        position=(tweet.position + min(following.position if following else float("inf"), int(tweet.position) + 1)) / 2,
+        text=texts[1],
+        **tweets.text_keys(texts[1]),
+        **{name: getattr(tweet, name) for name in inherited},
+    )
+    db.add(second)
+    db.flush()
+    source_files.insert_after(db, project, tweet.id, second.id)
+    db.add(Tie(project_id=project.id, tweet_id=second.id, kind=PART, key=f"t{tweet.id}"))
+
+    def first_half(tree: Tree) -> Tree:
+        return text_edits.cut(tree, *texts, project.scheme.root_relation)[0]
+
+    def second_half(tree: Tree) -> Tree:
+        return layers.label(text_edits.cut(tree, *texts, project.scheme.root_relation)[1], second)
+
+    if offset not in {token.start for token in given.tokens()}:
+        given = text_edits.reword(given, " ".join(texts))
+    tweet.given, second.given = conllu.write(first_half(given)), conllu.write(second_half(given))
+    _set_text(db, tweet, texts[0], 0)
+    for annotation in layers.all_of(db, tweet):
+        if annotation.layer == MODEL and offset not in {t.start for t in conllu.read_tree(annotation.conllu).tokens()}:
+            annotation.conllu = conllu.write(given)
+        _follow(db, actor, second, annotation, second_half, "cut")
+        _follow(db, actor, tweet, annotation, first_half, "cut")
+    log(db, actor, f"Cut tweet {tweet.id} in two; the second half is tweet {second.id}")
+    for half in (tweet, second):
+        _finish(db, actor, half)
+    return second
+
+
+def join_with_next(db: Session, actor: Actor, tweet: Tweet, seen: str) -> None:
+    """A layer that only one of the two has becomes a draft. The second unit is retired, and keeps its history."""
+    _check_unchanged(db, tweet, seen)
+    second = tweets.neighbour(db, actor.project, tweet, after=True)
+    given = [conllu.read_tree(_require_imported(each)) for each in (tweet, second)]
+    assert second
+    if lock(db, second).split != tweet.split:
+        raise UserError(f"The next unit is in {second.split} and this one in {tweet.split}. Move one of them first.")
+    joined = text_edits.join(*given)
+    _set_text(db, tweet, f"{tweet.text} {second.text}", len(joined.words))
+    ours, theirs = ({each.layer: each for each in layers.all_of(db, unit)} for unit in (tweet, second))
+    for layer in sorted(ours.keys() | theirs.keys()):
+        halves = [side.get(layer) for side in (ours, theirs)]
+        trees = [
+            conllu.read_tree(h.conllu) if h else bare.without_annotation()
+            for h, bare in zip(halves, given, strict=True)
+        ]
+        states = {half.state if half else State.DRAFT for half in halves}
+        reviewed = all(half and half.reviewed_revision == half.revision for half in halves)
+        as_submitted = all(half and half.blind_revision == half.revision for half in halves)
+        draft, state = Draft(text_edits.join(*trees), set()), states.pop() if len(states) == 1 else State.DRAFT
+        new = layers.append(db, actor.project, tweet, layer, draft, state, "join", author_id=actor.user_id)
+        new.reviewed_revision, new.blind_revision = (
+            new.revision if holds else None for holds in (reviewed, as_submitted)
+        )
+        new.model_number = None
+    for thread in discussion.threads(db, actor, second):
+        thread.tweet_id, thread.word = tweet.id, None
+    tweet.given, second.status = conllu.write(joined), Status.RETIRED
+    splits.unite(db, tweet, second)
+    db.add(Tie(project_id=tweet.project_id, tweet_id=tweet.id, kind=PART, key=f"t{second.id}"))
+    db.execute(delete(Assignment).filter_by(tweet_id=second.id))
+    log(db, actor, f"Joined tweet {second.id} to tweet {tweet.id}")
+    _finish(db, actor, tweet)

@@ -1,0 +1,86 @@
+"""A treebank's file, imported again, is compared with its last import. No person's work is ever overwritten."""
+
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth import accounts
+from treecreeper.annotator.auth.access import Actor, Role
+from treecreeper.annotator.imports import text_changes
+from treecreeper.annotator.store.tables import GOLD, UPSTREAM, Annotation, Revision, Tweet, user_layer
+from treecreeper.annotator.team import people
+from treecreeper.annotator.treebank import layers, tweets
+from treecreeper.annotator.treebank.layers import IMPORT, Draft
+from treecreeper.ud import conllu
+from treecreeper.ud.text import one_line
+from treecreeper.ud.tree import squeeze
+
+
+class Change(Enum):
+    """Where a tree has changed since its last import."""
+
+    NOT_UPSTREAM = auto()
+    # On both sides alike: the file is an export of this tree.
+    IN_STEP = auto()
+    UPSTREAM = auto()
+    BOTH = auto()
+
+
+class Present(NamedTuple):
+    annotation: int
+    revision: int
+    conllu: str
+    # The tree as the last import had it. None for one that was never imported.
+    imported: str | None
+
+    def change(self, incoming: str) -> Change:
+        if incoming == self.imported:
+            return Change.NOT_UPSTREAM
+        if incoming == self.conllu:
+            return Change.IN_STEP
+        return Change.UPSTREAM if self.conllu == self.imported else Change.BOTH
+
+
+def present(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, Present]:
+    """By tweet, the trees that this layer has."""
+    holder = accounts.find_user(db, UPSTREAM) if layer == GOLD else None
+    sides = [layer, *([user_layer(holder.id)] if holder else [])]
+    imports = select(func.max(Revision.id)).join(Annotation).group_by(Annotation.tweet_id)
+    imports = imports.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer.in_(sides), Revision.action == IMPORT)
+    last = select(Annotation.tweet_id, Revision.conllu).join(Revision).where(Revision.id.in_(imports))
+    imported = {tweet_id: block for tweet_id, block in db.execute(last)}
+    query = select(Annotation.tweet_id, Annotation.id, Annotation.revision, Annotation.conllu)
+    rows = db.execute(query.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer == layer))
+    return {tweet_id: Present(each, number, block, imported.get(tweet_id)) for tweet_id, each, number, block in rows}
+
+
+def _hand_to_adjudicator(db: Session, actor: Actor, tweet: Tweet, staged: Annotation) -> None:
+    holder = accounts.find_user(db, UPSTREAM) or accounts.add_user(db, UPSTREAM, None)
+    people.enrol(db, actor.project, holder, Role.VIEWER).active = False
+    draft, layer = Draft(conllu.read_tree(staged.conllu), set()), user_layer(holder.id)
+    layers.append(db, actor.project, tweet, layer, draft, staged.state, IMPORT, author_id=actor.user_id)
+
+
+def merge(db: Session, actor: Actor, layer: str, staged: Sequence[Annotation]) -> list[tuple[int, Change]]:
+    """Bring in staged trees of tweets that have one in this layer. The caller holds the tweets' locks."""
+    current, outcomes, revised = present(db, [each.tweet_id for each in staged], layer), [], list[dict[str, Any]]()
+    found = {tweet.id: tweet for tweet in db.scalars(select(Tweet).where(Tweet.id.in_(current)))}
+    for each in staged:
+        old, tweet = current[each.tweet_id], found[each.tweet_id]
+        change, text = old.change(each.conllu), one_line(conllu.read_tree(each.conllu).text)
+        if squeeze(text) != squeeze(tweet.text) and change == Change.UPSTREAM:
+            text_changes.correct_text(db, actor, tweet, tweet.text, text, redact=False)
+            tweet.text_key, old = tweets.text_keys(text)["text_key"], present(db, [tweet.id], layer)[tweet.id]
+        if change in (Change.UPSTREAM, Change.IN_STEP):
+            row = {"id": old.annotation, "revision": old.revision + 1, "conllu": each.conllu}
+            revised.append(row | ({"state": each.state, "flagged": each.flagged} if change == Change.UPSTREAM else {}))
+        elif change == Change.BOTH and layer == GOLD and squeeze(text) == squeeze(tweet.text):
+            _hand_to_adjudicator(db, actor, tweet, each)
+        outcomes.append((tweet.id, change))
+    if revised:
+        db.execute(update(Annotation), revised)
+        layers.record_many(db, [row["id"] for row in revised], IMPORT, actor.user_id)
+    return outcomes

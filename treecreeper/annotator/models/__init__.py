@@ -1,0 +1,1 @@
+"""A project's models and aids: their versions, pre-annotation and retraining."""

@@ -1,0 +1,131 @@
+"""Training, adding and removing a project's aids, and bringing its tweets up to date with them."""
+
+import shutil
+import tempfile
+from itertools import zip_longest
+from pathlib import Path
+from typing import IO, Literal
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session, undefer
+
+from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.models import aids
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
+from treecreeper.annotator.store.tables import MODEL, SCRAMBLED_ABOVE, Annotation, Project, Tweet, new_key
+from treecreeper.annotator.treebank import exporting, layers, tweets
+from treecreeper.annotator.treebank.projects import log
+from treecreeper.annotator.treebank.source_files import safe_name
+from treecreeper.errors import UserError
+from treecreeper.parser.aids.aid_files import TITLES, Kind, kind_of
+from treecreeper.parser.progress import Progress, Report, ignore
+from treecreeper.settings import Settings
+from treecreeper.ud import conllu
+
+Role = Literal["pairs", "tagged", "texts", "counts", "treebanks"]
+# No model has this number, so pre-annotation takes a tree with it for outdated.
+_NO_VERSION = 0
+
+
+class Training(Settings):
+    kind: Kind
+    files: dict[Role, list[Path]]
+    pretrained: str | None = None
+
+
+def _set(db: Session, actor: Actor, kind: Kind, file: str | None) -> None:
+    """Commits, and then deletes the old file, which may be large and hold people's sentences."""
+    project = lock(db, actor.project)
+    old = aids.file_of(db, project, kind) if kind in project.aids else None
+    project.aids = {key: name for key, name in (project.aids | {kind: file}).items() if name}
+    log(db, actor, f"{'Added a' if file else 'Removed the'} {TITLES[kind]}")
+    db.commit()
+    if old:
+        old.unlink(missing_ok=True)
+
+
+def add(db: Session, actor: Actor, name: str, stream: IO[bytes]) -> Kind:
+    """It replaces the project's aid of the same kind. `refresh` must follow."""
+    target = home_of(db).models / f"{new_key()}.safetensors"
+    target.parent.mkdir(exist_ok=True)
+    with target.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    try:
+        aids.load(kind := kind_of(target), target)
+    except UserError as error:
+        target.unlink()
+        raise UserError(str(error).replace(target.name, name)) from None
+    _set(db, actor, kind, target.name)
+    return kind
+
+
+def remove(db: Session, actor: Actor, kind: Kind) -> None:
+    """`refresh` must follow."""
+    if kind not in actor.project.aids:
+        raise UserError(f"This project has no {TITLES[kind]}.")
+    _set(db, actor, kind, None)
+
+
+def refresh(db: Session, project: Project, changed: Kind, report: Report = ignore) -> str:
+    """Bulk work. Rates every tweet again, and has new spellings pre-annotated where nobody has begun."""
+    chunks, scrambled = list(tweets.id_chunks(db, Tweet.project_id == project.id)), 0
+    for done, ids in enumerate(chunks, 1):
+        chunk = db.scalars(select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))).all()
+        rated = aids.rate(db, project, [*map(layers.bare_tree, chunk)]) if "detector" in project.aids else []
+        scrambled += sum(rating > SCRAMBLED_ABOVE for rating in rated)
+        for tweet, rating in zip_longest(chunk, rated):
+            tweet.scrambled = rating
+        if changed == "romanised":
+            untouched = db.scalars(select(Tweet.id).where(Tweet.id.in_(ids), ~tweets.is_touched())).all()
+            made = Annotation.tweet_id.in_(untouched), Annotation.layer == MODEL, Annotation.model_number.is_not(None)
+            db.execute(update(Annotation).where(*made).values(model_number=_NO_VERSION), execution_options=UNSYNCED)
+        db.commit()
+        report(Progress("rating", done, len(chunks)))
+    if changed == "romanised" and project.model_number:
+        jobs.submit(db, project, jobs.PREANNOTATE)
+    return f"{scrambled:,} tweets look scrambled." if "detector" in project.aids else "The tweets are up to date."
+
+
+def keep_upload(db: Session, name: str, stream: IO[bytes]) -> Path:
+    """Under its own name, which tells its format and appears in errors."""
+    path = home_of(db).folder / "uploads" / new_key() / Path(safe_name(name)).name
+    path.parent.mkdir(parents=True)
+    with path.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return path
+
+
+def train(db: Session, project: Project, wanted: Training, report: Report) -> str:
+    """Bulk work. Without a treebank, the detector learns from the gold train split."""
+    from treecreeper.parser.aids.texts import read_sentences
+    from treecreeper.parser.romanised.training import train_romanised
+    from treecreeper.parser.scrambling.detector import Detector
+    from treecreeper.parser.scrambling.detector_training import train_detector
+    from treecreeper.parser.scrambling.variants import Scrambling
+
+    def files(role: Role) -> list[Path]:
+        return wanted.files.get(role, [])
+
+    def new_detector() -> Detector:
+        own = exporting.export(db, project, exporting.Selection(split="train"))
+        trees = [tree for path in files("treebanks") for tree in conllu.read_file(path)]
+        trees = trees or list(conllu.read("".join(own).split("\n")))
+        texts = [tree for path in files("texts") for tree in read_sentences(path)]
+        return train_detector(
+            trees, Scrambling(labels=project.scheme.clauses), texts, report=report, pretrained=wanted.pretrained
+        )
+
+    with tempfile.TemporaryDirectory() as scratch:
+        made = Path(scratch) / "aid"
+        if wanted.kind == "detector":
+            new_detector().save(made)
+        else:
+            sources = files("pairs"), files("tagged"), files("texts"), files("counts")
+            train_romanised(project.language, *sources, report=report, pretrained=wanted.pretrained).save(made)
+        with made.open("rb") as stream:
+            add(db, Actor(project), made.name, stream)
+    outcome = refresh(db, project, wanted.kind, report)
+    for path in (path for paths in wanted.files.values() for path in paths):
+        shutil.rmtree(path.parent)
+    return f"Trained a {TITLES[wanted.kind]}. {outcome}"

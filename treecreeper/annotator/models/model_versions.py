@@ -1,0 +1,150 @@
+"""Adding, comparing, promoting and rolling back a project's models."""
+
+import hashlib
+import shutil
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.models import model_store
+from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store.home import home_of, lock
+from treecreeper.annotator.store.tables import ModelVersion, Project, WorkTally, new_key
+from treecreeper.annotator.treebank.projects import log
+from treecreeper.errors import UserError
+from treecreeper.parser.card import ARCHITECTURE, CARD, LEXICON, TAGGER, VECTORS, VOCABULARY, WEIGHTS, read_card
+from treecreeper.parser.progress import Progress, Report
+from treecreeper.parser.vocabulary import Treebank
+from treecreeper.ud import conllu
+
+LARGEST_MODEL = 2 * 2**30
+_FILES = (
+    CARD,
+    VOCABULARY,
+    WEIGHTS,
+    LEXICON,
+    VECTORS,
+    TAGGER,
+    *(f"{ARCHITECTURE}/{name}.json" for name in ("config", "tokenizer", "tokenizer_config")),
+)
+
+
+def register(db: Session, project: Project, folder: Path, origin: str) -> ModelVersion:
+    """`folder` is already under the home's models."""
+    lock(db, project)
+    last = db.scalar(select(func.max(ModelVersion.number)).filter_by(project_id=project.id)) or 0
+    db.add(version := ModelVersion(project_id=project.id, number=last + 1, origin=origin, folder=folder.name))
+    db.flush()
+    return version
+
+
+def _adopt(db: Session, actor: Actor, folder: Path) -> ModelVersion:
+    language = read_card(folder).language
+    model_store.load(folder)
+    version = register(db, actor.project, folder, "uploaded")
+    log(db, actor, f"Added model version {version.number}, for the language {language}")
+    return version
+
+
+def add_folder(db: Session, actor: Actor, source: Path) -> ModelVersion:
+    """A folder that the project has already is that version."""
+    read_card(source)
+    for version in model_store.versions(db, actor.project):
+        folder = model_store.folder_of(db, version)
+        if all((folder / name).read_bytes() == (source / name).read_bytes() for name in (CARD, WEIGHTS)):
+            return version
+    target = home_of(db).models / new_key()
+    for name in _FILES:
+        if (source / name).exists():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / name, target / name)
+    return _adopt(db, actor, target)
+
+
+def add_upload(db: Session, actor: Actor, upload: IO[bytes]) -> ModelVersion:
+    """Only a model's own files are unpacked, under names that are fixed here."""
+    target = home_of(db).models / new_key()
+    try:
+        with zipfile.ZipFile(upload) as archive:
+            cards = [PurePosixPath(name) for name in archive.namelist() if PurePosixPath(name).name == CARD]
+            if len(cards) != 1:
+                raise UserError(f"The zip file must hold one model, with its {CARD}.")
+            members = {name: inside for name in _FILES if (inside := str(cards[0].parent / name)) in archive.namelist()}
+            if sum(archive.getinfo(inside).file_size for inside in members.values()) > LARGEST_MODEL:
+                raise UserError(f"The model is larger than {LARGEST_MODEL // 2**30} GB.")
+            for name, inside in members.items():
+                (target / name).parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(inside) as packed, (target / name).open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+        return _adopt(db, actor, target)
+    except (UserError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        shutil.rmtree(target, ignore_errors=True)
+        raise UserError(f"The model was not added. {error}") from None
+
+
+def write_zip(folder: Path, target: IO[bytes]) -> None:
+    with zipfile.ZipFile(target, "w", strict_timestamps=False) as archive:
+        for name in _FILES:
+            if (folder / name).exists():
+                archive.write(folder / name, name)
+
+
+def promote(db: Session, actor: Actor, number: int) -> None:
+    """Tweets that nobody has touched get this version's trees."""
+    version, project = model_store.get_version(db, actor.project, number), lock(db, actor.project)
+    if project.model_number != number:
+        version.replaced_number, project.model_number = project.model_number, number
+        log(db, actor, f"Promoted model version {number}")
+    jobs.submit(db, project, jobs.PREANNOTATE)
+
+
+def roll_back(db: Session, actor: Actor) -> int:
+    project = lock(db, actor.project)
+    if not (earlier := model_store.get_version(db, project, project.model_number).replaced_number):
+        raise UserError("No other version was in use before this one.")
+    project.model_number = earlier
+    log(db, actor, f"Rolled back to model version {earlier}")
+    jobs.submit(db, project, jobs.PREANNOTATE)
+    return earlier
+
+
+def score_all(db: Session, project: Project, dev: Treebank | None, report: Report) -> str:
+    """Bulk work. Scores on the same trees every version that has not been, so that they can be compared."""
+    from treecreeper.parser.training.evaluation import evaluate
+
+    if not dev:
+        raise UserError("There is nothing to score on. Finish some gold trees, or name a dev file.")
+    digest = hashlib.sha256("".join(map(conllu.write, dev.trees)).encode()).hexdigest()[:6]
+    name = f"{dev.name}, {len(dev.trees):,} trees ({digest})"
+    stale = [version for version in model_store.versions(db, project) if version.scored_on != name]
+    for done, version in enumerate(stale):
+        report(Progress("scoring", done, len(stale)))
+        version.scores = evaluate(model_store.load(model_store.folder_of(db, version)), dev.trees)
+        version.scored_on = name
+        db.commit()
+    return name
+
+
+@dataclass(frozen=True)
+class Effort:
+    trees: int
+    words: int
+    corrections_per_100: float
+
+
+def effort_by_version(db: Session, project: Project) -> dict[int, Effort]:
+    """How much people had to change in each version's trees, by their first submissions."""
+    sums = func.sum(WorkTally.measured), func.sum(WorkTally.words), func.sum(WorkTally.corrections)
+    query = select(WorkTally.model_number, *sums).where(tallies.within(WorkTally, project))
+    rows = db.execute(query.group_by(WorkTally.model_number))
+    return {
+        number: Effort(trees, words, round(100 * corrections / words, 1))
+        for number, trees, words, corrections in rows
+        if number and words
+    }

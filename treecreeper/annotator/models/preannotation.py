@@ -1,0 +1,124 @@
+"""Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
+from sqlalchemy.orm import Session, undefer
+
+from treecreeper.annotator.models import aids, model_store
+from treecreeper.annotator.store import pacing
+from treecreeper.annotator.store.home import lock
+from treecreeper.annotator.store.tables import MODEL, Annotation, Project, State, StoredProbabilities, Tweet
+from treecreeper.annotator.treebank import layers, tweets
+from treecreeper.garbage import without_collection
+from treecreeper.parser.progress import Progress, Report, ignore
+from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.ud import conllu
+from treecreeper.ud.tree import BLANK, Tree
+
+if TYPE_CHECKING:
+    from treecreeper.parser.model import Model
+
+STAGE = "pre-annotation"
+_CHUNK = 400
+_WIDEST_WINDOW = 16 * _CHUNK
+
+
+def _due(project: Project, number: int, *, by_id: bool = False) -> list[ColumnElement[bool]]:
+    """Tweets without a model tree, and those whose tree is another version's and that nobody has touched.
+
+    An imported model tree has no version, and stays.
+    """
+    own = Annotation.tweet_id == Tweet.id, Annotation.layer == MODEL
+    outdated = exists().where(*own, Annotation.model_number != number) & ~tweets.is_touched()
+    return [tweets.visible(project, by_id=by_id), or_(~exists().where(*own), outdated)]
+
+
+def _uncertainty(tree: Tree, doubt: Probabilities | None) -> float:
+    """The expected number of wrong attachments for each word, with a short tweet counting for a little less."""
+    if not doubt:
+        return 0
+    wrong = sum(1 - doubt.attachment(n, word.head or 0, word.deprel) for n, word in enumerate(tree.words, 1))
+    return wrong / (len(tree.words) + 3)
+
+
+def _annotate(
+    db: Session, project: Project, model: "Model", chunk: list[Tweet]
+) -> list[tuple[Tree, Probabilities | None]]:
+    raw = iter(model.tokenize([tweet.text for tweet in chunk if not tweet.given]))
+    trees = [conllu.read_tree(tweet.given) if tweet.given else layers.label(next(raw), tweet) for tweet in chunk]
+    aids.spell(db, project, trees)
+    scheme = project.scheme
+    unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
+    gaps = [
+        (word, column) for tree in trees for word in tree.words for column in unused if getattr(word, column) == BLANK
+    ]
+    doubts = model.predictor.fill(trees, single_root=scheme.single_root, doubts=True)
+    for word, column in gaps:
+        setattr(word, column, BLANK)
+    return list(zip(trees, doubts, strict=True))
+
+
+def _like_lengths_together(db: Session, due: list[ColumnElement[bool]]) -> Iterator[int]:
+    """Only tweets of one length share a batch. The first windows are narrow, as annotators may be waiting for them."""
+    after, size = -1.0, _CHUNK
+    query = select(Tweet.id, Tweet.position, Tweet.text).where(*due).order_by(Tweet.position)
+    while rows := db.execute(query.where(Tweet.position > after).limit(size)).all():
+        yield from (row.id for row in sorted(rows, key=lambda row: row.text.count(" ")))
+        after, size = rows[-1].position, min(2 * size, _WIDEST_WINDOW)
+
+
+def shard_starts(db: Session, project: Project, size: int) -> list[float]:
+    """The position of every `size`th tweet that is due."""
+    due = _due(project, model_store.get_version(db, project, project.model_number).number)
+    return list(db.scalars(select(Tweet.position).where(*due).order_by(Tweet.position)).all()[::size])
+
+
+def preannotate(db: Session, project: Project, report: Report = ignore, within: Sequence[float] = ()) -> int:
+    """Bulk work, safe to run again. `within` is a range of positions. Returns the number of tweets annotated."""
+    version = model_store.get_version(db, project, project.model_number)
+    due, done = _due(project, version.number), 0
+    due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
+    total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
+    report(Progress(STAGE, 0, total))
+    for ids in pacing.chunks(db, _like_lengths_together(db, due), _CHUNK):
+        # Another worker may have done some since the window was read.
+        wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
+        query = select(Tweet).where(*wanted).options(undefer(Tweet.given))
+        chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
+        with without_collection():
+            results = _annotate(db, project, model_store.load(model_store.folder_of(db, version)), chunk)
+        prepared = {
+            (tweet.id, tweet.text): (
+                layers.bulk_row(project, MODEL, tree, State.DRAFT)
+                | {"tweet_id": tweet.id, "model_number": version.number},
+                doubt.to_bytes() if doubt else None,
+                _uncertainty(tree, doubt),
+            )
+            for tweet, (tree, doubt) in zip(chunk, results, strict=True)
+        }
+        lock(db, project)
+        # Someone may have opened or reworded a tweet while the model ran.
+        still_due = db.execute(select(Tweet.id, Tweet.text).where(*wanted).with_for_update(of=Tweet))
+        _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
+        db.commit()
+        done += len(fresh)
+        report(Progress(STAGE, min(done, total), total))
+    return done
+
+
+def _store(db: Session, prepared: list[tuple[dict[str, Any], bytes | None, float]]) -> None:
+    if not prepared:
+        return
+    rows = {row["tweet_id"]: row for row, _, _ in prepared}
+    query = select(Annotation.id, Annotation.tweet_id, Annotation.revision)
+    old = db.execute(query.where(Annotation.tweet_id.in_(rows), Annotation.layer == MODEL)).all()
+    if old:
+        db.execute(delete(StoredProbabilities).where(StoredProbabilities.tweet_id.in_(rows)))
+        db.execute(update(Annotation), [rows.pop(o.tweet_id) | {"id": o.id, "revision": o.revision + 1} for o in old])
+        layers.record_many(db, [each.id for each in old], STAGE, None)
+    layers.insert_many(db, rows.values(), STAGE, None)
+    if doubts := [{"tweet_id": row["tweet_id"], "packed": packed} for row, packed, _ in prepared if packed]:
+        db.connection().execute(insert(StoredProbabilities), doubts)
+    db.execute(update(Tweet), [{"id": row["tweet_id"], "uncertainty": value} for row, _, value in prepared])

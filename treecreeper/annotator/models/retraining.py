@@ -1,0 +1,253 @@
+"""Trains on a project's gold train split, and promotes the result when it is better."""
+
+import hashlib
+import io
+import shutil
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy.orm import Session, aliased
+
+from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.models import model_store, model_versions
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.home import home_of
+from treecreeper.annotator.store.tables import GOLD, Annotation, Job, Project, State, Status, Tweet, new_key
+from treecreeper.annotator.treebank import tweets
+from treecreeper.errors import UserError
+from treecreeper.parser.card import read_card
+from treecreeper.parser.progress import Report
+from treecreeper.parser.recipe import load_recipe
+from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
+from treecreeper.parser.vocabulary import Treebank
+from treecreeper.settings import Settings
+from treecreeper.ud import conllu
+from treecreeper.ud.copies import copy_key
+from treecreeper.ud.synthetic import original_text
+from treecreeper.ud.text import decode_lines
+
+_HELD_OUT_ONE_IN = 10
+_MOST_UNLABELLED = 200_000
+
+
+class TreebankFile(Settings):
+    name: str
+    path: Path
+
+    def read(self) -> Treebank:
+        return Treebank(self.name, conllu.read_file(self.path))
+
+
+class Request(Settings):
+    recipe: str = "fast"
+    # Version numbers: the model to fine-tune, and the one that labels the project's unannotated tweets.
+    base: int | None = None
+    teacher: int | None = None
+    treebanks: list[TreebankFile] = []
+    dev: TreebankFile | None = None
+    seed: int = 1
+    # As in `Plan`.
+    clusters: Path | None = None
+    vectors: Path | None = None
+    members: int = 1
+    alpha: float = 1
+    explore: bool = False
+    scramble: bool = False
+    texts: list[Path] = []
+    # The folder that the run works in, so that it can be resumed.
+    folder: str
+    gold_tweets: int = 0
+
+
+def keep_upload(db: Session, name: str, stream: IO[bytes]) -> TreebankFile:
+    text = "".join(map(conllu.write, conllu.read(decode_lines(stream, name), name))).encode()
+    return TreebankFile(name=name, path=keep_file(db, io.BytesIO(text), ".conllu"))
+
+
+def keep_file(db: Session, stream: IO[bytes], suffix: str) -> Path:
+    """Store an upload where the workers find it. Its name on disk is its digest."""
+    digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+    path = home_of(db).folder / "uploads" / f"{digest}{suffix}"
+    path.parent.mkdir(exist_ok=True)
+    stream.seek(0)
+    with path.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return path
+
+
+def _gold(project: Project, split: str) -> Select[int, str]:
+    """Submitted trees, and partly annotated ones as they were imported."""
+    usable = (Annotation.state == State.SUBMITTED) | (Annotation.revision == 1)
+    query = select(Tweet.copy_key, Annotation.conllu).join(Annotation)
+    return query.where(
+        tweets.visible(project), Tweet.split == split, ~Tweet.held_back, Annotation.layer == GOLD, usable
+    )
+
+
+def _without_held_out_copies(project: Project) -> ColumnElement[bool]:
+    other = aliased(Tweet)
+    copies = select(other.id).where(
+        other.project_id == project.id, other.copy_key == Tweet.copy_key, other.split != "train"
+    )
+    return ~copies.exists()
+
+
+def yardstick(db: Session, project: Project, named: TreebankFile | None) -> Treebank | None:
+    """The named file, else the gold dev split, else the slice of train that no version ever trains on without one."""
+    if named:
+        return named.read()
+    if dev := [
+        tree
+        for _, block in db.execute(_gold(project, "dev").order_by(Tweet.position))
+        if (tree := conllu.read_tree(block)).is_complete
+    ]:
+        return Treebank("the dev split", dev)
+    rows = db.execute(_gold(project, "train").order_by(Tweet.position))
+    held = [
+        tree for key, block in rows if key % _HELD_OUT_ONE_IN == 0 and (tree := conllu.read_tree(block)).is_complete
+    ]
+    return Treebank("a held-out tenth of train", held) if held else None
+
+
+def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, list[str]]:
+    """What would be trained on, and the data check's notes. Dev and test tweets are kept out of every source."""
+    scheme, dev = project.scheme, yardstick(db, project, request.dev)
+    query = _gold(project, "train").where(_without_held_out_copies(project)).order_by(Tweet.position)
+    own = [conllu.read_tree(block) for _, block in db.execute(query)]
+    treebanks, notes = [Treebank(f"{project.name} (gold train)", own)] if own else [], []
+    if request.treebanks:
+        held_out = {
+            copy_key(text)
+            for text in db.scalars(select(Tweet.text).where(tweets.visible(project), Tweet.split != "train"))
+        }
+        for other in (file.read() for file in request.treebanks):
+            treebanks.append(
+                Treebank(other.name, [tree for tree in other.trees if copy_key(original_text(tree)) not in held_out])
+            )
+            if copies := len(other.trees) - len(treebanks[-1].trees):
+                notes.append(
+                    f"{other.name}: {copies} trees are copies of the project's dev or test tweets and are left out."
+                )
+    if not treebanks:
+        raise UserError("The project has no gold trees in its train split yet. Finish some, or add a treebank.")
+    base, teacher = (
+        model_store.folder_of(db, model_store.get_version(db, project, number)) if number else None
+        for number in (request.base, request.teacher)
+    )
+    plan = Plan(
+        read_card(base).recipe if base else load_recipe(request.recipe),
+        treebanks,
+        dev,
+        language=project.language,
+        single_root=scheme.single_root,
+        xpos="xpos" in scheme.columns,
+        clauses=scheme.clauses,
+        seed=request.seed,
+        base=base,
+        teacher=teacher,
+        unlabelled=_unlabelled(db, project) if teacher else (),
+        **request.model_dump(include=PIPELINE_OPTIONS),
+    )
+    plan, found = check_data(plan)
+    return plan, notes + found
+
+
+def _unlabelled(db: Session, project: Project) -> Sequence[str]:
+    unfinished = Tweet.status.not_in([Status.GOLD, Status.REOPENED])
+    wanted = (
+        tweets.visible(project),
+        Tweet.split == "train",
+        ~Tweet.held_back,
+        unfinished,
+        _without_held_out_copies(project),
+    )
+    if not (texts := db.scalars(select(Tweet.text).where(*wanted).order_by(Tweet.lot).limit(_MOST_UNLABELLED)).all()):
+        raise UserError("The project has no unannotated train tweets for the teacher to label.")
+    return texts
+
+
+def _gold_count(db: Session, project: Project) -> int:
+    gold = Tweet.status.in_([Status.GOLD, Status.REOPENED])
+    return db.scalar(select(func.count(Tweet.id)).where(tweets.visible(project), gold, Tweet.split == "train")) or 0
+
+
+def start(db: Session, project: Project, request: Request) -> Job:
+    if any(job.kind == jobs.TRAIN for job in jobs.active(db, project)):
+        raise UserError("A model is being trained already. Wait for it, or cancel it.")
+    stamped = request.model_copy(update={"gold_tweets": _gold_count(db, project)})
+    return jobs.submit(db, project, jobs.TRAIN, stamped.model_dump(mode="json"))
+
+
+def start_if_due(db: Session, project: Project) -> None:
+    """Every N new gold train tweets, repeat the last run's settings, or fine-tune the model in use."""
+    if not (every := project.policy.retrain_every):
+        return
+    last = next(iter(jobs.recent(db, project, 1, jobs.TRAIN)), None)
+    request = Request.model_validate(last.arguments) if last else Request(base=project.model_number, folder="")
+    if not (last and last.state in jobs.ACTIVE) and _gold_count(db, project) >= request.gold_tweets + every:
+        start(db, project, request.model_copy(update={"folder": new_key()}))
+
+
+def run_member(db: Session, project: Project, request: Request, number: int, report: Report) -> None:
+    """Train one member of an ensemble that another worker's `run` is training."""
+    from treecreeper.parser.training.stages import train_member
+
+    folder = home_of(db).models / request.folder
+    train_member(_frozen(make_plan(db, project, request)[0], folder / "data"), folder, number, report)
+
+
+def run(
+    db: Session, project: Project, request: Request, report: Report, helpers: AbstractContextManager[None] | None = None
+) -> str:
+    """Bulk work. `helpers` is entered once the data is fixed. Returns what came of it, in words."""
+    from treecreeper.parser.training.stages import train
+
+    folder = home_of(db).models / request.folder
+    plan = _frozen(make_plan(db, project, request)[0], folder / "data")
+    version = next((each for each in model_store.versions(db, project) if each.folder == folder.name), None)
+    if not version:
+        with helpers or nullcontext():
+            train(plan, folder, report)
+        version = model_versions.register(db, project, folder, "fine-tuned" if request.base else "trained")
+        db.commit()
+    shutil.rmtree(folder / "data", ignore_errors=True)
+    if plan.dev:
+        model_versions.score_all(db, project, plan.dev, report)
+    db.refresh(project)
+    verdict, better = "is the project's first model", True
+    if project.model_number and plan.dev:
+        current = model_store.get_version(db, project, project.model_number)
+        new, old = (each.scores["raw text"]["las"] for each in (version, current))
+        verdict, better = f"has LAS {new} from raw text, against {old} for version {current.number}", new > old
+    elif project.model_number:
+        verdict, better = "cannot be compared without dev trees", False
+    if better:
+        model_versions.promote(db, Actor(project), version.number)
+    return f"Version {version.number} {verdict}. It {'is now' if better else 'is not'} in use."
+
+
+def forget_texts(db: Session, project: Project) -> None:
+    """Delete the copies of tweets that unfinished runs keep. Such a run starts afresh when it is resumed."""
+    for arguments in db.scalars(select(Job.arguments).filter_by(project_id=project.id, kind=jobs.TRAIN)):
+        folder = home_of(db).models / Request.model_validate(arguments).folder
+        for path in [*folder.glob("data/*"), *folder.glob("*/labels-*")]:
+            path.unlink(missing_ok=True)
+
+
+def _frozen(plan: Plan, folder: Path) -> Plan:
+    """The plan with the data that the run began with. Annotation goes on, and other data could not be resumed on."""
+    gold, posts = folder / "gold.conllu", folder / "posts.txt"
+    if not gold.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        posts.write_text("\n".join(plan.unlabelled), encoding="utf-8")
+        gold.with_suffix(".part").write_text("".join(map(conllu.write, plan.treebanks[0].trees)), encoding="utf-8")
+        gold.with_suffix(".part").replace(gold)
+    # Whatever has since moved to dev or test, or been redacted, is dropped all the same.
+    allowed = {tree.text for tree in plan.treebanks[0].trees} | set(plan.unlabelled)
+    main = Treebank(plan.treebanks[0].name, [tree for tree in conllu.read_file(gold) if tree.text in allowed])
+    unlabelled = [post for post in posts.read_text(encoding="utf-8").split("\n") if post in allowed]
+    return replace(plan, treebanks=[main, *plan.treebanks[1:]], unlabelled=unlabelled)

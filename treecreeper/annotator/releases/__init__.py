@@ -1,0 +1,1 @@
+"""Validated releases of a project's gold trees."""

@@ -1,0 +1,188 @@
+"""A project's releases: starting one, listing, comparing and withdrawing them. A finished one never changes."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from sqlalchemy import event, select
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.home import home_of, lock
+from treecreeper.annotator.store.packing import unpack
+from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Release, Revision
+from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.treebank.projects import log
+from treecreeper.errors import NotFoundError, UserError
+from treecreeper.settings import Settings
+from treecreeper.ud import conllu
+from treecreeper.ud.editing.changes import describe
+from treecreeper.ud.editing.roots import RootForm
+
+LICENCES = {
+    "CC BY-SA 4.0": "https://creativecommons.org/licenses/by-sa/4.0/legalcode",
+    "CC BY 4.0": "https://creativecommons.org/licenses/by/4.0/legalcode",
+    "CC BY-NC-SA 4.0": "https://creativecommons.org/licenses/by-nc-sa/4.0/legalcode",
+    "CC0 1.0": "https://creativecommons.org/publicdomain/zero/1.0/legalcode",
+}
+Line = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f]*$")]
+
+
+class Stage(StrEnum):
+    BUILDING = "building"
+    BLOCKED = "blocked"
+    DONE = "done"
+    WITHDRAWN = "withdrawn"
+
+
+class ReleaseOptions(Settings):
+    version: Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.+-]{0,39}$")]
+    roots: RootForm = "split"
+    # Only the lead can grant one.
+    licence: Line = "All rights reserved"
+    summary: Line = ""
+    contributors: Line = ""
+    contact: Line = ""
+    # Convention errors block it, as the validator's do.
+    strict: bool = False
+    # Release without the tweets that would block it.
+    leave_out: bool = False
+    annotator_layers: bool = False
+    # By default only those of batches that are not pseudonymised.
+    source_ids: bool | None = None
+    text_free: bool = False
+
+
+class Entry(NamedTuple):
+    revision: int
+    split: str
+
+
+def listed(db: Session, project: Project) -> Sequence[Release]:
+    return db.scalars(select(Release).filter_by(project_id=project.id).order_by(Release.id.desc())).all()
+
+
+def get_release(db: Session, project: Project, **wanted: int | str) -> Release:
+    if not (release := db.scalar(select(Release).filter_by(project_id=project.id, **wanted))):
+        raise NotFoundError("There is no such release in this project.")
+    return release
+
+
+def start(db: Session, actor: Actor, options: ReleaseOptions) -> Release:
+    """An attempt that did not finish gives way to a new one of its version."""
+    if options.text_free and options.source_ids is False:
+        raise UserError("A text-free release is restored by its source ids, so it cannot go without them.")
+    lock(db, actor.project)
+    if old := db.scalar(select(Release).filter_by(project_id=actor.project.id, version=options.version)):
+        if old.state in (Stage.DONE, Stage.WITHDRAWN):
+            raise UserError(f"Version {options.version} has been released, and never changes. Choose another version.")
+        db.delete(old)
+        db.flush()
+    release = Release(project_id=actor.project.id, author_id=actor.user_id, version=options.version)
+    release.options, release.state = options.model_dump(), Stage.BUILDING
+    db.add(release)
+    db.flush()
+    return release
+
+
+def submit(db: Session, actor: Actor, options: ReleaseOptions) -> Release:
+    release = start(db, actor, options)
+    release.job_id = jobs.submit(db, actor.project, jobs.RELEASE, {"release": release.id}).id
+    return release
+
+
+def path_of(db: Session, release: Release) -> Path:
+    return home_of(db).releases / f"{release.key}.zip"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def archive(db: Session, release: Release) -> Path:
+    """The zip file, known to have the bytes that it was released with."""
+    if release.state != Stage.DONE:
+        raise NotFoundError(f"The release {release.version} is {release.state}, and has no files.")
+    if not (path := path_of(db, release)).exists() or checksum(path) != release.checksum:
+        raise UserError(f"The file of the release {release.version} is missing or damaged. Restore it from a backup.")
+    return path
+
+
+def _entries(rows: NDArray[np.int32]) -> dict[int, Entry]:
+    return {tweet: Entry(number, SPLITS[split]) for tweet, number, split in rows.tolist()}
+
+
+def _unshared(*sides: Release) -> list[dict[int, Entry]]:
+    """Of each of two releases, the entries that the other does not have."""
+    rows = [unpack(side.contents).reshape(-1, 3) for side in sides]
+    keys = [each @ np.array([2**32, len(SPLITS), 1]) for each in rows]
+    return [_entries(rows[side][~np.isin(keys[side], keys[1 - side], assume_unique=True)]) for side in (0, 1)]
+
+
+def holding(db: Session, project: Project, tweet_ids: Collection[int]) -> list[Release]:
+    done = (release for release in listed(db, project) if release.state == Stage.DONE)
+    return [release for release in done if np.isin(unpack(release.contents)[::3], list(tweet_ids)).any()]
+
+
+def withdraw_holding(db: Session, actor: Actor, tweet_ids: Collection[int]) -> list[str]:
+    """Their files go with the commit. A release that is being built may have read the tweets, and is stopped."""
+    lock(db, actor.project)
+    found = holding(db, actor.project, tweet_ids)
+    for release in listed(db, actor.project):
+        release.findings = [finding for finding in release.findings if finding[0] not in tweet_ids]
+        release.state = Stage.BLOCKED if release.state == Stage.BUILDING else release.state
+    for release in found:
+        release.state = Stage.WITHDRAWN
+        log(db, actor, f"Withdrew the release {release.version}")
+    paths = [path_of(db, release) for release in found]
+
+    @event.listens_for(db, "after_commit", once=True)
+    def delete_files(_: Session) -> None:
+        for path in paths:
+            path.unlink(missing_ok=True)
+
+    return [release.version for release in found]
+
+
+@dataclass(frozen=True)
+class Difference:
+    tweet: int
+    # added, removed or changed
+    kind: str
+    text: str
+    changes: list[str]
+
+
+def _blocks(db: Session, entries: dict[int, Entry], ids: Sequence[int]) -> dict[int, str]:
+    query = select(Annotation.tweet_id, Revision.number, Revision.conllu).join(Revision)
+    rows = db.execute(query.where(Annotation.tweet_id.in_(ids), Annotation.layer == GOLD))
+    return {tweet: block for tweet, number, block in rows if tweet in entries and entries[tweet].revision == number}
+
+
+def differences(db: Session, earlier: Release, later: Release) -> Iterator[Difference]:
+    """Tree by tree. A tweet that was taken down has no text to show."""
+    old, new = _unshared(earlier, later)
+    touched = iter(sorted(old.keys() | new.keys()))
+    while ids := list(islice(touched, tweets.CHUNK)):
+        before, after = _blocks(db, old, ids), _blocks(db, new, ids)
+        for tweet in ids:
+            trees = [conllu.read_tree(side[tweet]) for side in (before, after) if tweet in side]
+            text, changes = trees[-1].text if trees else "", []
+            if tweet not in old or tweet not in new:
+                yield Difference(tweet, "added" if tweet in new else "removed", text, [])
+                continue
+            if before.get(tweet) != after.get(tweet):
+                changes += describe(*trees) or ["comments changed"]
+            if old[tweet].split != new[tweet].split:
+                changes.append(f"moved from {old[tweet].split} to {new[tweet].split}")
+            if changes:
+                yield Difference(tweet, "changed", text, changes)

@@ -1,0 +1,1 @@
+"""What the lead reads: progress, agreement and each annotator's work."""

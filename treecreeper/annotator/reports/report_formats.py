@@ -1,0 +1,92 @@
+"""The agreement report as JSON, CSV and LaTeX."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from treecreeper.annotator.reports.agreement_report import Report
+from treecreeper.annotator.reports.performance import Performance
+from treecreeper.ud.latex import escape
+from treecreeper.ud.scoring.agreement import MEASURES, Summary
+
+NO_OVERLAP = "No tweet has been submitted by two annotators, so there is no agreement to report."
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+
+
+def rows(report: Report) -> dict[str, Summary]:
+    """Every summary under the name that tables give it."""
+    pairs = {f"{left} / {right}": summary for (left, right), summary in report.pairs.items()}
+    return pairs | {f"All, {name}": summary for name, summary in report.by_aid.items()} | {"All": report.overall}
+
+
+def _summary(summary: Summary) -> dict[str, Any]:
+    return {measure: figure.percent for measure, figure in summary.figures.items()} | asdict(summary)
+
+
+def as_json(report: Report | None, annotators: Sequence[Performance] = ()) -> dict[str, Any]:
+    if not report:
+        return dict.fromkeys(MEASURES) | {"tweets": 0, "message": NO_OVERLAP}
+    return _summary(report.overall) | {
+        "pairs": [{"annotators": names, **_summary(summary)} for names, summary in report.pairs.items()],
+        "by_aid": {name: _summary(summary) for name, summary in report.by_aid.items()},
+        "confusion": {
+            aspect: {"labels": labels, "counts": counts} for aspect, (labels, counts) in report.confusion.items()
+        },
+        "by_relation": [asdict(row) for row in report.by_relation],
+        "by_kind": [asdict(row) for row in report.by_kind],
+        "trend": {day.isoformat(): figures for day, figures in report.trend.items()},
+        "annotators": [
+            asdict(each) | {"trend": {day.isoformat(): figures for day, figures in each.trend.items()}}
+            for each in annotators
+        ],
+    }
+
+
+def as_csv(report: Report) -> str:
+    """With a byte order mark, by which spreadsheets know UTF-8."""
+    buffer = io.StringIO()
+    table = csv.writer(buffer)
+    table.writerow(["annotators", "tweets", "measure", "value", "low", "high", "agreed", "total"])
+    for name, summary in rows(report).items():
+        start = [f"'{name}" if name.startswith(_FORMULA_STARTS) else name, summary.tweets]
+        for measure, figure in summary.figures.items():
+            table.writerow(
+                [*start, measure, figure.percent, *(figure.interval or ("", "")), figure.agreed, figure.total]
+            )
+        for coefficient, values in (("kappa", summary.kappa), ("alpha", summary.alpha)):
+            for aspect, value in values.items():
+                table.writerow([*start, f"{coefficient}_{aspect}", value and round(value, 4), "", "", "", ""])
+    return f"\ufeff{buffer.getvalue()}"
+
+
+def as_latex(report: Report) -> str:
+    def line(cells: Sequence[object]) -> str:
+        # The braces keep a name that starts with * from joining the line end before it.
+        return f"  {{{cells[0]}}} & {' & '.join(map(str, cells[1:]))} \\\\"
+
+    body = [
+        line(
+            [
+                escape(name),
+                summary.tweets,
+                *("--" if f.percent is None else f"{f.percent:.1f}" for f in summary.figures.values()),
+            ]
+        )
+        for name, summary in rows(report).items()
+    ]
+    return "\n".join(
+        [
+            "% \\usepackage{booktabs}",
+            f"\\begin{{tabular}}{{l{'r' * (len(MEASURES) + 1)}}}",
+            "  \\toprule",
+            line(["Annotators", "Tweets", *MEASURES.values()]),
+            "  \\midrule",
+            *body[:-1],
+            "  \\midrule",
+            body[-1],
+            "  \\bottomrule",
+            "\\end{tabular}\n",
+        ]
+    )

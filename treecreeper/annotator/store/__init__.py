@@ -1,0 +1,1 @@
+"""What is stored and how: the tables, the home, transactions and the rows of jobs."""

@@ -1,0 +1,125 @@
+"""One installation: its folder, its database and its secret key."""
+
+import os
+import secrets
+import sqlite3
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from platformdirs import user_data_path
+from sqlalchemy import URL, Engine, Executable, bindparam, create_engine, event, update
+from sqlalchemy.engine.interfaces import DBAPIConnection
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.store.migrate import upgrade
+from treecreeper.annotator.store.tables import Base
+from treecreeper.errors import NotFoundError, UserError
+
+Row = TypeVar("Row", bound=Base)
+DATABASE = "treecreeper.db"
+UNSYNCED = {"synchronize_session": False}
+_WRITER_WAIT_SECONDS = 30
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # FULL makes a confirmed edit survive a power cut, which WAL's usual NORMAL does not.
+    for pragma in (
+        "journal_mode = WAL",
+        "synchronous = FULL",
+        "foreign_keys = ON",
+        "secure_delete = ON",
+        "cache_size = -16000",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _prepare_postgresql(connection: DBAPIConnection, _: object) -> None:
+    # The planner overrates our subqueries, and then takes longer to compile a statement than to run it.
+    connection.cursor().execute("SET jit = off")
+    connection.commit()
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("TREECREEPER_HOME") or user_data_path("treecreeper"))
+
+
+class Home:
+    def __init__(self, folder: Path, database_url: str | None = None, queue_url: str | None = None) -> None:
+        self.folder = folder.expanduser().resolve()
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.models, self.releases, self.queue_url = self.folder / "models", self.folder / "releases", queue_url
+        self.engine = _connect(database_url or URL.create("sqlite", database=str(self.folder / DATABASE)))
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(
+            home_folder(),
+            os.environ.get("TREECREEPER_DATABASE_URL"),
+            os.environ.get("TREECREEPER_QUEUE_URL"),
+        )
+
+    def session(self) -> Session:
+        return Session(self.engine, expire_on_commit=False, info={"home": self})
+
+    @cached_property
+    def secret_key(self) -> str:
+        path = self.folder / "secret-key"
+        if not path.exists() or not path.stat().st_size:
+            path.touch(0o600)
+            path.write_text(secrets.token_hex(32), encoding="ascii")
+        return path.read_text(encoding="ascii")
+
+
+def _connect(url: str | URL) -> Engine:
+    try:
+        engine = create_engine(url, pool_size=20, pool_pre_ping=True)
+        if engine.dialect.name == "sqlite":
+            engine = create_engine(url, pool_size=20, connect_args={"timeout": _WRITER_WAIT_SECONDS})
+        event.listen(engine, "connect", _prepare_sqlite if engine.dialect.name == "sqlite" else _prepare_postgresql)
+        upgrade(engine)
+    except (ArgumentError, ImportError) as error:
+        raise UserError(f"TREECREEPER_DATABASE_URL cannot be used: {error}") from None
+    except DBAPIError as error:
+        raise UserError(f"The database cannot be opened: {error.orig}") from None
+    return engine
+
+
+def explain_failure(error: Exception) -> str:
+    """For a user, so without the database's address."""
+    cause = str(getattr(error, "orig", error)).lower()
+    if any(sign in cause for sign in ("is full", "no space", "disk i/o", "file too large", "quota")):
+        return "The server's disk is full or cannot be written. Nothing was half saved; try again when there is room."
+    return "The server's storage is busy or cannot be reached. Nothing was half saved; try again."
+
+
+def home_of(db: Session) -> Home:
+    home: Home = db.info["home"]
+    return home
+
+
+def forget_old_pages(db: Session) -> None:
+    """SQLite's log holds deleted text until it is emptied, which this has done after the next commit."""
+
+    def empty_log(_: Session) -> None:
+        with engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    if (engine := home_of(db).engine).dialect.name == "sqlite":
+        event.listen(db, "after_commit", empty_log, once=True)
+
+
+@cache
+def _locking(kind: type[Row]) -> Executable:
+    """An update that changes nothing takes the row's lock in PostgreSQL, and the only write lock in SQLite."""
+    column = next(column for column in reversed(kind.__table__.columns) if not column.primary_key)
+    statement = update(kind).where(kind.id == bindparam("row")).values({column: column}).returning(kind)
+    return statement.execution_options(**UNSYNCED, populate_existing=True)
+
+
+def lock(db: Session, row: Row) -> Row:
+    """Hold this row against other writers until the commit, and read it afresh."""
+    if not db.scalar(_locking(type(row)), {"row": row.id}):
+        raise NotFoundError("That has just been removed.")
+    return row

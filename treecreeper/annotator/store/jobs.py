@@ -1,0 +1,99 @@
+"""Long work for the workers. A job's state is in the database, so a worker that dies loses nothing."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.store.tables import Job, Project, now
+from treecreeper.errors import NotFoundError, UserError
+
+PREANNOTATE, TRAIN, SCORE, AUDIT, RELEASE = "pre-annotate", "train", "score", "audit", "release"
+# Trains an aid if it is given files, and then brings the tweets up to date with the aids.
+AID = "aid"
+CHORE = "bulk change"
+# A part of a large job, for a worker that has nothing else to do. Users see only the whole.
+SHARD = "shard"
+HEARTBEAT_SECONDS = 5
+_SILENCE = timedelta(seconds=6 * HEARTBEAT_SECONDS)
+_MOST_ATTEMPTS = 5
+WAKE = "jobs to wake a worker for"
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (JobState.QUEUED, JobState.RUNNING)
+
+
+def submit(db: Session, project: Project, kind: str, arguments: dict[str, Any] | None = None) -> Job:
+    """A job that is the same as one still waiting is that job. After the commit, `wake_workers` must be called."""
+    waiting = db.scalars(select(Job).filter_by(project_id=project.id, kind=kind, state=JobState.QUEUED))
+    if not (job := next((job for job in waiting if job.arguments == (arguments or {})), None)):
+        db.add(job := Job(project_id=project.id, kind=kind, arguments=arguments or {}, state=JobState.QUEUED))
+        db.flush()
+    db.info.setdefault(WAKE, []).append(job.id)
+    return job
+
+
+def wake_workers(db: Session, enqueue: Callable[[int], object]) -> None:
+    for job_id in db.info.pop(WAKE, []):
+        enqueue(job_id)
+
+
+def recent(db: Session, project: Project, limit: int, kind: str | None = None) -> Sequence[Job]:
+    query = select(Job).filter_by(project_id=project.id, **({"kind": kind} if kind else {})).where(Job.kind != SHARD)
+    return db.scalars(query.order_by(Job.id.desc()).limit(limit)).all()
+
+
+def active(db: Session, project: Project) -> Sequence[Job]:
+    query = select(Job).where(Job.project_id == project.id, Job.state.in_(ACTIVE), Job.kind != SHARD)
+    return db.scalars(query.order_by(Job.id)).all()
+
+
+def most_urgent(db: Session, *, shards: bool) -> int | None:
+    query = select(Job.id).where(Job.state == JobState.QUEUED, *([] if shards else [Job.kind != SHARD]))
+    return db.scalar(query.order_by(Job.kind == SHARD, Job.id).limit(1))
+
+
+def get_job(db: Session, project: Project, job_id: int) -> Job:
+    if not (job := db.scalar(select(Job).filter_by(id=job_id, project_id=project.id))):
+        raise NotFoundError("There is no such job in this project.")
+    return job
+
+
+def cancel(db: Session, job: Job) -> None:
+    db.execute(update(Job).where(Job.id == job.id, Job.state.in_(ACTIVE)).values(state=JobState.CANCELLED))
+
+
+def resume(db: Session, job: Job) -> None:
+    if job.state not in (JobState.FAILED, JobState.CANCELLED):
+        raise UserError("Only a job that failed or was cancelled can be resumed.")
+    job.state, job.message = JobState.QUEUED, ""
+    db.info.setdefault(WAKE, []).append(job.id)
+
+
+def claim(db: Session, job_id: int) -> Job | None:
+    """Of several workers that are woken for one job, one gets it."""
+    statement = update(Job).filter_by(id=job_id, state=JobState.QUEUED)
+    return db.scalar(
+        statement.values(state=JobState.RUNNING, heartbeat_at=now(), attempts=Job.attempts + 1).returning(Job)
+    )
+
+
+def recover(db: Session) -> Sequence[int]:
+    """Queue again the jobs whose worker has gone silent, and give the ids of all that wait."""
+    for job in db.scalars(select(Job).where(Job.state == JobState.RUNNING, Job.heartbeat_at < now() - _SILENCE)):
+        job.state = JobState.QUEUED
+        if job.attempts % _MOST_ATTEMPTS == 0:
+            job.state = JobState.FAILED
+            job.message = f"The worker died {_MOST_ATTEMPTS} times during this job. It may have run out of memory."
+    return db.scalars(select(Job.id).filter_by(state=JobState.QUEUED).order_by(Job.id)).all()

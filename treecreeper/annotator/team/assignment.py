@@ -1,0 +1,161 @@
+"""Hands out work: no place twice, pairs of annotators kept even, and idle work taken back."""
+
+import random
+from collections import Counter
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
+from sqlalchemy import Boolean, ColumnElement, Select, and_, bindparam, delete, exists, insert, literal, select, update
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth.access import Actor, Role
+from treecreeper.annotator.store.home import UNSYNCED, lock
+from treecreeper.annotator.store.tables import Annotation, Assignment, Member, Project, State, Status, Tweet, now
+from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.treebank.projects import log
+from treecreeper.errors import UserError
+from treecreeper.parser.progress import Progress, Report, ignore
+
+_CANDIDATES = 100
+# Pairings are balanced over a person's latest tweets, so that the cost does not grow with the campaign.
+_MEMORY = 300
+# How far one partner may get ahead of the rarest before a fresh tweet is better.
+_SLACK = 2
+_UNCERTAIN_CANDIDATES = 30
+_TOUCH = (
+    update(Assignment)
+    .filter_by(tweet_id=bindparam("tweet"), user_id=bindparam("person"))
+    .values(touched_at=bindparam("now"), by_hand=Assignment.by_hand | bindparam("given", type_=Boolean))
+    .returning(Assignment.id)
+    .execution_options(**UNSYNCED)
+)
+
+
+def take_back(db: Session, project: Project, which: ColumnElement[bool]) -> None:
+    """Free these places. Drafts stay, and their authors can still submit them."""
+    statement = delete(Assignment).where(Assignment.project_id == project.id, which).returning(Assignment.tweet_id)
+    freed = db.scalars(statement).all()
+    for start in range(0, len(freed), tweets.CHUNK):
+        tweets.refresh(db, project, Tweet.id.in_(freed[start : start + tweets.CHUNK]))
+
+
+def take_back_idle(db: Session, project: Project) -> None:
+    cutoff = now() - timedelta(hours=project.policy.idle_hours)
+    take_back(db, project, and_(Assignment.by_hand.is_(False), Assignment.touched_at < cutoff))
+
+
+def hold(db: Session, project: Project, tweet: Tweet, user_id: int, *, by_hand: bool = False) -> None:
+    """Take a place on the tweet, or show that one is still in use."""
+    if not db.scalar(_TOUCH, {"tweet": tweet.id, "person": user_id, "now": now(), "given": by_hand}):
+        db.add(Assignment(project_id=project.id, tweet_id=tweet.id, user_id=user_id, by_hand=by_hand))
+        tweets.refresh_one(db, project, tweet)
+
+
+def release(db: Session, tweet: Tweet, user_id: int | None = None) -> None:
+    """Give up one person's place, or everyone's."""
+    db.execute(delete(Assignment).filter_by(tweet_id=tweet.id, **({"user_id": user_id} if user_id else {})))
+
+
+def _not_had_by(user_id: int) -> ColumnElement[bool]:
+    finished = Annotation.tweet_id == Tweet.id, Annotation.user_id == user_id, Annotation.state != State.DRAFT
+    return ~exists().where(*finished) & ~exists().where(Assignment.tweet_id == Tweet.id, Assignment.user_id == user_id)
+
+
+def _takers(db: Session, tweet_ids: Collection[int]) -> list[tuple[int, int]]:
+    submitted = select(Annotation.tweet_id, Annotation.user_id).where(
+        Annotation.tweet_id.in_(tweet_ids), Annotation.user_id.is_not(None), Annotation.state == State.SUBMITTED
+    )
+    held = select(Assignment.tweet_id, Assignment.user_id).where(Assignment.tweet_id.in_(tweet_ids))
+    return [(tweet, user) for query in (submitted, held) for tweet, user in db.execute(query) if user]
+
+
+def _recent_tweets(db: Session, actor: Actor) -> Sequence[int]:
+    mine = select(Annotation.tweet_id).filter_by(
+        project_id=actor.project.id, layer=actor.own_layer, state=State.SUBMITTED
+    )
+    return db.scalars(mine.order_by(Annotation.submitted_at.desc()).limit(_MEMORY)).all()
+
+
+def _best_started(db: Session, actor: Actor, free: Select[Tweet], recent: Sequence[int]) -> tuple[Tweet | None, bool]:
+    """The begun tweet whose annotators this person has met least, and whether taking it keeps the pairs even."""
+    query = free.where(tweets.has_status(Status.STARTED), Tweet.open_places > 0).order_by(Tweet.position)
+    if not (candidates := db.scalars(query.limit(_CANDIDATES)).all()):
+        return None, False
+    met = Counter(user_id for _, user_id in _takers(db, recent) if user_id != actor.user_id)
+    cost = Counter[int]()
+    for tweet_id, user_id in _takers(db, [tweet.id for tweet in candidates]):
+        cost[tweet_id] = max(cost[tweet_id], met[user_id])
+    best = min(candidates, key=lambda tweet: cost[tweet.id])
+    at_work = select(Assignment.user_id).filter_by(project_id=actor.project.id, by_hand=False).distinct()
+    rarest = min((met[user_id] for user_id in db.scalars(at_work) if user_id != actor.user_id), default=cost[best.id])
+    # A long queue of half-done tweets matters more than even pairs.
+    return best, cost[best.id] <= rarest + _SLACK or len(candidates) == _CANDIDATES
+
+
+def _best_fresh(db: Session, actor: Actor, free: Select[Tweet], recent: Sequence[int]) -> Tweet | None:
+    policy, fresh = actor.project.policy, free.where(tweets.has_status(Status.NEW))
+    if policy.order == "imported" and policy.batch_id:
+        fresh = fresh.where(Tweet.position.between(*tweets.span_of(db, policy.batch_id)))
+    if policy.order in ("imported", "random"):
+        return db.scalar(fresh.order_by(Tweet.position if policy.order == "imported" else Tweet.lot).limit(1))
+    # Dev and test must stay a fair sample, so they come by lot, as often as their share.
+    held_out = db.scalar(fresh.where(Tweet.split != "train").order_by(Tweet.lot).limit(1))
+    if held_out and random.randrange(100) < policy.dev_percent + policy.test_percent:
+        return held_out
+    if policy.order == "scrambled":
+        rated = fresh.where(Tweet.split == "train", Tweet.scrambled.is_not(None)).order_by(Tweet.scrambled.desc())
+        return db.scalar(rated.limit(1)) or db.scalar(fresh.order_by(Tweet.lot).limit(1))
+    doubtful = fresh.where(Tweet.split == "train").order_by(Tweet.uncertainty.desc()).limit(_UNCERTAIN_CANDIDATES)
+    seen = {
+        word for text in db.scalars(select(Tweet.text).where(Tweet.id.in_(recent))) for word in text.lower().split()
+    }
+
+    def usefulness(tweet: Tweet) -> float:
+        words = set(tweet.text.lower().split())
+        return (tweet.uncertainty + 0.01) * len(words - seen) / len(words)
+
+    return max(db.scalars(doubtful), key=usefulness, default=held_out)
+
+
+def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Tweet | None:
+    """Practice comes first, then what the person holds, then a new place. `besides` are tweets that they have open."""
+    project, user_id = lock(db, actor.project), actor.person.id
+    take_back_idle(db, project)
+    shown = select(Tweet).where(tweets.visible(project), Tweet.id.not_in(besides))
+    free = shown.where(_not_had_by(user_id))
+    lessons = free.where(Tweet.practice).order_by(Tweet.position).limit(1)
+    if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(lessons)):
+        return practice
+    held = shown.join(Assignment).where(Assignment.project_id == project.id, Assignment.user_id == user_id)
+    if not (tweet := db.scalar(held.order_by(Assignment.id).limit(1))):
+        if batch_id := project.policy.batch_id:
+            free = free.where(tweets.is_in_batch(batch_id))
+        recent = _recent_tweets(db, actor)
+        started, even = _best_started(db, actor, free, recent)
+        tweet = started if even else _best_fresh(db, actor, free, recent) or started
+    if tweet:
+        hold(db, project, lock(db, tweet), user_id)
+    return tweet
+
+
+def assign_batch(db: Session, actor: Actor, batch_id: int, user_id: int, report: Report = ignore) -> int:
+    """Bulk work. Gives a person every tweet of a batch that they have not done. These places are never idle."""
+    project, batch = actor.project, tweets.get_batch(db, actor.project, batch_id)
+    member = db.scalar(select(Member).filter_by(project_id=project.id, user_id=user_id, active=True))
+    if not member or member.role == Role.VIEWER:
+        raise UserError("Work can be assigned only to an active member who may annotate.")
+    count, wanted = 0, [_not_had_by(user_id), ~Tweet.practice]
+    if project.policy.work_on == "gold":
+        wanted.append(~exists().where(Assignment.tweet_id == Tweet.id))
+    for ids in tweets.id_chunks(db, tweets.visible(project), Tweet.batch_id == batch.id):
+        lock(db, project)
+        places = select(Tweet.project_id, Tweet.id, literal(user_id), literal(True)).where(Tweet.id.in_(ids), *wanted)
+        statement = insert(Assignment).from_select(
+            ["project_id", "tweet_id", "user_id", "by_hand"], places.order_by(Tweet.position)
+        )
+        count += len(db.scalars(statement.returning(Assignment.id)).all())
+        tweets.refresh(db, project, Tweet.id.in_(ids))
+        db.commit()
+        report(Progress("assigning", min(count, batch.size), batch.size))
+    log(db, actor, f"Assigned {count} tweets of {batch.name} to {member.user.name}")
+    return count

@@ -1,0 +1,52 @@
+"""One layer of a project as a corpus: to search, and to count."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.store.tables import SPLITS, Annotation, Project, Tweet
+from treecreeper.annotator.treebank.exporting import Selection
+from treecreeper.ud import conllu
+from treecreeper.ud.analysis.statistics import Statistics
+from treecreeper.ud.patterns.matching import features_of
+from treecreeper.ud.patterns.request import Field, Request
+from treecreeper.ud.patterns.search import Results, search
+from treecreeper.ud.patterns.table import WordTable
+
+_CHUNK = 4000
+
+
+class Entry(NamedTuple):
+    tweet: int
+    annotation: int
+    revision: int
+    conllu: str
+
+
+def word_tables(
+    db: Session, project: Project, selection: Selection, wanted: Sequence[str] = conllu.CELLS
+) -> Iterator[tuple[Sequence[Entry], WordTable]]:
+    """The layer at one moment. The caller must not commit on `db` before the end."""
+    query = select(Tweet.id.label("tweet"), Annotation.id.label("annotation"), Annotation.revision, Annotation.conllu)
+    query = query.select_from(Tweet).join(Annotation).where(*selection.conditions(project)).order_by(Tweet.position)
+    with db.connection().execute(query, execution_options={"yield_per": _CHUNK}) as result:
+        for rows in result.partitions():
+            yield rows, WordTable([row[3] for row in rows], wanted)  # type: ignore[misc]
+
+
+def search_layer(
+    db: Session, project: Project, selection: Selection, request: Request, fields: Sequence[Field], shown: range
+) -> Results[Entry]:
+    wanted = [*features_of(request), *(each.feature for each in fields)]
+    return search(word_tables(db, project, selection, wanted), request, fields, shown)
+
+
+def statistics(db: Session, project: Project, selection: Selection) -> dict[str, Statistics]:
+    """For each split."""
+    found = {split: Statistics() for split in SPLITS}
+    query = select(Tweet.split, Annotation.conllu).join(Annotation).where(*selection.conditions(project))
+    for split, block in db.execute(query, execution_options={"yield_per": _CHUNK}):
+        found[split].add(conllu.read_tree(block))
+    return found

@@ -1,0 +1,157 @@
+"""Where the submitted trees of one tweet differ, and the tree that holds all that they agree on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.store.tables import Annotation, State, Tweet
+from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
+from treecreeper.parser.suggestions.decoding import best_tree
+from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
+from treecreeper.ud.editing.changes import Cell
+from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
+from treecreeper.ud.tree import Anchor, Tree
+
+TOKENS = "tokens"
+_CELLS = ("upos", "lemma", "xpos", "feats", "misc", "deps")
+_UNVOTED = 1e-4
+
+
+class Opinion(NamedTuple):
+    """One annotator's analysis of a word. `head` is a number in the tree being adjudicated."""
+
+    head: int
+    deprel: str
+    upos: str
+    lemma: str
+    xpos: str
+    feats: str
+    misc: str
+    deps: str
+
+
+@dataclass(frozen=True)
+class TokenDispute:
+    start: int
+    end: int
+    # Each annotator's words there. Those of a multiword token are joined by "+".
+    readings: list[tuple[str, ...]]
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(Anchor(self.start, self.end, 0), TOKENS)
+
+
+def word_lines(block: str) -> str:
+    return "\n".join(line for line in block.split("\n") if not line.startswith("#"))
+
+
+def mark(db: Session, tweet_ids: Sequence[int]) -> None:
+    """Record on each tweet whether its submitted trees differ."""
+    versions = defaultdict(set)
+    query = select(Annotation.tweet_id, Annotation.conllu).where(
+        Annotation.tweet_id.in_(tweet_ids), Annotation.user_id.is_not(None), Annotation.state == State.SUBMITTED
+    )
+    for tweet_id, block in db.execute(query):
+        versions[tweet_id].add(word_lines(block))
+    db.execute(update(Tweet), [{"id": tweet_id, "disputed": len(versions[tweet_id]) > 1} for tweet_id in tweet_ids])
+
+
+def reading(tree: Tree, start: int, end: int) -> tuple[str, ...]:
+    tokens = (token for token in tree.tokens() if token.end > start and token.start < end)
+    return tuple("+".join(word.form for word in tree.words[token.first - 1 : token.last]) for token in tokens)
+
+
+def token_disputes(rivals: Sequence[Tree]) -> list[TokenDispute]:
+    if len({(*tree.anchors(), *(word.form for word in tree.words)) for tree in rivals}) < 2:
+        return []
+    shared = set.intersection(*({token.end for token in tree.tokens()} for tree in rivals))
+    stretches = (
+        TokenDispute(start, end, [reading(tree, start, end) for tree in rivals])
+        for start, end in pairwise([0, *sorted(shared)])
+    )
+    return [stretch for stretch in stretches if len(set(stretch.readings)) > 1]
+
+
+def opinions(tree: Tree, rival: Tree) -> dict[int, Opinion]:
+    """The rival's analysis of each word of `tree` that it has too."""
+    ours, theirs = tree.anchors(), rival.anchors()
+    numbers = {anchor: number for number, anchor in enumerate(ours, 1)}
+
+    def nearest(anchor: Anchor) -> int:
+        return numbers.get(anchor) or next(n for n, other in enumerate(ours, 1) if other.end > anchor.start)
+
+    found = {}
+    for their_number, (anchor, word) in enumerate(zip(theirs, rival.words, strict=True), 1):
+        if number := numbers.get(anchor):
+            head = next(
+                (n for above in rival.ancestors(their_number) if (n := nearest(theirs[above - 1])) != number), 0
+            )
+            # DEPS holds word numbers, which mean the same only over the same tokens.
+            deps = word.deps if ours == theirs else tree.words[number - 1].deps
+            found[number] = Opinion(head, word.deprel, word.upos, word.lemma, word.xpos, word.feats, word.misc, deps)
+    return found
+
+
+def opinions_by_word(tree: Tree, rivals: Sequence[Tree]) -> list[list[Opinion | None]]:
+    each = [opinions(tree, rival) for rival in rivals]
+    return [[found.get(number) for found in each] for number in range(1, len(tree.words) + 1)]
+
+
+def votes(tree: Tree, rivals: Sequence[Tree], root_relation: str) -> Probabilities:
+    """The annotators' choices in the shape of a model's doubt, so that one decoder serves both."""
+    by_word = [[opinion for opinion in row if opinion] for row in opinions_by_word(tree, rivals)]
+    relations = [root_relation, UNSPECIFIED_RELATION, *sorted({opinion.deprel for row in by_word for opinion in row})]
+    tags = sorted({opinion.upos for row in by_word for opinion in row} | {word.upos for word in tree.words})
+    count = len(by_word)
+    arcs, tag_shares = np.full((count, count + 1), _UNVOTED, np.float32), np.zeros((count, len(tags)), np.float32)
+    ids, shares = (
+        np.ones((count, count + 1, RELATION_CHOICES), np.int64),
+        np.zeros((count, count + 1, RELATION_CHOICES), np.float32),
+    )
+    ids[:, 0], shares[..., 0] = 0, 1
+    for index, row in enumerate(by_word):
+        tag_shares[index, tags.index(tree.words[index].upos)] = _UNVOTED
+        for opinion in row:
+            arcs[index, opinion.head] += 1 / len(row)
+            tag_shares[index, tags.index(opinion.upos)] += 1 / len(row)
+            labels = Counter(other.deprel for other in row if other.head == opinion.head)
+            for place, (deprel, times) in enumerate(labels.most_common(RELATION_CHOICES)):
+                ids[index, opinion.head, place] = relations.index(deprel)
+                shares[index, opinion.head, place] = times / labels.total()
+    return Probabilities(
+        tags, relations, arcs, tag_shares, ids, shares, np.ones((len(relations), len(tags)), np.float32)
+    )
+
+
+def disputed_cells(tree: Tree, rivals: Sequence[Tree]) -> set[Cell]:
+    """A word that the annotators do not analyse alike is open as a whole."""
+    return {
+        Cell(anchor, column)
+        for anchor, row in zip(tree.anchors(), opinions_by_word(tree, rivals), strict=True)
+        if len(set(row) - {None}) > 1
+        for column in GUIDED_COLUMNS
+    }
+
+
+def merge(rivals: Sequence[Tree], *, single_root: bool, root_relation: str) -> Draft:
+    """The majority's choice of everything, as a tree. What is disputed is left unlocked."""
+    tokenizations = Counter(tuple(tree.anchors()) for tree in rivals)
+    tree = max(rivals, key=lambda rival: tokenizations[tuple(rival.anchors())]).copy()
+    unlocked = disputed_cells(tree, rivals) | {dispute.cell for dispute in token_disputes(rivals)}
+    if unlocked:
+        doubt, rows = votes(tree, rivals, root_relation), opinions_by_word(tree, rivals)
+        heads = best_tree(
+            np.log(doubt.arcs), single_root=single_root and all(len(rival.roots) == 1 for rival in rivals)
+        )
+        for number, (word, head, row) in enumerate(zip(tree.words, heads, rows, strict=True), 1):
+            write_arc(tree, number, head, doubt.relation_choices(number, head)[0][0])
+            for column in _CELLS:
+                setattr(word, column, Counter(getattr(each, column) for each in row if each).most_common(1)[0][0])
+    return Draft(tree, unlocked)

@@ -1,0 +1,1 @@
+"""Running jobs outside a request."""

@@ -1,0 +1,110 @@
+"""Runs one job, and keeps its row up to date."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.conventions import auditing
+from treecreeper.annotator.models import aid_changes, model_versions, retraining
+from treecreeper.annotator.releases import release_building
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.home import Home, explain_failure
+from treecreeper.annotator.store.jobs import JobState
+from treecreeper.annotator.store.tables import Job, Project, now
+from treecreeper.annotator.workers import bulk_changes, sharding
+from treecreeper.errors import UserError
+from treecreeper.parser.progress import Progress, Report
+
+_REPORT_SECONDS = 0.5
+logger = logging.getLogger(__name__)
+
+
+class _StoppedError(Exception):
+    """The job was cancelled, or given to another worker."""
+
+
+def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object]) -> str:
+    project = db.get_one(Project, job.project_id)
+    if job.kind == jobs.TRAIN:
+        return sharding.train(db, project, job, report, enqueue)
+    if job.kind == jobs.AID and "files" in job.arguments:
+        return aid_changes.train(db, project, aid_changes.Training.model_validate(job.arguments), report)
+    if job.kind == jobs.AID:
+        return aid_changes.refresh(db, project, job.arguments["kind"], report)
+    if job.kind == jobs.CHORE:
+        return bulk_changes.run_job(db, job, report)
+    if job.kind == jobs.AUDIT:
+        return f"Found {auditing.audit(db, project, report):,} words to look at."
+    if job.kind == jobs.RELEASE:
+        return release_building.build(db, project, job.arguments["release"], report)
+    if job.kind == jobs.SCORE:
+        return f"Scored on {model_versions.score_all(db, project, retraining.yardstick(db, project, None), report)}."
+    if job.kind == jobs.SHARD:
+        sharding.run_shard(db, project, job, report)
+        return "The shard is done."
+    return f"Pre-annotated {sharding.preannotate(db, project, job, report, enqueue):,} tweets."
+
+
+class _Tracker:
+    def __init__(self, home: Home, job: Job) -> None:
+        self.home, self.job, self.curve, self.reported_at = home, job, list(job.curve), 0.0
+        self.finished = threading.Event()
+
+    def write(self, **values: Any) -> bool:
+        ours = update(Job).filter_by(id=self.job.id, state=JobState.RUNNING, attempts=self.job.attempts)
+        with self.home.engine.begin() as connection:
+            return bool(connection.execute(ours.values(heartbeat_at=now(), **values)).rowcount)
+
+    def beat(self) -> None:
+        while not self.finished.wait(jobs.HEARTBEAT_SECONDS):
+            with suppress(OperationalError):
+                self.write()
+
+    def report(self, progress: Progress) -> None:
+        if progress.measures:
+            self.curve.append({"stage": progress.stage, "step": progress.done, **progress.measures})
+        if (
+            progress.measures
+            or progress.done == progress.total
+            or time.monotonic() - self.reported_at > _REPORT_SECONDS
+        ):
+            self.reported_at = time.monotonic()
+            if not self.write(stage=progress.stage, done=progress.done, total=progress.total, curve=self.curve):
+                raise _StoppedError
+
+
+def run(home: Home, job_id: int, enqueue: Callable[[int], object]) -> None:
+    with home.session() as db:
+        job = jobs.claim(db, job_id)
+        db.commit()
+        if not job:
+            return
+        db.expunge(job)
+        tracker = _Tracker(home, job)
+        threading.Thread(target=tracker.beat, daemon=True).start()
+        try:
+            state, message = JobState.DONE, _work(db, job, tracker.report, enqueue)
+            db.commit()
+        except _StoppedError:
+            return
+        except UserError as error:
+            state, message = JobState.FAILED, str(error)
+        except (OperationalError, OSError) as error:
+            logger.exception("Job %s failed", job_id)
+            state, message = JobState.FAILED, explain_failure(error)
+        except Exception as error:
+            logger.exception("Job %s failed", job_id)
+            state, message = JobState.FAILED, f"{type(error).__name__}: {str(error)[:300]}. The worker's log has more."
+        finally:
+            db.rollback()
+            tracker.finished.set()
+        logger.info("Job %s (%s) is %s: %s", job_id, job.kind, state, message)
+        tracker.write(state=state, message=message)
+        jobs.wake_workers(db, enqueue)

@@ -1,0 +1,50 @@
+"""The worker process: huey's consumer, and a round of housekeeping every few seconds."""
+
+import logging
+import threading
+import time
+
+from sqlalchemy import select
+
+from treecreeper.annotator.models import retraining
+from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store.home import Home
+from treecreeper.annotator.store.tables import Project
+from treecreeper.annotator.team import assignment
+from treecreeper.annotator.workers.job_queue import JobQueue
+
+_ROUND_SECONDS = 10
+# Two, so that a long training does not hold up pre-annotation.
+_THREADS = 2
+logger = logging.getLogger(__name__)
+
+
+def keep_house(queue: JobQueue) -> None:
+    with queue.home.session() as db:
+        for project in db.scalars(select(Project)).all():
+            assignment.take_back_idle(db, project)
+            retraining.start_if_due(db, project)
+            db.commit()
+        waiting = jobs.recover(db)
+        db.commit()
+        tallies.gather(db)
+        db.commit()
+    if not queue.huey.pending_count():
+        for job_id in waiting:
+            queue.enqueue(job_id)
+
+
+def _keep_house_forever(queue: JobQueue) -> None:
+    while True:
+        try:
+            keep_house(queue)
+        except Exception:
+            logger.exception("Housekeeping failed, and will be tried again")
+        time.sleep(_ROUND_SECONDS)
+
+
+def work(home: Home) -> None:
+    queue = JobQueue(home)
+    threading.Thread(target=_keep_house_forever, args=[queue], daemon=True).start()
+    # Jobs resume, so a signal need not wait for one to end.
+    queue.huey.create_consumer(workers=_THREADS, periodic=False, max_delay=0.5, shutdown_timeout=1).run()

@@ -1,0 +1,75 @@
+"""The people page: members, invitations, password links and assignment by hand."""
+
+from flask import Blueprint, flash, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from treecreeper.annotator.auth.access import Right, Role
+from treecreeper.annotator.store.fields import Number
+from treecreeper.annotator.team import people
+from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.workers import bulk_changes
+from treecreeper.app.guard import PROJECT, actor, allow, db
+from treecreeper.app.inputs import doing, done, form
+from treecreeper.settings import Settings
+
+blueprint = Blueprint("people", __name__, url_prefix=f"{PROJECT}/people")
+
+
+class Membership(Settings):
+    name: str = ""
+    role: Role
+    active: bool = True
+
+
+class Handout(Settings):
+    batch: Number
+    user: Number
+
+
+def _show_link(purpose: str, token: str) -> ResponseReturnValue:
+    flash(url_for("auth.link", token=token, _external=True), "link")
+    return done(f"{purpose} It works once, within seven days, and is shown only now.", ".page")
+
+
+@blueprint.get("")
+@allow(Right.MANAGE)
+def page() -> str:
+    return render_template(
+        "people.html", members=people.members(db, actor.project), batches=tweets.batches(db, actor.project)
+    )
+
+
+@blueprint.post("")
+@allow(Right.MANAGE)
+def add() -> ResponseReturnValue:
+    given = form(Membership)
+    people.add_member(db, actor, given.name, given.role)
+    return done(f"{given.name} is now a member.", ".page")
+
+
+@blueprint.post("/invite")
+@allow(Right.MANAGE)
+def invite() -> ResponseReturnValue:
+    role = form(Membership).role
+    return _show_link(f"Send this link to the new {role}.", people.invite(db, actor, role))
+
+
+@blueprint.post("/<int:user_id>")
+@allow(Right.MANAGE)
+def change(user_id: int) -> ResponseReturnValue:
+    given = form(Membership)
+    people.change_member(db, actor, user_id, given.role, active=given.active)
+    return done("Saved.", ".page" if user_id != actor.user_id else "projects.index")
+
+
+@blueprint.post("/<int:user_id>/reset")
+@allow(Right.MANAGE)
+def reset(user_id: int) -> ResponseReturnValue:
+    return _show_link("With this link they can set a new password.", people.reset_link(db, actor, user_id))
+
+
+@blueprint.post("/assign")
+@allow(Right.MANAGE)
+def assign() -> ResponseReturnValue:
+    given = form(Handout)
+    return doing(bulk_changes.Assigning(batch=given.batch, user=given.user), ".page")

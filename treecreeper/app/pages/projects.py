@@ -1,0 +1,96 @@
+"""The list of projects, a project's dashboard, and its settings."""
+
+from flask import Blueprint, flash, render_template
+from flask.typing import ResponseReturnValue
+
+from treecreeper.annotator.auth.access import Right
+from treecreeper.annotator.editor import adjudication
+from treecreeper.annotator.reports import dashboard
+from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store.policy import Policy
+from treecreeper.annotator.team import discussion, people
+from treecreeper.annotator.treebank import projects, tweets
+from treecreeper.annotator.workers import bulk_changes
+from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
+from treecreeper.app.inputs import InBatch, doing, done, form, query, uploads
+from treecreeper.errors import UserError
+from treecreeper.settings import Settings
+from treecreeper.ud.conventions.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
+from treecreeper.ud.text import decode_lines
+
+blueprint = Blueprint("projects", __name__)
+_QUESTIONS_SHOWN, _EVENTS_SHOWN = 20, 100
+
+
+class NewProject(Settings):
+    name: str = ""
+    scheme: str = DEFAULT
+    language: str = "en"
+
+
+class Bulk(InBatch):
+    kind: adjudication.Undisputed
+
+
+@blueprint.get("/")
+@allow(Who.SIGNED_IN)
+def index() -> str:
+    rows = [(project, tallies.statuses(db, project)) for project in projects.projects_of(db, signed_in())]
+    return render_template(
+        "projects.html", rows=rows, schemes=[parse_scheme(scheme_source(n)) for n in shipped_schemes()]
+    )
+
+
+@blueprint.post("/projects")
+@allow(Who.ADMIN)
+def create() -> ResponseReturnValue:
+    given = form(NewProject)
+    if own := uploads("scheme_file"):
+        source = "".join(decode_lines(own[0][1], own[0][0]))
+    elif given.scheme in shipped_schemes():
+        source = scheme_source(given.scheme)
+    else:
+        raise UserError("Choose a scheme from the list, or upload one.")
+    project = projects.create_project(db, given.name, source, given.language, signed_in())
+    return done(None, "imports.page", project_id=project.id)
+
+
+@blueprint.get(PROJECT)
+@allow(Right.BROWSE)
+def overview() -> str:
+    batch = query(InBatch).batch
+    return render_template(
+        "overview.html",
+        board=dashboard.overview(db, actor.project, batch),
+        batch=batch,
+        batches=tweets.batches(db, actor.project),
+        questions=discussion.open_questions(db, actor, _QUESTIONS_SHOWN),
+        jobs=jobs.active(db, actor.project),
+    )
+
+
+@blueprint.post(f"{PROJECT}/accept")
+@allow(Right.ADJUDICATE)
+def accept_in_bulk() -> ResponseReturnValue:
+    given = form(Bulk)
+    return doing(bulk_changes.Accepting(which=given.kind, batch=given.batch), ".overview", batch=given.batch)
+
+
+@blueprint.get(f"{PROJECT}/settings")
+@allow(Right.MANAGE)
+def settings() -> str:
+    return render_template(
+        "settings.html",
+        policy=actor.project.policy,
+        batches=tweets.batches(db, actor.project),
+        members=people.members(db, actor.project),
+        events=projects.recent_events(db, actor.project, _EVENTS_SHOWN),
+    )
+
+
+@blueprint.post(f"{PROJECT}/settings")
+@allow(Right.MANAGE)
+def change_settings() -> ResponseReturnValue:
+    moves_places = projects.change_policy(db, actor, form(Policy).model_dump())
+    flash("The settings are saved.")
+    return doing(bulk_changes.FollowingSettings(), ".settings") if moves_places else done(None, ".settings")

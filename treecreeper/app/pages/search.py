@@ -1,0 +1,69 @@
+"""The search page: highlighted trees, groups, the relation table and the lexicon."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated
+
+from flask import Blueprint, render_template
+from pydantic import Field
+
+from treecreeper.annotator.auth.access import Right
+from treecreeper.annotator.treebank import corpus
+from treecreeper.annotator.treebank.corpus import Entry
+from treecreeper.app.guard import PROJECT, actor, allow, db
+from treecreeper.app.inputs import query
+from treecreeper.app.selections import PagedTrees, choices
+from treecreeper.errors import UserError
+from treecreeper.ud.patterns import request as patterns
+from treecreeper.ud.patterns.search import Group, Results, read_fields
+from treecreeper.ud.patterns.syntax import LONGEST_PATTERN, narrowed, parse_query, quote
+
+blueprint = Blueprint("search", __name__, url_prefix=f"{PROJECT}/search")
+_GROUPS_SHOWN = 200
+_WIDEST_TABLE = 24
+
+
+class Search(PagedTrees):
+    q: Annotated[str, Field(max_length=LONGEST_PATTERN)] = ""
+    # Such as "X.upos, Y.lemma".
+    group: Annotated[str, Field(max_length=200)] = ""
+
+    def run(self) -> tuple[Results[Entry], Sequence[patterns.Field]]:
+        selection, request = self.selection(), parse_query(self.q)
+        fields = read_fields(self.group, request)
+        return corpus.search_layer(db, actor.project, selection, request, fields, self.shown), fields
+
+
+def _axes(groups: Counter[Group]) -> list[list[str | None]] | None:
+    """The rows and columns of a table, where two features have few enough values for one."""
+    if not groups or len(next(iter(groups))) != 2:
+        return None
+    totals = [Counter[str | None](), Counter[str | None]()]
+    for group, count in groups.items():
+        for total, value in zip(totals, group, strict=True):
+            total[value] += count
+    return (
+        [[value for value, _ in total.most_common()] for total in totals]
+        if max(map(len, totals)) <= _WIDEST_TABLE
+        else None
+    )
+
+
+@blueprint.get("")
+@allow(Right.BROWSE)
+def page() -> tuple[str, int]:
+    given = query(Search)
+    shown = choices(given.selection()) | {"given": given, "quote": quote, "results": None, "problem": None}
+    if given.q.strip():
+        try:
+            results, fields = given.run()
+        except UserError as error:
+            return render_template("search.html", **shown | {"problem": str(error)}), 400
+        shown |= {
+            "results": results,
+            "fields": fields,
+            "axes": _axes(results.groups),
+            "groups": results.groups.most_common(_GROUPS_SHOWN),
+            "narrowed": lambda group: narrowed(given.q, fields, group),
+        }
+    return render_template("search.html", **shown), 200

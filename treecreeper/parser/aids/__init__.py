@@ -1,0 +1,1 @@
+"""What the models beside the parser share: those in `romanised` and `scrambling`."""

@@ -1,0 +1,1 @@
+"""The networks that give each word a vector in context, and what they read."""

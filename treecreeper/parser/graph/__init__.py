@@ -1,0 +1,1 @@
+"""The tagger, lemmatizer and biaffine parser of the recipes `fast` and `accurate`."""

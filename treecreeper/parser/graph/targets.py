@@ -1,0 +1,64 @@
+"""What a word should be given, as weighted choices.
+
+A gold cell is one choice of weight 1, a teacher's opinion is several, and a blank cell has weight 0.
+So one loss serves full, partial and distilled annotation.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES
+from treecreeper.parser.vocabulary import TAG_COLUMNS, Treebank, Vocabulary
+from treecreeper.ud.tree import Tree
+
+CHOICES = 3
+_SHAPES = {
+    "head": (CHOICES,),
+    "deprel": (CHOICES, RELATION_CHOICES),
+    "upos": (CHOICES,),
+    "lemma": (1,),
+    "feats": (1,),
+    "xpos": (1,),
+}
+TARGET = np.dtype(
+    [(column, np.int16, shape) for column, shape in _SHAPES.items()]
+    + [(f"{column}_weight", np.float16, shape) for column, shape in _SHAPES.items()]
+)
+Targets = NDArray[np.void]
+
+
+@dataclass(slots=True)
+class Example:
+    features: NDArray[np.int32]
+    targets: Targets
+    size: int
+    auxiliary: bool = False
+
+    @property
+    def words(self) -> int:
+        return len(self.targets)
+
+
+class TargetWriter:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.ids = {
+            column: {label: index for index, label in enumerate(vocabulary.labels(column))}
+            for column in ("deprel", *TAG_COLUMNS)
+        }
+
+    def certain(self, tree: Tree, treebank: Treebank) -> Targets:
+        """The tree's own cells, each as the only choice."""
+        targets = np.zeros(len(tree.words), TARGET)
+        targets["head"][:, 0] = [word.head or 0 for word in tree.words]
+        targets["head_weight"][:, 0] = [word.head is not None for word in tree.words]
+        for column, ids in self.ids.items():
+            found = np.array([ids.get(treebank.label(word, column) or "", -1) for word in tree.words])
+            first: tuple[slice | int, ...] = (slice(None), *[0] * len(_SHAPES[column]))
+            targets[column][first] = found.clip(0)
+            # A root's relation follows from its head, and no other word can have it.
+            targets[f"{column}_weight"][first] = (
+                (found > 0) & (targets["head"][:, 0] > 0) if column == "deprel" else found >= 0
+            )
+        return targets

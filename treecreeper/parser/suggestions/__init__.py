@@ -1,0 +1,1 @@
+"""The best tree and the alternatives, from stored probabilities. Nothing here needs torch."""

@@ -1,0 +1,1 @@
+"""From a post's characters to its tokens and words."""

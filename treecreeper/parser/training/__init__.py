@@ -1,0 +1,1 @@
+"""From treebanks and a recipe to a scored model."""

@@ -1,0 +1,35 @@
+"""Scores a model on gold trees."""
+
+from collections.abc import Sequence
+
+from treecreeper.parser.model import Model
+from treecreeper.parser.transitions.prediction import TransitionPredictor
+from treecreeper.ud.scoring.scores import Scores, score
+from treecreeper.ud.text import one_line
+from treecreeper.ud.tree import Tree
+
+GOLD_TOKENS, RAW_TEXT = "gold tokens", "raw text"
+
+
+def own_tokens(model: Model, gold: Sequence[Tree]) -> list[Tree]:
+    return model.tokenize([one_line(tree.text) for tree in gold])
+
+
+def from_gold_tokens(model: Model, gold: Sequence[Tree], member: int | None = None) -> Scores:
+    """With `member`, only that member of an ensemble parses. They count from 1."""
+    trees, predictor = [tree.without_annotation() for tree in gold], model.predictor
+    if member and isinstance(predictor, TransitionPredictor):
+        predictor = predictor.of_member(member)
+    predictor.fill(trees, single_root=model.card.single_root)
+    return score(gold, trees)
+
+
+def las(model: Model, gold: Sequence[Tree]) -> float:
+    return from_gold_tokens(model, gold).percentages()["las"] or 0
+
+
+def evaluate(model: Model, gold: Sequence[Tree]) -> dict[str, dict[str, float | None]]:
+    return {
+        GOLD_TOKENS: from_gold_tokens(model, gold).percentages(),
+        RAW_TEXT: score(gold, model.annotate(own_tokens(model, gold))).percentages(),
+    }

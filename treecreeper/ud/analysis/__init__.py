@@ -1,0 +1,1 @@
+"""What a whole treebank shows: its sizes, its word orders and its inconsistencies."""

@@ -1,0 +1,1 @@
+"""Schemes, and checking and converting trees by them."""

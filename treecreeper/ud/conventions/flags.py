@@ -1,0 +1,140 @@
+"""What is wrong with a tree under a scheme, and the fixes on offer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from treecreeper.errors import UserError
+from treecreeper.ud.conventions.scheme import Rule, Scheme, Severity
+from treecreeper.ud.patterns.matching import Deadline, by_tree, find
+from treecreeper.ud.patterns.request import Request
+from treecreeper.ud.patterns.rewriting import rewrite
+from treecreeper.ud.patterns.syntax import parse_request
+from treecreeper.ud.patterns.table import WordTable
+from treecreeper.ud.shorthand import read_shorthand
+from treecreeper.ud.tree import BLANK, Tree
+
+FLAGGED_NODE = "X"
+# These say that the tree is not finished, so they cannot be waived.
+UNFINISHED = ("unattached", "untagged")
+
+
+@dataclass(frozen=True)
+class Flag:
+    word: int
+    rule: str
+    severity: Severity
+    message: str
+    # The request whose commands mend it, and its match.
+    fix: tuple[Request, Mapping[str, int]] | None = field(default=None, compare=False)
+
+    def as_data(self) -> dict[str, object]:
+        return {"word": self.word, "rule": self.rule, "severity": self.severity, "message": self.message}
+
+
+def _label_flags(tree: Tree, scheme: Scheme) -> Iterator[Flag]:
+    extra_roots = tree.roots[1:] if scheme.single_root else []
+    for number, word in enumerate(tree.words, 1):
+        if word.head is None or word.deprel == BLANK:
+            gap = "head" if word.head is None else "relation"
+            yield Flag(number, "unattached", "error", f"“{word.form}” has no {gap}.")
+        elif word.deprel not in scheme.relation_set and not scheme.allows_relation(word.deprel):
+            yield Flag(number, "unknown-relation", "error", f"The {scheme.name} scheme has no relation {word.deprel}.")
+        elif (word.head == 0) != (word.deprel == scheme.root_relation):
+            yield Flag(number, "root-relation", "error", f"Roots, and only roots, are labelled {scheme.root_relation}.")
+        if word.upos == BLANK:
+            yield Flag(number, "untagged", "error", f"“{word.form}” has no tag.")
+        elif word.upos not in scheme.tags:
+            yield Flag(number, "unknown-tag", "error", f"The {scheme.name} scheme has no tag {word.upos}.")
+        if number in extra_roots:
+            message = f"“{word.form}” is a second root; the {scheme.name} scheme has one."
+            yield Flag(number, "second-root", "error", message)
+
+
+def rule_flags(table: WordTable, rules: Sequence[Rule]) -> list[list[Flag]]:
+    """For each tree. A rule flags a word once, by the first of its patterns that matches."""
+    found: list[dict[tuple[int, str], Flag]] = [{} for _ in table.blocks]
+    deadline = Deadline()
+    for rule in rules:
+        for request in map(parse_request, rule.patterns):
+            for matches in find(table, request, deadline):
+                for index, match in by_tree(table, matches):
+                    deadline.check()
+                    if (word := match[FLAGGED_NODE]) and (word, rule.id) not in found[index]:
+                        message = rule.message.replace("{X}", f"“{table.trees[index].words[word - 1].form}”")
+                        fix = (request, match) if request.commands else None
+                        found[index][word, rule.id] = Flag(word, rule.id, rule.severity, message, fix)
+    return [list(flags.values()) for flags in found]
+
+
+def in_order(flags: list[Flag]) -> list[Flag]:
+    return sorted(flags, key=lambda flag: (flag.severity != "error", flag.word))
+
+
+def with_findings(flags: Sequence[Flag], findings: Sequence[Flag]) -> list[Flag]:
+    """With the validator's. It would only say again that a label is unknown."""
+    odd = {flag.word for flag in flags if flag.rule in ("unknown-tag", "unknown-relation", "untagged", "root-relation")}
+    return in_order([*flags, *(finding for finding in findings if finding.word not in odd)])
+
+
+def check_table(table: WordTable, scheme: Scheme) -> list[list[Flag]]:
+    """Each tree's flags, errors first."""
+    pairs = zip(table.trees, rule_flags(table, scheme.rules), strict=True)
+    return [in_order([*_label_flags(tree, scheme), *flags]) for tree, flags in pairs]
+
+
+def check(trees: Sequence[Tree], scheme: Scheme) -> list[list[Flag]]:
+    return check_table(WordTable.of(trees), scheme) if trees else []
+
+
+def apply_fix(tree: Tree, flag: Flag) -> None:
+    if not flag.fix:
+        raise UserError("This flag has no fix. Correct the tree, or waive the flag.")
+    rewrite(tree, flag.fix[0], [flag.fix[1]])
+
+
+def is_fixable(tree: Tree, flag: Flag) -> bool:
+    """A fix is offered only where it can be carried out: it might, for one, make a cycle."""
+    if not flag.fix:
+        return False
+    try:
+        apply_fix(tree.copy(), flag)
+    except UserError:
+        return False
+    return True
+
+
+def _check_rule(rule: Rule) -> None:
+    if not all(FLAGGED_NODE in parse_request(pattern).nodes for pattern in rule.patterns):
+        raise UserError(f"Each pattern needs a node {FLAGGED_NODE}, the word to flag.")
+
+    def flags(tree: Tree) -> list[Flag]:
+        return rule_flags(WordTable.of([tree]), [rule])[0]
+
+    for example in rule.good:
+        if flags(read_shorthand(example)):
+            raise UserError(f"It flags its good example: {example}")
+    for example in rule.bad:
+        if not (found := flags(tree := read_shorthand(example))):
+            raise UserError(f"It does not flag its bad example: {example}")
+        if found[0].fix:
+            apply_fix(tree, found[0])
+            if len(flags(tree)) >= len(found):
+                raise UserError(f"Its fix does not mend its bad example: {example}")
+
+
+def check_scheme(scheme: Scheme) -> None:
+    """Refuse a scheme with a pattern that cannot be read, or a rule that its own examples contradict."""
+    problems = []
+    for rule in scheme.rules:
+        try:
+            _check_rule(rule)
+        except UserError as error:
+            problems.append(f"Rule {rule.id}: {error}")
+    for target, conversion in scheme.conversions.items():
+        for place, request in enumerate(conversion.steps, 1):
+            try:
+                parse_request(request)
+            except UserError as error:
+                problems.append(f"Conversion to {target}, step {place}: {error}")
+    if problems:
+        raise UserError("\n".join(problems))

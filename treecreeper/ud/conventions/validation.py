@@ -1,0 +1,64 @@
+"""UD's official validator. No other module imports it."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from treecreeper.ud import conllu
+from treecreeper.ud.conventions.flags import Flag
+from treecreeper.ud.editing.repair import repaired
+from treecreeper.ud.editing.roots import in_form
+from treecreeper.ud.tree import Tree
+
+PREFIX = "ud:"
+# The validator keeps defaults on its classes.
+_lock = threading.Lock()
+
+
+@cache
+def _validator(language: str, level: int) -> Any:
+    from udtools import Validator
+
+    return Validator(lang=language, level=level, output=None)
+
+
+class Validation:
+    """One run over the sentences of a treebank. Some checks, such as that ids are unique, span all of them."""
+
+    def __init__(self, language: str, level: int) -> None:
+        from udtools.state import State
+
+        self.validator, self.state = _validator(language, level), State()
+
+    def check(self, sentence: Tree) -> list[Flag]:
+        lines, state = conllu.write(sentence).split("\n")[:-1], self.state
+        first = state.comment_start_line = state.current_line + 1
+        state.current_line += len(lines)
+        with _lock:
+            self.validator.validate_sentence(lines, state)
+        return list(self._flags(lines, first))
+
+    def finish(self) -> list[Flag]:
+        """What is wrong with the treebank as a whole."""
+        with _lock:
+            self.validator.validate_end(self.state)
+        return list(self._flags([], 0))
+
+    def _flags(self, lines: Sequence[str], first: int) -> Iterator[Flag]:
+        incidents, self.state.error_tracker = self.state.error_tracker, []
+        for incident in incidents:
+            line = lines[incident.lineno - first] if 0 <= incident.lineno - first < len(lines) else ""
+            written = str(incident.nodeid or line.partition("\t")[0]).replace("-", ".").partition(".")[0]
+            word = max(1, int(written)) if written.isdecimal() else 1
+            yield Flag(word, PREFIX + incident.testid, "error" if incident.is_error() else "hint", incident.message)
+
+
+def validate(tree: Tree, language: str, level: int) -> list[Flag]:
+    """The findings on one tweet as a release would have it. An unfinished tree has none yet."""
+    if not level or not tree.is_complete:
+        return []
+    sentence = in_form(repaired(tree), "join")[0]
+    # A release sees to the ids, and some comments would speak of the source.
+    sentence.comments = ["# sent_id = 1", f"# text = {sentence.comment('text')}"]
+    return Validation(language, level).check(sentence)

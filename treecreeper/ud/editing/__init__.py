@@ -1,0 +1,1 @@
+"""Changes to one tree that keep it whole."""

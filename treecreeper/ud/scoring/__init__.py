@@ -1,0 +1,1 @@
+"""How alike two or more analyses of one text are."""
