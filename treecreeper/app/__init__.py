@@ -27,7 +27,6 @@ from treecreeper.app.pages import (
     word_order,
 )
 from treecreeper.app.templating import prepare_templates
-from treecreeper.garbage import collect_seldom
 
 _FEATURES = (
     agreement,
@@ -74,7 +73,6 @@ def _add_headers(response: Response) -> Response:
 
 
 def create_app(home: Home, public_url: str | None = None) -> Flask:
-    collect_seldom()
     app = Flask(__name__, static_folder="../static")
     app.config.update(
         SECRET_KEY=home.secret_key,

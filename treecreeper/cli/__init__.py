@@ -9,7 +9,7 @@ import click
 
 from treecreeper.cli import aids, analysis, conventions, models, projects, releases, servers, transfer, word_order
 from treecreeper.errors import UserError
-from treecreeper.garbage import collect_seldom
+from treecreeper.process import tune_own_process
 
 
 class _Commands(click.Group):
@@ -30,7 +30,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="treecreeper")
 def main() -> None:
     """Build Universal Dependencies treebanks of tweets and other conversational text."""
-    collect_seldom()
+    tune_own_process()
     # CoNLL-U is UTF-8 with line feeds, whatever the system's habits.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
