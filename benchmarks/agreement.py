@@ -3,7 +3,7 @@
 import random
 
 from benchmarks.parts.harness import Figures, arguments, seconds
-from benchmarks.parts.scenes import distinct_trees, fresh_team
+from benchmarks.parts.sample_projects import distinct_trees, fresh_team
 from testkit.support import signed_in_client
 from treecreeper.annotator.store.home import home_of
 from treecreeper.app import create_app

@@ -2,10 +2,11 @@
 
 import random
 from collections import Counter
+from functools import partial
 
 from benchmarks.parts.harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, corpus, seconds
-from benchmarks.parts.scenes import fresh_team, write_trees
-from benchmarks.parts.violations import BREAKS, Breaker
+from benchmarks.parts.sample_projects import fresh_team, write_trees
+from benchmarks.parts.violations import VIOLATIONS, Injector
 from testkit.support import signed_in_client
 from treecreeper.annotator.conventions import auditing
 from treecreeper.annotator.store.home import home_of
@@ -28,35 +29,57 @@ def false_alarms(figures: Figures, trees: list[Tree]) -> None:
 
 
 def is_mended(tree: Tree) -> bool:
-    """Taking the offered fixes, one after another, ends in a tree without flags."""
+    """Whether taking the offered fixes, one after another, ends in a tree without flags."""
     for _ in range(len(tree.words)):
-        if not (flags := check([tree], SCHEME)[0]) or not is_fixable(tree, flags[0]):
-            return not flags
+        flags = check([tree], SCHEME)[0]
+        if not flags:
+            return True
+        if not is_fixable(tree, flags[0]):
+            return False
         apply_fix(tree, flags[0])
     return False
 
 
+def inject(rule: str, sound: list[Tree], chance: random.Random) -> tuple[int, list[Tree]]:
+    """Gives the number of trees in which the rule could be broken, and those where it flags a word that is wrong."""
+    broken, wrong_words = [], []
+    for tree in map(Tree.copy, sound):
+        if wrong := VIOLATIONS[rule](Injector(tree, chance)):
+            broken.append(tree)
+            wrong_words.append(wrong)
+    caught = [
+        tree
+        for tree, wrong, flags in zip(broken, wrong_words, check(broken, SCHEME), strict=True)
+        if any(flag.rule == rule and flag.word in wrong for flag in flags)
+    ]
+    return len(broken), caught
+
+
 def injected(figures: Figures, dev: list[Tree]) -> None:
-    assert BREAKS.keys() == {rule.id for rule in SCHEME.rules}
-    sound, chance = [tree for tree, flags in zip(dev, check(dev, SCHEME), strict=True) if not flags], random.Random(1)
-    made, flagged, mended = 0, 0, 0
-    for rule, damage in BREAKS.items():
-        broken = [tree for tree in map(Tree.copy, sound) if damage(Breaker(tree, chance))]
-        caught = [tree for tree, flags in zip(broken, check(broken, SCHEME), strict=True) if flags]
-        figures.add(f"  {rule}: flagged of {len(broken)}", len(caught))
-        made, flagged, mended = made + len(broken), flagged + len(caught), mended + sum(map(is_mended, caught))
-    figures.add(f"injected violations flagged, % of {made}", 100 * flagged / made, least=95)
+    assert VIOLATIONS.keys() == {rule.id for rule in SCHEME.rules}
+    sound = [tree for tree, flags in zip(dev, check(dev, SCHEME), strict=True) if not flags]
+    chance = random.Random(1)
+    made = flagged = mended = 0
+    for rule in VIOLATIONS:
+        broken, caught = inject(rule, sound, chance)
+        figures.add(f"  {rule}: flagged of {broken}", len(caught))
+        made += broken
+        flagged += len(caught)
+        mended += sum(map(is_mended, caught))
+    figures.add(f"injected violations flagged by their own rule, % of {made}", 100 * flagged / made, least=95)
     figures.add("flagged trees that pass after the fixes, %", 100 * mended / flagged, least=100)
 
 
 def review_queue(figures: Figures, dev: list[Tree]) -> None:
-    trees, chance, planted = [tree.copy() for tree in dev], random.Random(1), set()
-    for index, tree in enumerate(trees, 1):
+    trees = [tree.copy() for tree in dev]
+    chance = random.Random(1)
+    planted = set()
+    for tweet_id, tree in enumerate(trees, 1):
         for number, word in enumerate(tree.words, 1):
             heads = [n for n in range(1, len(tree.words) + 1) if n != word.head and number not in tree.ancestors(n)]
             if word.head and heads and chance.random() < _CORRUPTED:
                 word.head = chance.choice(heads)
-                planted.add((index, number))
+                planted.add((tweet_id, number))
     with fresh_team() as (team, _):
         team.load(trees)
         auditing.audit(team.db, team.project)
@@ -70,16 +93,18 @@ def speed(figures: Figures, size: int) -> None:
         team.load(write_trees(folder / "trees.conllu", size))
         client = signed_in_client(create_app(home_of(team.db)), team.lead.user)
 
-        def show(page: str, **query: str) -> float:
-            return seconds(lambda: client.get(f"/projects/1/{page}", query_string=query).text.index("data-tree"))
+        def show(page: str, **query: str) -> None:
+            assert "data-tree" in client.get(f"/projects/1/{page}", query_string=query).text, f"{page} found no tree"
 
         for query in QUERIES:
-            figures.add(f"search {size:,} tweets for {query[:36]}, s", show("search", q=query), most=1)
-        figures.add("sweep, tweets a second", size / show("conventions/sweep"), least=5000)
+            taken = seconds(partial(show, "search", q=query))
+            figures.add(f"search {size:,} tweets for {query[:36]}, s", taken, most=1)
+        figures.add("sweep, tweets a second", size / seconds(partial(show, "conventions/sweep")), least=5000)
 
 
 def main() -> None:
-    quick, figures = arguments(__doc__).parse_args().quick, Figures()
+    quick = arguments(__doc__).parse_args().quick
+    figures = Figures()
     dev = read_file(corpus(TWEEBANK_DEV))
     false_alarms(figures, read_file(corpus(TWEEBANK_TRAIN)) + dev)
     injected(figures, dev)

@@ -6,7 +6,7 @@ from playwright.sync_api import Page, sync_playwright
 
 import treecreeper
 from benchmarks.parts.harness import TWEEBANK_DEV, Figures, arguments, corpus, p95
-from benchmarks.parts.scenes import fresh_team, write_posts
+from benchmarks.parts.sample_projects import fresh_team, write_posts
 from benchmarks.parts.scripted_annotator import ScriptedAnnotator
 from testkit.served import Server, press, saved, sign_in
 from testkit.support import PASSWORD, Team

@@ -1,7 +1,7 @@
 """Importing and exporting by command, start-up included, and whether memory stays flat."""
 
 from benchmarks.parts.harness import Figures, arguments, command
-from benchmarks.parts.scenes import fresh_team, write_posts, write_trees
+from benchmarks.parts.sample_projects import fresh_team, write_posts, write_trees
 
 
 def main() -> None:

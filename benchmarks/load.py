@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from benchmarks.parts.harness import Figures, arguments, p95
-from benchmarks.parts.scenes import fresh_team, write_posts
+from benchmarks.parts.sample_projects import fresh_team, write_posts
 from testkit.database_servers import running_postgresql, wait_until
 from testkit.served import Server
 from treecreeper.annotator.auth import api_tokens

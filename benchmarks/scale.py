@@ -8,7 +8,7 @@ import logging
 from benchmarks.parts.harness import Figures, arguments, command
 from benchmarks.parts.scale_commands import Commands
 from benchmarks.parts.scale_requests import Requests, Work
-from benchmarks.parts.scenes import fresh_team
+from benchmarks.parts.sample_projects import fresh_team
 
 # A page may do this much more work in the largest project than in the one before it.
 MOST_GROWTH = 1.5

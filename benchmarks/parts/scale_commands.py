@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks.parts.harness import Figures, command, corpus
-from benchmarks.parts.scenes import distinct_trees, write_posts, write_trees
+from benchmarks.parts.sample_projects import distinct_trees, write_posts, write_trees
 from testkit.support import PASSWORD, TINY_RECIPE, Team
 from treecreeper.annotator.models import preannotation
 from treecreeper.cli import main

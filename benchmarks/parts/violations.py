@@ -10,100 +10,130 @@ from treecreeper.ud.tree import Tree
 _CLITICS = ("n't", "'s", "'m", "'re", "'ve", "'ll", "na")
 _BARE_CLITICS = ("nt", "s", "m", "re", "ve")
 _ACRONYMS = ("idk", "idc", "lol", "omg", "smh", "tbh", "wtf", "btw", "lmao")
+_BELOW_A_PREDICATE = ("obj", "nsubj", "obl", "nmod", "advmod", "amod", "compound")
 
 
-class Breaker:
-    """Each method damages the tree, and says whether it found a place to."""
+class Injector:
+    """Each way to damage the tree gives the numbers of the words that are now wrong: none, if it found no place."""
 
     def __init__(self, tree: Tree, chance: random.Random) -> None:
-        self.tree, self.chance, self.words = tree, chance, dict(enumerate(tree.words, 1))
-        self.kinds = dict(enumerate(found := kinds(tree), 1))
-        self.outside = [n for n, out in enumerate(non_syntactic(tree, found), 1) if out]
-        self.vocatives = [n for n, w in self.words.items() if self.kinds[n] == "mention" and w.deprel == "vocative"]
+        self.tree, self.chance = tree, chance
+        self.words = dict(enumerate(tree.words, 1))
+        found = kinds(tree)
+        self.kinds = dict(enumerate(found, 1))
+        self.outside = [number for number, outside in enumerate(non_syntactic(tree, found), 1) if outside]
 
-    def outsiders(self, *wanted: str) -> list[int]:
-        return [number for number in self.outside if self.kinds[number] in wanted and self.words[number].head]
+    def non_syntactic(self, *wanted_kinds: str) -> list[int]:
+        """Roots are left out."""
+        return [number for number in self.outside if self.kinds[number] in wanted_kinds and self.words[number].head]
 
-    def change(self, numbers: list[int], column: str, values: str) -> bool:
-        if numbers:
-            setattr(self.words[self.chance.choice(numbers)], column, self.chance.choice(values.split()))
-        return bool(numbers)
+    def retweeted_mentions(self) -> list[int]:
+        return [number for number in self.non_syntactic("retweet") if self.words[number].form.startswith("@")]
 
-    def move(self, numbers: list[int]) -> bool:
-        """To a word of the same sentence that heads no clause."""
-        tops = dict(enumerate(self.tree.sentence_roots(), 1))
-        pairs = [
+    def vocatives(self) -> list[int]:
+        mentions = [number for number, kind in self.kinds.items() if kind == "mention"]
+        return [number for number in mentions if self.words[number].deprel == "vocative"]
+
+    def relabel(self, candidates: list[int], column: str, labels: str) -> list[int]:
+        if not candidates:
+            return []
+        number = self.chance.choice(candidates)
+        setattr(self.words[number], column, self.chance.choice(labels.split()))
+        return [number]
+
+    def reattach(self, candidates: list[int]) -> list[int]:
+        """Attach one of them to a word of the same sentence that heads no clause."""
+        root_of = dict(enumerate(self.tree.sentence_roots(), 1))
+        arcs = [
             (number, head)
-            for number in numbers
+            for number in candidates
             for head, word in self.words.items()
-            if tops[head] == tops[number]
-            and word.deprel in ("obj", "nsubj", "obl", "nmod", "advmod", "amod", "compound")
+            if root_of[head] == root_of[number]
+            and word.deprel in _BELOW_A_PREDICATE
             and number not in self.tree.ancestors(head)
         ]
-        if pairs:
-            number, self.words[number].head = self.chance.choice(pairs)
-        return bool(pairs)
+        if not arcs:
+            return []
+        number, head = self.chance.choice(arcs)
+        self.words[number].head = head
+        return [number]
 
-    def promote(self, number: int, relation: str) -> None:
-        """Make the word the root, over the old one."""
-        old = self.words[self.tree.sentence_roots()[number - 1]]
-        old.head, old.deprel, self.words[number].head, self.words[number].deprel = number, relation, 0, "root"
+    def _make_root(self, number: int, relation: str) -> int:
+        """Gives the old root, which now depends on the word by this relation."""
+        old = self.tree.sentence_roots()[number - 1]
+        self.words[old].head, self.words[old].deprel = number, relation
+        self.words[number].head, self.words[number].deprel = 0, "root"
+        return old
 
-    def retweet_root(self) -> bool:
-        first = self.words[1]
-        if 1 not in self.outsiders("retweet") or first.head in self.outside:
-            return False
-        self.promote(1, "parataxis")
-        return True
+    def make_retweet_the_root(self) -> list[int]:
+        if 1 not in self.non_syntactic("retweet") or self.words[1].head in self.outside:
+            return []
+        self._make_root(1, "parataxis")
+        return [1]
 
-    def attach_to_first(self) -> bool:
-        later = [n for n in self.outsiders("hashtag", "url", "emoticon") if self.words[n].head in self.outside]
-        if later := [number for number in later if self.words[self.words[number].head or 0].head == 0]:
-            self.promote(later[-1], "discourse")
-        return bool(later)
+    def demote_first_token(self) -> list[int]:
+        roots = [number for number in self.outside if self.words[number].head == 0]
+        tokens = self.non_syntactic("hashtag", "url", "emoticon")
+        dependents = [number for number in tokens if self.words[number].head in roots]
+        if not dependents:
+            return []
+        return [self._make_root(dependents[-1], "discourse")]
 
-    def glue(self, clitics: tuple[str, ...]) -> bool:
-        places = [n for n, w in self.words.items() if n > 1 and w.form.lower().replace("’", "'") in clitics]
-        if places := [number for number in places if not self.words[number - 1].space_after]:
-            token_edits.merge(self.tree, (number := self.chance.choice(places)) - 1, number)
-        return bool(places)
+    def join_clitic(self, clitics: tuple[str, ...]) -> list[int]:
+        found = [number for number, word in self.words.items() if word.form.lower().replace("’", "'") in clitics]
+        hosts = [number - 1 for number in found if number > 1 and not self.words[number - 1].space_after]
+        if not hosts:
+            return []
+        host = self.chance.choice(hosts)
+        token_edits.merge(self.tree, host, host + 1)
+        return [host]
 
-    def spell_out(self) -> bool:
-        if places := [number for number, word in self.words.items() if word.form.lower() in _ACRONYMS]:
-            token_edits.split(self.tree, places[0], list(range(1, len(self.words[places[0]].form))))
-            for word in self.tree.words[places[0] : places[0] + len(self.tree.words) - len(self.words)]:
-                word.upos, word.head, word.deprel = "NOUN", places[0], "dep"
-        return bool(places)
+    def _split_into_letters(self, number: int, upos: str, deprel: str) -> list[int]:
+        """Gives the letters. The later ones depend on the first, with these labels."""
+        length = len(self.words[number].form)
+        token_edits.split(self.tree, number, list(range(1, length)))
+        letters = list(range(number, number + length))
+        for letter in letters[1:]:
+            word = self.tree.words[letter - 1]
+            word.upos, word.head, word.deprel = upos, number, deprel
+        return letters
 
-    def space_out(self) -> bool:
+    def split_acronym(self) -> list[int]:
+        acronyms = [number for number, word in self.words.items() if word.form.lower() in _ACRONYMS]
+        return self._split_into_letters(acronyms[0], "NOUN", "dep") if acronyms else []
+
+    def space_out(self) -> list[int]:
         """Tweebank dev has hardly any spaced-out word, so one is made from a word in capitals."""
-        places = [n for n, w in self.words.items() if w.form.isalpha() and w.form.isupper() and len(w.form) in (3, 4)]
-        if places := [number for number in places if self.words[number].space_after]:
-            token_edits.split(self.tree, first := places[0], list(range(1, size := len(self.words[first].form))))
-            for place, word in enumerate(self.tree.words[first - 1 : first - 1 + size]):
-                word.set_misc("SpaceAfter", None)
-                if place:
-                    word.upos, word.head, word.deprel = "X", first, "flat"
-            self.tree.set_comment("text", self.tree.spelling())
-        return bool(places)
+        candidates = [
+            number
+            for number, word in self.words.items()
+            if word.form.isalpha() and word.form.isupper() and len(word.form) in (3, 4) and word.space_after
+        ]
+        if not candidates:
+            return []
+        letters = self._split_into_letters(candidates[0], "X", "flat")
+        for letter in letters:
+            self.tree.words[letter - 1].set_misc("SpaceAfter", None)
+        self.tree.set_comment("text", self.tree.spelling())
+        return letters[1:]
 
 
-BREAKS: dict[str, Callable[[Breaker], bool]] = {
-    "retweet-tags": lambda b: b.change(b.outsiders("retweet"), "upos", "PROPN NOUN VERB SYM"),
-    "retweet-arcs": lambda b: b.move([n for n in b.outsiders("retweet") if b.words[n].form[0] == "@"]),
-    "retweet-root": Breaker.retweet_root,
-    "emoticon-tag": lambda b: b.change(b.outsiders("emoticon"), "upos", "X PUNCT INTJ NOUN"),
-    "non-syntactic-tag": lambda b: b.change(b.outsiders("hashtag", "url"), "upos", "NOUN PROPN SYM"),
-    "url-relation": lambda b: b.change(b.outsiders("url"), "deprel", "discourse dep parataxis appos"),
-    "non-syntactic-relation": lambda b: b.change(
-        b.outsiders("hashtag", "emoticon"), "deprel", "list dep parataxis punct"
+VIOLATIONS: dict[str, Callable[[Injector], list[int]]] = {
+    "retweet-tags": lambda tree: tree.relabel(tree.non_syntactic("retweet"), "upos", "PROPN NOUN VERB SYM"),
+    "retweet-arcs": lambda tree: tree.reattach(tree.retweeted_mentions()),
+    "retweet-root": Injector.make_retweet_the_root,
+    "emoticon-tag": lambda tree: tree.relabel(tree.non_syntactic("emoticon"), "upos", "X PUNCT INTJ NOUN"),
+    "non-syntactic-tag": lambda tree: tree.relabel(tree.non_syntactic("hashtag", "url"), "upos", "NOUN PROPN SYM"),
+    "url-relation": lambda tree: tree.relabel(tree.non_syntactic("url"), "deprel", "discourse dep parataxis appos"),
+    "non-syntactic-relation": lambda tree: tree.relabel(
+        tree.non_syntactic("hashtag", "emoticon"), "deprel", "list dep parataxis punct"
     ),
-    "attach-to-predicate": lambda b: b.move(b.outsiders("hashtag", "emoticon", "url")),
-    "attach-to-first": Breaker.attach_to_first,
-    "vocative-mention": lambda b: b.change(b.vocatives, "upos", "X NOUN SYM"),
-    "vocative-head": lambda b: b.move(b.vocatives),
-    "split-contraction": lambda b: b.glue(_CLITICS),
-    "bare-contraction": lambda b: b.glue(_BARE_CLITICS),
-    "whole-acronym": Breaker.spell_out,
-    "spaced-out-word": Breaker.space_out,
+    "attach-to-predicate": lambda tree: tree.reattach(tree.non_syntactic("hashtag", "emoticon", "url")),
+    "attach-to-first": Injector.demote_first_token,
+    "vocative-mention": lambda tree: tree.relabel(tree.vocatives(), "upos", "X NOUN SYM"),
+    "vocative-head": lambda tree: tree.reattach(tree.vocatives()),
+    "split-contraction": lambda tree: tree.join_clitic(_CLITICS),
+    "bare-contraction": lambda tree: tree.join_clitic(_BARE_CLITICS),
+    "whole-acronym": Injector.split_acronym,
+    "spaced-out-word": Injector.space_out,
 }
