@@ -1,20 +1,37 @@
 """An annotator who knows the gold tree, sees only what the editor shows, and uses only its keys."""
 
 from string import ascii_letters
-from typing import Any
+from typing import Any, NamedTuple
 
 from testkit.support import Team
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.store.tables import Tweet
 from treecreeper.ud.tree import Tree
 
+# A picker offers this many labels by a digit.
 _NUMBERED = 9
+# For each column: the key that opens its picker, the word's likely labels in the view, and the scheme's labels.
 _PICKERS = {"deprel": ("/", "likelyRelations", "relations"), "upos": (".", "likelyTags", "tags")}
 
 
 def word_keys(number: int) -> list[str]:
-    page, place = divmod(number - 1, len(ascii_letters))
-    return [*";" * page, ascii_letters[place]]
+    """A word's key is a letter. Each `;` before it skips as many words as there are letters."""
+    skips, place = divmod(number - 1, len(ascii_letters))
+    return [";"] * skips + [ascii_letters[place]]
+
+
+class Analysis(NamedTuple):
+    head: int | None
+    deprel: str
+    upos: str
+
+    @classmethod
+    def of(cls, word_or_choice: Any) -> "Analysis":
+        return cls(word_or_choice.head, word_or_choice.deprel, word_or_choice.upos)
+
+    @property
+    def attachment(self) -> tuple[int | None, str]:
+        return self.head, self.deprel
 
 
 class ScriptedAnnotator:
@@ -25,13 +42,13 @@ class ScriptedAnnotator:
         self.steps: list[list[str]] = []
         self.cursor, self.view = 1, team.view(actor, tweet)
 
-    def wanted(self, number: int) -> tuple[int | None, str, str]:
+    def wanted(self, number: int) -> Analysis:
         word = self.gold.words[number - 1]
-        return word.head, word.deprel, word.upos
+        return Analysis.of(word)
 
-    def present(self, number: int) -> tuple[int | None, str, str]:
+    def present(self, number: int) -> Analysis:
         word = self.view["words"][number - 1]
-        return word["head"], word["deprel"], word["upos"]
+        return Analysis(word["head"], word["deprel"], word["upos"])
 
     def wrong_words(self) -> list[int]:
         return [number for number in range(1, len(self.gold.words) + 1) if self.present(number) != self.wanted(number)]
@@ -39,7 +56,7 @@ class ScriptedAnnotator:
     def errors(self) -> int:
         """Wrong attachments and wrong tags."""
         pairs = [(self.present(number), self.wanted(number)) for number in self.wrong_words()]
-        return sum((have[:2] != want[:2]) + (have[2] != want[2]) for have, want in pairs)
+        return sum((have.attachment != want.attachment) + (have.upos != want.upos) for have, want in pairs)
 
     def _edit(self, keys: list[str], number: int, **change: Any) -> None:
         self.team.edit(self.actor, self.tweet, "set", word=number, **change)
@@ -47,36 +64,51 @@ class ScriptedAnnotator:
         self.cursor, self.view = number, self.team.view(self.actor, self.tweet)
 
     def _take(self, keys: list[str], choice: Any) -> None:
-        tag = {"upos": choice.upos} if choice.upos != self.present(choice.word)[2] else {}
+        tag = {"upos": choice.upos} if choice.upos != self.present(choice.word).upos else {}
         self._edit(keys, choice.word, head=choice.head, cells={"deprel": choice.deprel, **tag})
 
     def _pick(self, number: int, column: str, label: str) -> None:
-        (key, likely, known), word = _PICKERS[column], self.view["words"][number - 1]
+        """Open the picker, type as little of the label as brings it among the numbered ones, and press its digit."""
+        opening_key, likely, known = _PICKERS[column]
+        word = self.view["words"][number - 1]
         allowed = getattr(self.team.project.scheme, known)
-        labels = list(dict.fromkeys([*(each for each in word[likely] if each in allowed), *allowed]))
-        for typed in (label.lower()[:length] for length in range(len(label) + 1)):
-            fitting = [each for each in labels if each.lower().startswith(typed) and (typed or each != word[column])]
-            if label in (shown := sorted(fitting, key=lambda each: each.lower() != typed)[:_NUMBERED]):
-                keys = [*word_keys(number) * (number != self.cursor), key, *typed, str(shown.index(label) + 1)]
-                return self._edit(keys, number, cells={column: label})
+        labels = [each for each in dict.fromkeys([*word[likely], *allowed]) if each in allowed]
+        selecting = [] if number == self.cursor else word_keys(number)
+        for length in range(len(label) + 1):
+            typed = label.lower()[:length]
+            if typed:
+                fitting = [each for each in labels if each.lower().startswith(typed)]
+            else:
+                fitting = [each for each in labels if each != word[column]]
+            exact_first = sorted(fitting, key=lambda each: each.lower() != typed)
+            if label in exact_first[:_NUMBERED]:
+                digit = str(exact_first.index(label) + 1)
+                return self._edit([*selecting, opening_key, *typed, digit], number, cells={column: label})
         raise ValueError(f"the scheme has no {label}")
 
+    def _priority(self, number: int) -> tuple[bool, bool, int]:
+        """The word at the cursor, then wrong heads from the root down, as decoding again mends what hangs below."""
+        has_right_head = self.present(number).head == self.wanted(number).head
+        return number != self.cursor, has_right_head, len(list(self.gold.ancestors(number)))
+
     def _correct_one(self, wrong: list[int]) -> None:
-        for place, choice in enumerate(self.view["suggestions"], 1):
-            if choice[1:4] == self.wanted(choice.word):
-                return self._take([str(place)], choice)
-        # Heads first, from the root down, as decoding again then mends what hangs below.
-        depth = {number: len([*self.gold.ancestors(number)]) for number in wrong}
-        number = min(wrong, key=lambda n: (n != self.cursor, self.present(n)[0] == self.wanted(n)[0], depth[n]))
-        (head, deprel, upos), present = self.wanted(number), self.present(number)
-        choices = [choice[1:4] for choice in self.view["words"][number - 1]["choices"]]
-        near = [each for each in choices if each[:2] == (head, deprel) != present[:2]]
-        if best := (head, deprel, upos) if (head, deprel, upos) in choices else next(iter(near), None):
-            place = choices.index(best)
-            return self._take([*word_keys(number), str(place + 1)], self.view["words"][number - 1]["choices"][place])
-        if head != present[0]:
-            return self._edit([*word_keys(number), *(word_keys(head) if head else "0")], number, head=head)
-        return self._pick(number, *(("deprel", deprel) if deprel != present[1] else ("upos", upos)))
+        for digit, suggestion in enumerate(self.view["suggestions"], 1):
+            if Analysis.of(suggestion) == self.wanted(suggestion.word):
+                return self._take([str(digit)], suggestion)
+        number = min(wrong, key=self._priority)
+        wanted, present = self.wanted(number), self.present(number)
+        choices = self.view["words"][number - 1]["choices"]
+        helpful = [choice for choice in choices if Analysis.of(choice) == wanted]
+        if present.attachment != wanted.attachment:
+            helpful += [choice for choice in choices if Analysis.of(choice).attachment == wanted.attachment]
+        if helpful:
+            return self._take([*word_keys(number), str(choices.index(helpful[0]) + 1)], helpful[0])
+        if wanted.head != present.head:
+            head_keys = word_keys(wanted.head) if wanted.head else ["0"]
+            return self._edit([*word_keys(number), *head_keys], number, head=wanted.head)
+        if wanted.deprel != present.deprel:
+            return self._pick(number, "deprel", wanted.deprel)
+        return self._pick(number, "upos", wanted.upos)
 
     def correct(self) -> None:
         while wrong := self.wrong_words():
