@@ -24,7 +24,9 @@ def second_opinion(tree: Tree, chance: random.Random) -> Tree:
 
 
 def main() -> None:
-    size, figures, chance = 1000 if arguments(__doc__).parse_args().quick else 10_000, Figures(), random.Random(1)
+    size = 1000 if arguments(__doc__).parse_args().quick else 10_000
+    figures = Figures()
+    chance = random.Random(1)
     with fresh_team() as (team, _):
         *trees, last = distinct_trees(size + 1)
         team.load([*trees, last], layer="first")

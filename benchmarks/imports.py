@@ -5,8 +5,8 @@ from benchmarks.parts.sample_projects import fresh_team, write_posts, write_tree
 
 
 def main() -> None:
-    quick, figures = arguments(__doc__).parse_args().quick, Figures()
-    size = 10_000 if quick else 100_000
+    size = 10_000 if arguments(__doc__).parse_args().quick else 100_000
+    figures = Figures()
     with fresh_team() as (_, folder):
         seconds, memory = command("import", "birds", write_posts(folder / "posts.txt", size))
         figures.add(f"import {size:,} raw tweets, s", seconds, most=20)

@@ -5,7 +5,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -19,6 +18,14 @@ TWEEBANK_TRAIN = "tweebank/en-ud-tweet-train.conllu"
 TWEEBANK_DEV = "tweebank/en-ud-tweet-dev.conllu"
 EWT_TRAIN = "ewt/en_ewt-ud-train.conllu"
 RAW_TWEETS = ("raw-tweets/general.txt", "raw-tweets/emoji-task.txt")
+# Runs a command and prints its peak memory. A child starts with its parent's peak, so this small process goes between.
+_MEMORY_PROBE = """
+import os, sys
+child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])
+_, status, usage = os.wait4(child, 0)
+print("\\n", usage.ru_maxrss, file=sys.stderr)
+sys.exit(bool(status))
+"""
 
 
 def corpus(name: str) -> Path:
@@ -35,18 +42,14 @@ def raw_tweets() -> list[str]:
 
 def command(*words: object, typed: str = "") -> tuple[float, float]:
     """Run `treecreeper`, and give its seconds and its peak memory in MB."""
+    line = [sys.executable, "-S", "-c", _MEMORY_PROBE, sys.executable, "-m", "treecreeper", *map(str, words)]
     start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        line = [sys.executable, "-m", "treecreeper", *map(str, words)]
-        # A child starts with its parent's peak, so a small process goes in between.
-        relay = "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); "
-        relay += "print(f'\\n{usage.ru_maxrss}', file=sys.stderr); sys.exit(bool(status))"
-        relayed = [sys.executable, "-S", "-c", relay, *line]
-        failed = subprocess.run(relayed, input=typed.encode(), stdout=subprocess.DEVNULL, stderr=errors).returncode
-        errors.seek(0)
-        if failed:
-            sys.exit(errors.read().decode()[-2000:])
-        return time.perf_counter() - start, int(errors.read().split()[-1]) / 1024
+    result = subprocess.run(line, input=typed.encode(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    taken = time.perf_counter() - start
+    if result.returncode:
+        sys.exit(result.stderr.decode()[-2000:])
+    peak_kilobytes = int(result.stderr.split()[-1])
+    return taken, peak_kilobytes / 1024
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -75,7 +78,8 @@ class Figures:
         verdict = ""
         if least is not None or most is not None:
             met = (least is None or value >= least) and (most is None or value <= most)
-            self.missed += not met
+            if not met:
+                self.missed += 1
             target = f">= {least:,}" if least is not None else f"<= {most:,}"
             verdict = f"target {target:<10} {'met' if met else 'MISSED'}"
         print(f"{name:<68} {value:>12,.2f}  {verdict}", flush=True)

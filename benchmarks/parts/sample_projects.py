@@ -13,6 +13,8 @@ from treecreeper.annotator.store.home import Home
 from treecreeper.ud import conllu
 from treecreeper.ud.tree import Tree
 
+_DIGITS_AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
+
 
 @contextmanager
 def fresh_team(database_url: str = "") -> Iterator[tuple[Team, Path]]:
@@ -28,7 +30,7 @@ def fresh_team(database_url: str = "") -> Iterator[tuple[Team, Path]]:
 def write_posts(path: Path, size: int, first: int = 0) -> Path:
     """Real tweets. When they run out they come again, each round with a first word of its own."""
     real = raw_tweets()
-    posts = (f"round{turn} {post}" if turn else post for turn in count() for post in real)
+    posts = (f"round{lap} {post}" if lap else post for lap in count() for post in real)
     with path.open("w", encoding="utf-8") as file:
         file.writelines(f"{post}\n" for post in islice(posts, first, first + size))
     return path
@@ -40,7 +42,7 @@ def distinct_trees(size: int) -> Iterator[Tree]:
     for number, source in enumerate(islice(cycle(real), size)):
         tree = source.copy()
         word = next((word for word in tree.words if word.form.isalpha() and word.form != "RT"), tree.words[0])
-        word.form += "".join(chr(97 + int(digit)) for digit in str(number // len(real)))
+        word.form += str(number // len(real)).translate(_DIGITS_AS_LETTERS)
         tree.comments = [f"# sent_id = s{number}", f"# text = {tree.spelling()}"]
         yield tree
 

@@ -17,11 +17,17 @@ from treecreeper.cli import main
 REWRITE = "pattern { X [form=lol, upos=INTJ] } commands { X.lemma = laugh }"
 # They run until they are stopped. load.py measures them.
 SERVERS = {"demo", "serve", "worker"}
+_DETECTOR_TREES = 200
+# Version 1 is the bundled model, and version 2 the copy that the requests upload.
+_TRAINED_VERSION = 3
 
 
-def command_names(group: click.Group = main) -> Iterator[str]:
+def command_names(group: click.Group) -> Iterator[str]:
     for name, each in group.commands.items():
-        yield from (f"{name} {inner}" for inner in command_names(each)) if isinstance(each, click.Group) else [name]
+        if isinstance(each, click.Group):
+            yield from (f"{name} {inner}" for inner in command_names(each))
+        else:
+            yield name
 
 
 class Commands:
@@ -29,7 +35,8 @@ class Commands:
         self.figures, self.team, self.folder, self.size = figures, team, folder, size
         self.gold = write_trees(folder / "gold.conllu", size // 10)
         self.posts = write_posts(folder / "posts.txt", size - size // 10)
-        self.untimed = {*command_names()} - SERVERS
+        self.detector = folder / "small-detector"
+        self.untimed = set(command_names(main)) - SERVERS
 
     def time(self, *words: object, typed: str = "") -> None:
         taken, memory = command(*words, typed=typed)
@@ -37,7 +44,8 @@ class Commands:
         self.figures.add(f"  {shown[:48]} ({memory:,.0f} MB), s", taken)
         self.untimed -= {str(words[0]), " ".join(map(str, words[:2]))}
 
-    def fill(self) -> None:
+    def build_project(self) -> None:
+        """All that the requests need: tweets, trees, a rewrite, a release, and a detector to upload."""
         team, size = self.team, self.size
         self.time("import", "birds", self.gold)
         self.time("import", "birds", self.posts)
@@ -45,19 +53,20 @@ class Commands:
             team.load(list(islice(distinct_trees(size), size // 100)), layer=name)
         for first in (0, size // 10):
             preannotation.preannotate(team.db, team.project, within=(first, first + 100))
-
-    def read_and_release(self) -> None:
-        self.time("export", "birds")
-        for reading in (["check"], ["search", "love", "--count"], ["statistics"], ["agreement"], ["word-order"]):
-            self.time(*reading, "--project", "birds")
         self.time("rewrite", "preview", "birds", REWRITE)
         self.time("rewrite", "apply", "birds", 1)
         self.time("rewrite", "undo", "birds", 1)
         self.time("release", "birds", "--version", "1", "--leave-out", "--text-free", "--out", self.folder / "release")
+        few_trees = write_trees(self.folder / "few.conllu", _DETECTOR_TREES)
+        command("aid", "train-detector", few_trees, "--out", self.detector)
+
+    def read_project(self) -> None:
+        self.time("export", "birds")
+        for reading in (["check"], ["search", "love", "--count"], ["statistics"], ["agreement"], ["word-order"]):
+            self.time(*reading, "--project", "birds")
         self.time("releases", "compare", "birds", "1", "1")
 
-    def _on_files(self) -> None:
-        """The aids read as many posts as there are gold trees."""
+    def work_on_files(self) -> None:
         folder, gold = self.folder, self.gold
         self.time("restore-text", folder / "release", gold, "--out", folder / "restored-text")
         self.time("evaluate", gold, gold)
@@ -71,9 +80,8 @@ class Commands:
         self.time("transliterate", posts, "--romanised", folder / "romanised")
         self.time("detect", posts, "--detector", folder / "detector")
 
-    def the_rest(self) -> None:
+    def change_project(self) -> None:
         folder = self.folder
-        self._on_files()
         self.time("user", "add", "third", "--password-stdin", typed=PASSWORD)
         self.time("user", "password", "third", "--password-stdin", typed=PASSWORD)
         self.time("project", "create", "third")
@@ -86,12 +94,14 @@ class Commands:
         self.time("audit", "birds")
         self.time("train", "--project", "birds", "--recipe", TINY_RECIPE)
         self.time("model", "list", "birds")
-        self.time("model", "promote", "birds", 2)
+        self.time("model", "promote", "birds", _TRAINED_VERSION)
         self.time("model", "rollback", "birds")
         self.time("preannotate", "birds")
         self.time("aid", "add", "birds", folder / "detector")
         self.time("aid", "remove", "birds", "detector")
         os.environ["TREECREEPER_HOME"] = str(folder / "restored")
         self.time("restore", folder / "backup.zip")
+
+    def require_all_timed(self) -> None:
         if self.untimed:
             sys.exit(f"These commands were not timed: {', '.join(sorted(self.untimed))}.")

@@ -1,42 +1,34 @@
-"""Every page and API call of scale.py, with its time and the work that it gives the database."""
+"""Every page and API call of scale.py, each doing its real work."""
 
 import io
 import resource
-import statistics
 import sys
-from typing import Any
+from pathlib import Path
 
-from sqlalchemy import event, func, select
+from sqlalchemy import func, select
 
-from benchmarks.parts.harness import Figures, seconds
+from benchmarks.parts.harness import Figures
+from benchmarks.parts.request_timer import Cost, RequestTimer, Steps
 from benchmarks.parts.scale_commands import REWRITE
-from testkit.support import PASSWORD, Team, signed_in_client
+from testkit.support import PASSWORD, Team
 from treecreeper.annotator.auth import accounts
 from treecreeper.annotator.auth.access import Role
 from treecreeper.annotator.imports import importing
 from treecreeper.annotator.store import jobs
-from treecreeper.annotator.store.home import home_of
 from treecreeper.annotator.store.tables import Annotation, Rewrite, new_key
 from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import tweets
-from treecreeper.app import create_app
 from treecreeper.app.charts import chart
 
-# For each everyday request, thousands of steps of SQLite's virtual machine. Unlike a time, this has no noise.
-Work = dict[str, int]
-_STEPS = 1000
-# Differences among fewer thousands than this say nothing of growth.
-_FEWEST = 20
 # Searches, sweeps, reports and downloads read a whole layer by their nature.
-WHOLE_LAYER = {
+WHOLE_LAYER = [
     *("search.page", "api.search", "rewrites.preview", "tweets.index text=zq", "word_order.page"),
     *("conventions.sweep", "conventions.statistics", "conventions.change_scheme", "models.train", "api.agreement"),
     *("exports.trees", "exports.archive", "api.export_trees", "releases.archive", "api.download_release"),
-}
+]
 FILTERS = ["person=2", "mark=flagged", "mark=disputed", "mark=scrambled", "split=test&status=ready"]
-# These searches and reports may grow with what they look through, but must be as quick as an everyday page.
-GROWING = {"rewrites.show", "releases.compare", *(f"tweets.index {each}" for each in FILTERS)}
-VALUES: dict[str, dict[str, Any]] = {"models.curve": {"kind": "loss"}, "aids.download": {"status": 400}}
+# These may grow with what they count or look through, but must be as quick as an everyday page.
+GROWING = ["rewrites.show", "releases.compare", *(f"tweets.index {each}" for each in FILTERS)]
 QUERIES = {
     "tweets.index": ["", "status=gold", "batch=2", "text=zq", *FILTERS],
     "projects.overview": ["", "batch=1"],
@@ -45,53 +37,20 @@ QUERIES = {
     "agreement.examples": ["aspect=tag&one=NOUN&other=NOUN"],
     "releases.compare": ["old=1&new=1"],
 }
+TIMED_WITH_MODELS = ("models.archive", "models.curve", "aids.download")
 
 
-class Requests:
-    def __init__(self, figures: Figures, team: Team) -> None:
-        self.figures, self.team, self.app = figures, team, create_app(home := home_of(team.db))
-        self.app.config["WTF_CSRF_ENABLED"] = False
+class Requests(RequestTimer):
+    def __init__(self, figures: Figures, team: Team, detector: Path) -> None:
         team.lead.user.is_admin = True
         accounts.set_password(team.lead.user, PASSWORD)
         team.db.commit()
-        self.client, self.work, self.steps = signed_in_client(self.app, team.lead.user), Work(), 0
-        self.rules = {rule.endpoint: rule for rule in self.app.url_map.iter_rules() if rule.endpoint != "static"}
-        self.untimed = {(name, verb) for name, rule in self.rules.items() for verb in {"GET", "POST"} & rule.methods}
-        self.values: dict[str, Any] = dict.fromkeys(["project_id", "tweet_id", "number", "release_id", "rewrite_id"], 1)
-        self.values |= {"layer": "gold", "kind": "json", "aid": "detector"}
-        event.listen(
-            home.engine, "checkout", lambda connection, *_: connection.set_progress_handler(self._count, _STEPS)
-        )
-
-    def _count(self) -> None:
-        self.steps += 1
-
-    def _call(
-        self, verb: str, endpoint: str, values: dict[str, Any], query: str = "", note: str = "", **sent: Any
-    ) -> Any:
-        given = {name: (self.values | values)[name] for name in self.rules[endpoint].arguments}
-        path = self.app.url_map.bind("localhost").build(endpoint, given, verb) + f"?{query}" * bool(query)
-        kinds, answers, times = {endpoint, f"{endpoint} {query}"}, [], []
-        bulk = bool(kinds & WHOLE_LAYER) or endpoint.startswith("agreement.")
-        # The first call of a page also compiles its template.
-        for _ in range(3 if verb == "GET" and not bulk else 1):
-            self.steps = 0
-            times.append(seconds(lambda: answers.append(self.client.open(path, method=verb, **sent))))
-        if answers[-1].status_code not in ([values["status"]] if "status" in values else [200, 303]):
-            sys.exit(f"{verb} {path} gave {answers[-1].status}: {answers[-1].text[-600:]}")
-        name = " ".join(filter(None, [verb, endpoint, query, note]))
-        self.figures.add(f"  {name[:60]}, ms", 1000 * statistics.median(times), most=None if bulk else 200)
-        if not bulk and not kinds & GROWING:
-            self.work[name] = max(self.steps, _FEWEST)
-        self.untimed.discard((endpoint, verb))
-        self.team.db.expire_all()
-        return answers[-1]
-
-    def form(self, endpoint: str, data: dict[str, Any] | None = None, note: str = "", **values: Any) -> Any:
-        return self._call("POST", endpoint, values, note=note, data=data)
-
-    def json(self, endpoint: str, body: object, note: str = "", **values: Any) -> Any:
-        return self._call("POST", endpoint, values, note=note, json=body).json
+        super().__init__(figures, team, dict.fromkeys(GROWING, Cost.GROWING))
+        reports = [endpoint for endpoint in self.routes if endpoint.startswith("agreement.")]
+        self.costs |= dict.fromkeys(WHOLE_LAYER + reports, Cost.WHOLE_LAYER)
+        self.detector = detector
+        self.path_values = dict.fromkeys(["project_id", "tweet_id", "number", "release_id", "rewrite_id"], 1)
+        self.path_values |= {"layer": "gold", "kind": "json"}
 
     def _pages(self) -> None:
         team = self.team
@@ -99,32 +58,35 @@ class Requests:
         token = people.invite(team.db, team.lead, Role.VIEWER)
         team.db.commit()
         with self.app.test_request_context():
-            drawing = chart("lines", ["a", "b"], {"LAS": [80, 81]}, "%").rpartition("/")[2]
-        batch = self.form("api.preview_import", {"pasted": "one more post"}).json["batch"]
-        self.values |= {"job_id": job.id, "batch_id": batch, "token": token, "data": drawing}
-        for endpoint, rule in self.rules.items():
-            for query in QUERIES.get(endpoint, [""]) if "GET" in rule.methods else ():
-                self._call("GET", endpoint, VALUES.get(endpoint, {}), query)
+            chart_address = chart("lines", ["a", "b"], {"LAS": [80, 81]}, "%")
+        batch = self.form("api.preview_import", {"pasted": "one more post"}).get_json()["batch"]
+        self.path_values |= {"job_id": job.id, "batch_id": batch, "token": token, "data": chart_address.split("/")[-1]}
+        for endpoint, route in self.routes.items():
+            if "GET" in route.methods and endpoint not in TIMED_WITH_MODELS:
+                for query in QUERIES.get(endpoint, [""]):
+                    self.get(endpoint, query)
 
     def _editor(self) -> None:
-        team, lead = self.team, self.client
+        team = self.team
         self.json("editor_api.next_to_adjudicate", {})
         for order in ("useful", "random", "imported"):
             team.configure(order=order)
-            self.client = signed_in_client(self.app, team.member(order).user)
+            self.sign_in(team.member(order).user)
             tree = self.json("editor_api.next_to_annotate", {}, order)["state"]
-        at = {"tweet_id": tree["tweet"]["id"], "layer": tree["layer"]}
-        lemma = {"type": "set", "word": tree["words"][0]["anchor"], "cells": {"lemma": "x"}}
-        for change in (lemma, {"type": "skip", "reason": "x"}):
-            self.json(
-                "editor_api.edit", {"id": new_key(), "tab": "t", "seen": 0, "change": change}, change["type"], **at
-            )
-        self.json("editor_api.comment", {"id": new_key(), "body": "why?"}, **at)
-        self.client = lead
+        tweet = tree["tweet"]
+        own_tree = {"tweet_id": tweet["id"], "layer": tree["layer"]}
+        set_lemma = {"type": "set", "word": tree["words"][0]["anchor"], "cells": {"lemma": "x"}}
+        for change in (set_lemma, {"type": "skip", "reason": "x"}):
+            operation = {"id": new_key(), "tab": "t", "seen": 0, "change": change}
+            self.json("editor_api.edit", operation, change["type"], **own_tree)
+        self.json("editor_api.comment", {"id": new_key(), "body": "why?"}, **own_tree)
+
+        self.sign_in(team.lead.user)
         self.json("editor_api.review", {"verdict": "accept", "seen": 1}, layer=team.member("first").own_layer)
-        self.json("editor_api.manage", {"action": "move", "split": "dev"}, "move", **at | {"layer": "model"})
-        redaction = {"action": "redact", "seen": tree["tweet"]["text"], "text": f"NAME {tree['tweet']['text']}"}
-        self.json("editor_api.manage", redaction, "redact", **at | {"layer": "model"})
+        move = {"action": "move", "split": "dev"}
+        redact = {"action": "redact", "seen": tweet["text"], "text": f"NAME {tweet['text']}"}
+        for action in (move, redact):
+            self.json("editor_api.manage", action, action["action"], tweet_id=tweet["id"], layer="model")
 
     def _imports(self) -> None:
         db, project = self.team.db, self.team.project
@@ -140,9 +102,8 @@ class Requests:
 
     def _conventions(self) -> None:
         project = self.team.project
-        self.form(
-            "conventions.change_scheme", {"source": project.scheme_source, "seen": tweets.digest(project.scheme_source)}
-        )
+        same_scheme = {"source": project.scheme_source, "seen": tweets.digest(project.scheme_source)}
+        self.form("conventions.change_scheme", same_scheme)
         self.form("conventions.audit")
         self.form("conventions.dismiss", suspect_id=1)
         self.form("word_order.page")
@@ -156,19 +117,21 @@ class Requests:
         self.json("api.make_release", {"version": "4"})
 
     def _models(self) -> None:
-        """The files that are uploaded are refused, since reading a model takes what its size demands."""
         self.client.post("/api/parse", json={"texts": ["the first call loads the model"]})
         self.json("api.parse", {"texts": ["owls hoot at night"]})
         self.form("parsing.page", {"text": "owls hoot at night"})
         self.form("models.train", {"start": "fast", "action": "check"}, "check")
         self.form("models.score")
         self.form("models.steer", action="cancel")
-        self.form("models.promote")
-        self.form("models.roll_back", status=400)
-        self.form("models.upload", {"model": (io.BytesIO(b"x"), "x.zip")}, status=400)
+        self.get("models.curve", kind="loss")
+        model = self.get("models.archive").data
+        self.form("models.upload", {"model": (io.BytesIO(model), "model.zip")})
+        self.form("models.promote", number=2)
+        self.form("models.roll_back")
         self.form("aids.train", {"kind": "detector"})
-        self.form("aids.upload", {"aid": (io.BytesIO(b"x"), "x")}, status=400)
-        self.form("aids.remove", {"kind": "detector"}, status=400)
+        self.form("aids.upload", {"aid": (io.BytesIO(self.detector.read_bytes()), "detector")})
+        self.get("aids.download", aid="detector")
+        self.form("aids.remove", {"kind": "detector"})
 
     def _team(self) -> None:
         person = self.team.member("useful").user_id
@@ -187,11 +150,11 @@ class Requests:
         self.form("auth.sign_out")
         self.form("auth.sign_in", {"name": "lead", "password": PASSWORD})
 
-    def run(self) -> None:
+    def run(self) -> Steps:
         for part in (self._pages, self._editor, self._imports, self._conventions, self._models, self._team):
             part()
-        self.figures.add(
-            "  peak memory of the app so far, MB", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        )
+        peak_kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        self.figures.add("  peak memory of the app so far, MB", peak_kilobytes / 1024)
         if self.untimed:
             sys.exit(f"These requests were not timed: {sorted(self.untimed)}.")
+        return self.steps
