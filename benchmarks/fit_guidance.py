@@ -11,6 +11,7 @@ import torch
 
 import treecreeper
 from benchmarks.parts.harness import CACHE, EWT_TRAIN, TWEEBANK_TRAIN, corpus
+from treecreeper.parser.aids.classifiers import minimise
 from treecreeper.parser.card import CARD
 from treecreeper.parser.recipe import load_recipe
 from treecreeper.parser.suggestions.guidance import CUE_WEIGHTS, Guide
@@ -31,32 +32,28 @@ def main() -> None:
         train(Plan(recipe, banks, Treebank("for calibration", tweets[1::8])), folder)
     gold = [tree for tree in tweets[1::2] if len(tree.words) < _LONGEST]
     guesses = [tree.without_annotation() for tree in gold]
-    doubts = treecreeper.load(folder).predictor.fill(guesses, single_root=False, doubts=True)
+    predicted = treecreeper.load(folder).predictor.fill(guesses, single_root=False, doubts=True)
     cues, priors, heads = [], [], []
-    for right, tree, doubt in zip(gold, guesses, doubts, strict=True):
-        assert doubt
+    for right, tree, probabilities in zip(gold, guesses, predicted, strict=True):
+        assert probabilities
         free, padding = set(range(1, len(tree.words) + 1)), (0, _LONGEST - len(tree.words))
         wrong = [n for n in free if tree.words[n - 1].head != right.words[n - 1].head]
         for number in chance.sample(wrong, len(wrong))[:3]:
             tree.words[number - 1] = right.words[number - 1]
             free.remove(number)
             rows = [each - 1 for each in free]
-            found = Guide(tree, doubt, {"head": free}, single_root=False).cues()[:, rows]
+            found = Guide(tree, probabilities, {"head": free}, single_root=False).cues()[:, rows]
             cues.append(np.pad(found, [(0, 0), (0, 0), padding]).transpose(1, 2, 0))
-            priors.append(np.pad(np.log(doubt.arcs[rows] + 1e-6), [(0, 0), padding], constant_values=-1e4))
+            priors.append(np.pad(np.log(probabilities.arcs[rows] + 1e-6), [(0, 0), padding], constant_values=-1e4))
             heads += [right.words[row].head for row in rows]
     inputs, prior = (torch.from_numpy(np.concatenate(each)).float() for each in (cues, priors))
-    weights = torch.zeros(len(CUE_WEIGHTS), requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
+    weights = torch.nn.Parameter(torch.zeros(len(CUE_WEIGHTS)))
 
     def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        value = torch.nn.functional.cross_entropy(prior + inputs @ weights, torch.tensor(heads))
-        value.backward()
-        return value
+        return torch.nn.functional.cross_entropy(prior + inputs @ weights, torch.tensor(heads))
 
     before = loss().item()
-    optimizer.step(loss)
+    minimise(torch.nn.ParameterList([weights]), loss, steps=60)
     print(f"Loss on {len(heads):,} open words: {before:.3f} without the cues, {loss().item():.3f} with them")
     print("\n".join(f'"{name}": {weight:.1f},' for name, weight in zip(CUE_WEIGHTS, weights.tolist(), strict=True)))
 

@@ -82,10 +82,11 @@ def parsers(lab: Experiments, tables: Tables) -> list[Target]:
     tables.add("Table 6: parsers, on gold tokens and automatic tags", header, rows)
     pipelines(lab, tables, explored, graph)
     alpha_curve(lab, tables, {alpha: found.las for alpha, found in by_alpha.items()})
+    distillation_gain = mean(explored.las) - mean(by_alpha[0].las)
     return [
         ("Baseline LAS, mean of the members", mean(baseline.las), 74.8),
         ("Ensemble LAS above that mean", ensemble.las[0] - mean(baseline.las), 3),
-        ("Distillation with exploration, LAS above that mean", mean(explored.las) - mean(baseline.las), 2),
+        ("Distillation with exploration, LAS above the same schedule alone", distillation_gain, 2),
         ("Its words a second, tagger included", lab.words_a_second(explored.parser, with_tagger=True), 10_000),
     ]
 

@@ -1,9 +1,11 @@
-"""Accuracy, doubt and speed of the bundled model, and of an `accurate` one, on Tweebank dev."""
+"""Accuracy, calibration and speed of the bundled model, of spaCy and of an `accurate` model, on Tweebank dev."""
 
 import multiprocessing
 import os
+import platform
 import statistics
 import tempfile
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from benchmarks.parts.harness import (
     raw_tweets,
     seconds,
 )
+from treecreeper.process import tune_own_process
 from treecreeper.ud import conllu
 from treecreeper.ud.scoring.scores import score
 from treecreeper.ud.tree import Tree
@@ -33,37 +36,63 @@ def calibration_error(beliefs: np.ndarray, right: np.ndarray) -> float:
     return 100 * np.abs(np.bincount(bins, beliefs - right)).sum() / len(beliefs)
 
 
-def errors_among_doubts(beliefs: np.ndarray, right: np.ndarray) -> float:
+def errors_in_least_certain_fifth(beliefs: np.ndarray, right: np.ndarray) -> float:
     return 100 * (1 - right)[beliefs.argsort()[: len(right) // 5]].sum() / (1 - right).sum()
+
+
+def accuracy(figures: Figures, name: str, gold: list[Tree], tokenized: Iterable[Tree], raw: Iterable[Tree]) -> None:
+    """Score one parser's trees from gold tokens and from raw text."""
+    given, own = score(gold, tokenized).percentages(), score(gold, raw).percentages()
+    titles = "tokens F1", "UPOS, gold tokens", "LAS, gold tokens", "LAS from raw text"
+    values = own["tokens"], given["upos"], given["las"], own["las"]
+    for title, value, target in zip(titles, values, TARGETS.get(name, [None] * len(titles)), strict=True):
+        figures.add(f"{name}: {title}", value, least=target)
+
+
+def spacy_quality(figures: Figures, folder: Path, gold: list[Tree]) -> None:
+    import spacy
+
+    from benchmarks.parts.spacy_baseline import from_gold_tokens, to_conllu
+
+    nlp = spacy.load(folder)
+    written = from_gold_tokens(nlp, gold), to_conllu(nlp, (tree.text for tree in gold))
+    name = "spaCy, barely trained" if folder.parent.name == "spacy-quick" else "spaCy"
+    accuracy(figures, name, gold, *(conllu.read(text.split("\n")) for text in written))
+
+
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines()
+    return next((line.partition(": ")[2] for line in lines if line.startswith("model name")), platform.machine())
 
 
 def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) -> None:
     from treecreeper.parser.training.evaluation import own_tokens
 
     model, trees = treecreeper.load(folder), [tree.without_annotation() for tree in gold]
-    doubts = model.predictor.fill(trees, single_root=False, doubts=True)
-    given, raw = (score(gold, each).percentages() for each in (trees, model.annotate(own_tokens(model, gold))))
-    found = {"tokens F1": raw["tokens"], "UPOS, gold tokens": given["upos"], "LAS, gold tokens": given["las"]}
-    for (what, value), target in zip([*found.items(), ("LAS from raw text", raw["las"])], TARGETS[name], strict=True):
-        figures.add(f"{name}: {what}", value, least=target)
+    predicted = model.predictor.fill(trees, single_root=False, doubts=True)
+    accuracy(figures, name, gold, trees, model.annotate(own_tokens(model, gold)))
     rows = []
     # The temperatures were fitted on the other half.
-    for right, tree, doubt in list(zip(gold, trees, doubts, strict=True))[1::2]:
+    for right, tree, probabilities in list(zip(gold, trees, predicted, strict=True))[1::2]:
         for number, (wanted, word) in enumerate(zip(right.words, tree.words, strict=True), 1):
-            head = doubt.arcs[number - 1, word.head], word.head == wanted.head
-            arc = doubt.attachment(number, word.head, word.deprel), head[1] and word.deprel == wanted.deprel
-            rows.append([head, arc, (doubt.tag(number, word.upos), word.upos == wanted.upos)])
+            head = probabilities.arcs[number - 1, word.head], word.head == wanted.head
+            arc = probabilities.attachment(number, word.head, word.deprel), head[1] and word.deprel == wanted.deprel
+            rows.append([head, arc, (probabilities.tag(number, word.upos), word.upos == wanted.upos)])
     heads, arcs, tags = np.array(rows).transpose(1, 2, 0)
     figures.add(f"{name}: calibration error of attachments, %", calibration_error(*arcs), most=3)
     figures.add(f"{name}: calibration error of tags, %", calibration_error(*tags), most=3)
     target = 70 if name == "accurate" else None
-    figures.add(f"{name}: wrong attachments in the least certain 20%, %", errors_among_doubts(*arcs), least=target)
-    figures.add(f"{name}: the same for heads alone, %", errors_among_doubts(*heads))
+    figures.add(
+        f"{name}: wrong attachments in the least certain 20%, %", errors_in_least_certain_fifth(*arcs), least=target
+    )
+    figures.add(f"{name}: the same for heads alone, %", errors_in_least_certain_fifth(*heads))
 
 
 def _timed_run(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     os.environ["OMP_NUM_THREADS"] = str(cores)
+    # Both parsers get the garbage collector's and torch's settings of the `treecreeper` command.
+    tune_own_process()
     written: list[str] = []
     if parser == "spacy":
         import spacy
@@ -86,10 +115,11 @@ def words_a_second(parser: str, folder: Path | None, posts: list[str], cores: in
         return pool.submit(_timed_run, parser, folder, posts, cores).result()
 
 
-def speed(figures: Figures, posts: list[str], *, quick: bool) -> None:
-    from benchmarks.parts.spacy_baseline import trained
+def speed(figures: Figures, posts: list[str], spacy_model: Path) -> None:
+    from treecreeper.parser import hardware
 
-    ours, theirs = words_a_second("ours", None, posts, 1), words_a_second("spacy", trained(quick=quick), posts, 1)
+    print(f"Processor: {processor()}. Our networks run on {hardware.device()} in {hardware.precision()}.")
+    ours, theirs = words_a_second("ours", None, posts, 1), words_a_second("spacy", spacy_model, posts, 1)
     figures.add("fast: words a second on one core", ours)
     figures.add("spaCy: words a second on one core", theirs)
     figures.add("fast: speed as a multiple of spaCy's", ours / theirs, least=4)
@@ -99,11 +129,16 @@ def speed(figures: Figures, posts: list[str], *, quick: bool) -> None:
 
 
 def main() -> None:
+    from benchmarks.parts.spacy_baseline import trained
+
     parser = arguments(__doc__)
     parser.add_argument("--accurate", type=Path, help="a trained `accurate` model; docs/models.md has the command")
-    options, figures, gold, posts = parser.parse_args(), Figures(), conllu.read_file(corpus(TWEEBANK_DEV)), raw_tweets()
+    options, figures = parser.parse_args(), Figures()
+    gold, posts = conllu.read_file(corpus(TWEEBANK_DEV)), raw_tweets()
     quality(figures, "fast", None, gold)
-    speed(figures, posts[5::16] if options.quick else posts[5::5], quick=options.quick)
+    spacy_model = trained(quick=options.quick)
+    spacy_quality(figures, spacy_model, gold)
+    speed(figures, posts[5::16] if options.quick else posts[5::5], spacy_model)
     if not options.quick:
         with tempfile.TemporaryDirectory() as folder:
             new = Path(folder) / "new.conllu"

@@ -20,41 +20,37 @@ from treecreeper.parser.training.stages import train
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.analysis.word_order import count_orders
 from treecreeper.ud.conventions.scheme import Clauses
-from treecreeper.ud.tree import Tree, universal
+from treecreeper.ud.scoring.reliability import bootstrap
+from treecreeper.ud.scoring.scores import Scores, score
+from treecreeper.ud.tree import Tree
 
 BASELINE, TRANSFORMED = "Newswire", "+ transformed"
 NEWSWIRE, SCRAMBLED = "Newswire, held out", "The same, scrambled (synthetic)"
-TAGS, UAS, LAS, WORDS = range(4)
-RESAMPLES = 2000
+TAGS, UAS, LAS = "upos", "uas", "las_universal"
 
 
-def tallies(model: Model, gold: list[Tree], *, gold_tags: bool) -> np.ndarray:
-    """For each tree, its right tags, heads and arcs, and its words. Punctuation counts, and subtypes do not."""
+def tree_scores(model: Model, gold: list[Tree], *, gold_tags: bool) -> list[Scores]:
     parsed = [tree.without_annotation() for tree in gold]
-    pairs = [[*zip(ours.words, theirs.words, strict=True)] for ours, theirs in zip(gold, parsed, strict=True)]
-    for ours, theirs in (pair for words in pairs for pair in words) if gold_tags else ():
-        theirs.upos = ours.upos
+    if gold_tags:
+        for right, tree in zip(gold, parsed, strict=True):
+            for wanted, word in zip(right.words, tree.words, strict=True):
+                word.upos = wanted.upos
     model.annotate(parsed)
-    marks = [
-        [
-            (g.upos == s.upos, g.head == s.head, (g.head, universal(g.deprel)) == (s.head, universal(s.deprel)), 1)
-            for g, s in words
-        ]
-        for words in pairs
-    ]
-    return np.array([np.sum(each, axis=0) for each in marks])
+    return [score([right], [tree]) for right, tree in zip(gold, parsed, strict=True)]
 
 
-def share(counts: np.ndarray, column: int) -> float:
-    return float(100 * counts[:, column].sum() / counts[:, WORDS].sum())
+def share(scores: list[Scores], metric: str) -> float:
+    return sum(scores, Scores()).counts[metric].f1 or 0
 
 
-def gain(counts: np.ndarray, baseline: np.ndarray) -> str:
+def gain(scores: list[Scores], baseline: list[Scores]) -> str:
     """In LAS, with the 95% interval of a paired bootstrap over sentences."""
-    drawn = np.random.default_rng(1).integers(len(counts), size=(RESAMPLES, len(counts)))
-    gains = 100 * (counts - baseline)[:, LAS][drawn].sum(1) / counts[:, WORDS][drawn].sum(1)
-    low, high = np.percentile(gains, [2.5, 97.5])
-    return f"{share(counts, LAS) - share(baseline, LAS):+.2f} ({low:+.1f} to {high:+.1f})"
+    pairs = [(ours.counts[LAS], theirs.counts[LAS]) for ours, theirs in zip(scores, baseline, strict=True)]
+    won = np.array([[ours.correct - theirs.correct] for ours, theirs in pairs], float)
+    words = np.array([[ours.gold] for ours, _ in pairs], float)
+    (interval,) = bootstrap(won, words)
+    bounds = f" ({interval[0]:+.1f} to {interval[1]:+.1f})" if interval else ""
+    return f"{100 * won.sum() / words.sum():+.2f}{bounds}"
 
 
 @dataclass
@@ -112,7 +108,9 @@ class Parsers:
         for gold_tags in (True, False) if models[BASELINE].card.recipe.tagger else (False,):
             kind = "gold" if gold_tags else "automatic"
             found = {
-                (row, name): tallies(models[name], sets[row], gold_tags=gold_tags) for row in sets for name in models
+                (row, name): tree_scores(models[name], sets[row], gold_tags=gold_tags)
+                for row in sets
+                for name in models
             }
             print(f"\nTable 3, {kind} tags: UAS / LAS")
             scores = {key: f"{share(each, UAS):.2f} / {share(each, LAS):.2f}" for key, each in found.items()}
@@ -139,7 +137,7 @@ class Parsers:
             smaller = replace(self, words=self.words * size // len(trees))
             scores[size] = self.model(f"{size} trees", smaller.plan(trees[:size]))
         scores[len(trees)] = self.model(BASELINE, self.plans[BASELINE])
-        las = [share(tallies(model, self.data.test, gold_tags=True), LAS) for model in scores.values()]
+        las = [share(tree_scores(model, self.data.test, gold_tags=True), LAS) for model in scores.values()]
         print("\nFigure 2: LAS on held-out newswire, with gold tags where the recipe reads tags")
         print_table(["Trees", *map(str, scores)], [["LAS", *map(percent, las)]])
         (self.data.folder / "curve.svg").write_bytes(draw("lines", [*map(str, scores)], {"LAS": las}, "LAS"))

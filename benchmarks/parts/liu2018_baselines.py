@@ -6,7 +6,7 @@ from pathlib import Path
 import twokenize
 from ufal import udpipe
 
-from treecreeper.parser.optimization.checkpoints import digest, made_once
+from treecreeper.parser.optimization.checkpoints import cache_key, made_once
 from treecreeper.parser.progress import ignore
 from treecreeper.ud import conllu
 from treecreeper.ud.text import one_line
@@ -51,7 +51,7 @@ def udpipe_tokenizer(trees: Sequence[Tree], epochs: int, folder: Path) -> Tokeni
             raise RuntimeError(error.message)
         return trained
 
-    made_once(path := folder / f"{digest(text, epochs)}.udpipe", train, ignore)
+    made_once(path := folder / f"{cache_key(text, epochs)}.udpipe", train, ignore)
     model = udpipe.Model.load(str(path))
 
     def forms(post: str) -> list[str]:

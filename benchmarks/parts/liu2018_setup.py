@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gensim.models import Word2Vec
+from more_itertools import chunked
 
 from benchmarks.parts.harness import EWT_TRAIN, RAW_TWEETS, TWEEBANK_DEV, TWEEBANK_TRAIN, corpus
 from treecreeper.parser.encoders.encoder import normalise, unstretched
@@ -96,8 +97,8 @@ class Setup:
         posts = dress(self.posts, self.bare.treebanks[0].trees, seed=1)
         sentences = [
             [unstretched(normalise(word.form).lower()) for word in tree.words]
-            for start in range(0, len(posts), _POSTS_AT_ONCE)
-            for tree in run.model.tokenize(posts[start : start + _POSTS_AT_ONCE])
+            for chunk in chunked(posts, _POSTS_AT_ONCE)
+            for tree in run.model.tokenize(chunk)
         ]
         self.report(Progress("word vectors", 0, 1))
         model = Word2Vec(sentences, vector_size=64, window=2, min_count=3, sg=1, epochs=8, workers=1, seed=1)

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from itertools import count, islice
 
 import numpy as np
@@ -7,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from testkit.support import SAMPLE_POSTS, case_text, case_tree, forms, heads
+from treecreeper import process
 from treecreeper.parser import streaming
 from treecreeper.parser.card import BUNDLED, WEIGHTS
 from treecreeper.parser.suggestions.probabilities import Probabilities
@@ -79,6 +83,31 @@ def test_workers_keep_the_order_and_read_no_further_than_they_must(bundled, monk
     ]
 
 
+HOST_PROGRAM = """
+import gc, os
+
+def settings():
+    return gc.isenabled(), gc.get_threshold(), dict(os.environ)
+
+before = settings()
+import treecreeper
+from treecreeper.parser import streaming
+
+model = treecreeper.load()
+tokenize, during = model.tokenize, []
+model.tokenize = lambda texts: during.append(settings()) or tokenize(texts)
+streaming._CHUNK = 2
+assert len(list(model.parse(["owls hoot"] * 4, threads=2))) == 4
+assert [*during, settings()] == [before, before]
+"""
+
+
+def test_the_library_leaves_the_garbage_collector_and_environment_alone():
+    # This process may have been tuned by a command's test, which would hide the same change in the child.
+    environment = {name: value for name, value in os.environ.items() if name not in process._ENVIRONMENT}
+    subprocess.run([sys.executable, "-c", HOST_PROGRAM], env=environment, check=True)
+
+
 def test_given_cells_stay(bundled):
     tree = case_tree("16", 1)
     tree.words[0].head, tree.words[2].upos = 3, "X"
@@ -86,15 +115,15 @@ def test_given_cells_stay(bundled):
     assert (heads(tree), tree.words[2].upos, tree.is_complete) == ([3, 0, 2], "X", True)
 
 
-def test_doubt_is_a_distribution_and_survives_storage(bundled):
+def test_probabilities_are_distributions_and_survive_storage(bundled):
     (tree,) = bundled.tokenize(SAMPLE_POSTS[:1])
-    (doubt,) = bundled.predictor.fill([tree], single_root=False, doubts=True)
-    stored = Probabilities.from_bytes(doubt.to_bytes())
+    (probabilities,) = bundled.predictor.fill([tree], single_root=False, doubts=True)
+    stored = Probabilities.from_bytes(probabilities.to_bytes())
     assert np.allclose(stored.arcs.sum(axis=1), 1, atol=0.01)
     assert np.allclose(stored.tags.sum(axis=1), 1, atol=0.01)
     for number, word in enumerate(tree.words, 1):
         assert stored.relation_choices(number, word.head)[0][0] == word.deprel
-        expected = doubt.attachment(number, word.head, word.deprel)
+        expected = probabilities.attachment(number, word.head, word.deprel)
         assert stored.attachment(number, word.head, word.deprel) == pytest.approx(expected, abs=0.01)
 
 

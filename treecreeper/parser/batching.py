@@ -1,5 +1,6 @@
 """Batches of inputs that have the same size, so that recurrent layers need no padding."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -16,14 +17,14 @@ def batches(sizes: Sequence[int], budget: int) -> Iterator[list[int]]:
     for index, size in enumerate(sizes):
         by_size[size].append(index)
     for size, indices in by_size.items():
-        count = min(len(indices), -(-len(indices) * size // budget))
+        count = min(len(indices), math.ceil(len(indices) * size / budget))
         yield from (indices[part::count] for part in range(count))
 
 
 def round_up(size: int, step: int) -> int:
     """One of a few sizes, at most four for each doubling. Each new shape costs torch a millisecond to compile."""
     step = max(step, 1 << max(0, size.bit_length() - 3))
-    return -(-size // step) * step
+    return math.ceil(size / step) * step
 
 
 def padded(indices: Indices) -> Indices:

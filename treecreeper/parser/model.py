@@ -57,13 +57,9 @@ class Model(nn.Module):
             self.predictor = TransitionPredictor(self.network, self.tag, vocabulary.arc_labels)
         self.partner: Model | None = None
         if card.partner and vocabulary.partner:
-            self.join(Model._new_partner(card.partner, vocabulary.partner))
-
-    @staticmethod
-    def _new_partner(card: Card, vocabulary: Vocabulary) -> "Model":
-        if not card.recipe.can_be_partner:
-            raise ValueError("its partner is not a small graph parser")
-        return Model(card, vocabulary)
+            if not card.partner.recipe.can_be_partner:
+                raise ValueError("its partner is not a small graph parser")
+            self.join(Model(card.partner, vocabulary.partner))
 
     def join(self, partner: "Model | None") -> None:
         """Let a partner vote from now on, or none."""

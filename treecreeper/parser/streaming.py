@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import torch
+from more_itertools import chunked
 
 import treecreeper
 from treecreeper.errors import UserError
-from treecreeper.garbage import without_collection
 from treecreeper.parser import hardware
+from treecreeper.process import tune_own_process
 from treecreeper.ud import conllu
 from treecreeper.ud.text import is_storable, one_line
 from treecreeper.ud.tree import Tree
@@ -57,21 +58,19 @@ def _worker_model(folder: Path) -> "Model":
 
 
 def _in_worker(folder: Path, work: Callable[["Model", list[Item]], Result], chunk: list[Item]) -> Result:
-    with without_collection():
-        return work(_worker_model(folder), chunk)
+    return work(_worker_model(folder), chunk)
 
 
 def run(
     model: "Model", work: Callable[["Model", list[Item]], Result], items: Iterable[Item], threads: int | None
 ) -> Iterator[Result]:
     """Apply `work` to chunks of the items. A small network gains nothing from threads, so it gets processes."""
-    stream = iter(items)
-    chunks = iter(lambda: list(islice(stream, _CHUNK)), [])
+    chunks = chunked(items, _CHUNK)
     small = model.network.encoder.threads == 1 and hardware.device().type == "cpu"
     workers = threads or os.cpu_count() or 1
     shared = small and workers > 1 and model.folder is not None
     for chunk in islice(chunks, _CHUNKS_BEFORE_WORKERS if shared else None):
-        with hardware.threads(1 if small else threads), without_collection():
+        with hardware.threads(1 if small else threads):
             result = work(model, chunk)
         yield result
     pending: deque[Future[Result]] = deque()
@@ -79,7 +78,8 @@ def run(
         # Unlike multiprocessing's workers, these do not run the caller's script again.
         from loky import get_reusable_executor
 
-        pending.append(get_reusable_executor(workers).submit(_in_worker, model.folder, work, chunk))
+        pool = get_reusable_executor(workers, initializer=tune_own_process)
+        pending.append(pool.submit(_in_worker, model.folder, work, chunk))
         if len(pending) > 2 * workers:
             yield pending.popleft().result()
     yield from (future.result() for future in pending)

@@ -46,7 +46,7 @@ class Treebank:
 
 
 def fingerprint(text: str) -> int:
-    """The same for a post and its copies."""
+    """A number that a post shares with its copies."""
     return crc32(copy_key(text).encode())
 
 

@@ -40,7 +40,7 @@ class MalformedError(UserError):
     """Every bad line of one input."""
 
     def __init__(self, source: str, problems: list[Problem], most: int | None = None) -> None:
-        count = f"{len(problems)} bad line{'s' * (len(problems) > 1)}"
+        count = "1 bad line" if len(problems) == 1 else f"{len(problems)} bad lines"
         super().__init__("\n".join([f"{source} has {count}:", *map(str, problems[:most])]))
         self.problems = problems
 

@@ -47,7 +47,7 @@ def kinds(tree: Tree) -> list[str]:
     last = len(words) - 1
     while last and found[last] in ("url", "hashtag"):
         last -= 1
-    cut = last - (words[last].form in _CUT_OFF)
+    cut = last - 1 if words[last].form in _CUT_OFF else last
     if cut > 0 and found[cut] == "word" and words[last].form.endswith(_CUT_OFF):
         if "https:".startswith(words[cut].form) and words[cut].deprel == "list":
             found[cut] = "url"
@@ -85,12 +85,13 @@ def _stands_outside(tree: Tree, found: list[str], index: int) -> bool:
 
 def non_syntactic(tree: Tree, found: list[str]) -> list[bool]:
     """Which words, of these kinds, play no part in a sentence."""
-    return [
-        chosen == "No"
-        if CLASS_ITEM in word.misc and (chosen := word.misc_value(CLASS_ITEM))
-        else kind in MAY_STAND_OUTSIDE and _stands_outside(tree, found, index)
-        for index, (word, kind) in enumerate(zip(tree.words, found, strict=True))
-    ]
+    outside = []
+    for index, (word, kind) in enumerate(zip(tree.words, found, strict=True)):
+        if CLASS_ITEM in word.misc and (chosen := word.misc_value(CLASS_ITEM)):
+            outside.append(chosen == "No")
+        else:
+            outside.append(kind in MAY_STAND_OUTSIDE and _stands_outside(tree, found, index))
+    return outside
 
 
 def mark_classes(tree: Tree) -> None:

@@ -34,7 +34,7 @@ def seal(sentence: Tree, post: str, source_id: str) -> Tree:
         set_enhanced_arcs(node, [(head, universal(deprel)) for head, deprel in enhanced_arcs(node)])
         node.form, node.lemma, node.misc = BLANK, BLANK, BLANK if node.space_after else NO_SPACE
     sealed = _cipher(post).encrypt(zlib.compress(conllu.write(sentence).encode()), None)
-    shown.comments = ["# newdoc"] * sentence.starts_document
+    shown.comments = ["# newdoc"] if sentence.starts_document else []
     for key, value in (("sent_id", sentence.comment("sent_id")), (SOURCE, source_id), ("text", shown.spelling())):
         shown.set_comment(key, value)
     shown.set_comment(SEAL, urlsafe_b64encode(sealed).decode())

@@ -37,7 +37,8 @@ def addresses(text: str) -> Iterator[regex.Match[str]]:
     end = 0
     while sign := _ADDRESS_SIGN.search(text, end):
         start = text.rfind(" ", 0, sign.start()) + 1
-        end = text.find(" ", sign.start()) % (len(text) + 1)
+        space = text.find(" ", sign.start())
+        end = len(text) if space < 0 else space
         yield from ADDRESS.finditer(text, start, end)
 
 

@@ -40,6 +40,10 @@ class Word:
         return NO_SPACE not in self.misc or NO_SPACE not in self.misc.split("|")
 
     @property
+    def with_space(self) -> str:
+        return f"{self.form} " if self.space_after else self.form
+
+    @property
     def reading(self) -> str:
         """What models read: the standard spelling where MISC has one, and else the form."""
         return (NORM in self.misc and self.misc_value(NORM)) or self.form
@@ -160,7 +164,7 @@ class Tree:
 
     def spelling(self) -> str:
         """The text that the tokens and their `SpaceAfter` give."""
-        return "".join(token.cells.form + " " * token.cells.space_after for token in self.tokens()).rstrip(" ")
+        return "".join(token.cells.with_space for token in self.tokens()).rstrip(" ")
 
     @property
     def text(self) -> str:

@@ -14,7 +14,7 @@ from treecreeper.parser.recipe import load_recipe
 from treecreeper.parser.transitions import teaching
 from treecreeper.parser.transitions.arc_hybrid import ROOT, SHIFT, Configurations, oracle
 from treecreeper.parser.transitions.ensemble import Ensemble, likeliest
-from treecreeper.parser.transitions.examples import Derivation, Lesson, gold_actions
+from treecreeper.parser.transitions.examples import Derivation, TransitionExample, gold_actions
 from treecreeper.parser.transitions.projective import projective
 from treecreeper.parser.transitions.stack_lstm import StackLSTM
 from treecreeper.ud.tree import find_cycle
@@ -133,9 +133,11 @@ def test_the_loss_equals_a_worked_example(alpha):
     path = np.array([SHIFT, 2, SHIFT, ROOT], np.int16)
     choices = np.array([[SHIFT, 4], [2, 4], [SHIFT, 4], [ROOT, 4]], np.int16)
     shares = np.array([[1, 0], [0.75, 0.25], [1, 0], [1, 0]], np.float16)
-    lesson = Lesson(features(parser, ["owls hoot"])[0], [Derivation(path, choices, shares).interpolated(alpha)], 2)
+    example = TransitionExample(
+        features(parser, ["owls hoot"])[0], [Derivation(path, choices, shares).interpolated(alpha)], 2
+    )
     distillation_loss, log_loss = -0.75 * math.log(0.3) - 0.25 * math.log(0.4), -math.log(0.3)
-    assert parser.loss([lesson]).item() == pytest.approx(alpha * distillation_loss + (1 - alpha) * log_loss, abs=1e-4)
+    assert parser.loss([example]).item() == pytest.approx(alpha * distillation_loss + (1 - alpha) * log_loss, abs=1e-4)
 
 
 def test_a_teacher_follows_a_given_path_and_explores_by_its_probabilities():

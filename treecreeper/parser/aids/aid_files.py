@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 
 from treecreeper.errors import UserError
+from treecreeper.files import replacing
 from treecreeper.parser.encoders.pretrained import Source
 
 if TYPE_CHECKING:
@@ -58,9 +59,8 @@ def save_aid(path: Path, kind: Kind, card: BaseModel, network: "nn.Module") -> N
                 part.save_architecture(Path(folder))
         for file in Path(folder).iterdir():
             tensors[_FILE + file.name] = torch.frombuffer(bytearray(file.read_bytes()), dtype=torch.uint8)
-    draft = path.with_name(f"{path.name}.part")
-    draft.write_bytes(save(tensors, {"kind": kind, "card": card.model_dump_json()}))
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(save(tensors, {"kind": kind, "card": card.model_dump_json()}))
 
 
 def load_aid(path: Path, kind: Kind, build: Callable[[str, Source | None], Network]) -> Network:
@@ -71,7 +71,8 @@ def load_aid(path: Path, kind: Kind, build: Callable[[str, Source | None], Netwo
         raise UserError(f"{path.name} is a {TITLES[found]}, and not a {TITLES[kind]}.")
     with _explaining(path), tempfile.TemporaryDirectory() as folder:
         tensors = load_file(path)
-        for name in (files := [name for name in tensors if name.startswith(_FILE)]):
+        files = [name for name in tensors if name.startswith(_FILE)]
+        for name in files:
             tensors.pop(name).numpy().tofile(Path(folder) / Path(name).name)
         network = build(_header(path)["card"], Source(folder, has_weights=False) if files else None)
         own = network.state_dict()

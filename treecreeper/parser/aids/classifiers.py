@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from treecreeper.parser import hardware
-from treecreeper.parser.batching import batches
 from treecreeper.parser.encoders.encoder import Encoder, Features, RecurrentEncoder
-from treecreeper.parser.optimization.loop import Course, Trainer
+from treecreeper.parser.optimization.loop import Dataset, Trainer
 from treecreeper.parser.progress import Report
 from treecreeper.parser.recipe import Schedule
 
@@ -24,7 +23,7 @@ UNKNOWN = -100
 
 
 @dataclass(slots=True)
-class Case:
+class ClassifierExample:
     features: Features
     size: int
     classes: Sequence[int]
@@ -47,23 +46,25 @@ class Classifier(nn.Module, ABC):
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         """[sentences, decisions, classes], for sentences of one size."""
 
-    def cases(
+    def examples(
         self, sentences: Sequence[Sequence[str]], classes: Sequence[Sequence[int]], *, auxiliary: bool = False
-    ) -> list[Case]:
+    ) -> list[ClassifierExample]:
         rows = zip(self.encoder.prepare(sentences), classes, strict=True)
-        return [Case(features, self.encoder.size(features), own, auxiliary) for features, own in rows]
+        return [ClassifierExample(features, self.encoder.size(features), own, auxiliary) for features, own in rows]
 
-    def loss(self, batch: list[Case]) -> Tensor:
-        logits = self([case.features for case in batch], [case.auxiliary for case in batch]).float()
-        rows = [[*case.classes, *[UNKNOWN] * (logits.shape[1] - len(case.classes))] for case in batch]
+    def loss(self, batch: list[ClassifierExample]) -> Tensor:
+        logits = self([example.features for example in batch], [example.auxiliary for example in batch]).float()
+        rows = [[*example.classes, *[UNKNOWN] * (logits.shape[1] - len(example.classes))] for example in batch]
         wanted = torch.tensor(rows, device=logits.device)
         losses = nn.functional.cross_entropy(logits.mT, wanted, ignore_index=UNKNOWN, reduction="none")
         return self.first_weight * losses[:, 0].sum() + losses[:, 1:].sum()
 
-    def fit(self, stage: str, course: Course[Case], schedule: Schedule, seed: int, report: Report) -> None:
-        """No checkpoint is kept."""
-        with tempfile.TemporaryDirectory() as workshop, hardware.threads(self.encoder.threads):
-            Trainer(Path(workshop), seed, report).fit(stage, self, self.loss, course, schedule, dict)
+    def fit(
+        self, stage: str, dataset: Dataset[ClassifierExample], schedule: Schedule, seed: int, report: Report
+    ) -> None:
+        """Train from the start: the checkpoints are temporary, so a run cannot be resumed."""
+        with tempfile.TemporaryDirectory() as checkpoints, hardware.threads(self.encoder.threads):
+            Trainer(Path(checkpoints), seed, report).fit(stage, self, self.loss, dataset, schedule, dict)
         self.settled()
 
     def settled(self) -> Self:
@@ -75,18 +76,9 @@ class Classifier(nn.Module, ABC):
     @torch.inference_mode()
     def probabilities(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
         """For each sentence, [decisions, classes]."""
-        return [each.numpy() for each in in_batches(self.encoder, sentences, lambda batch: self(batch).softmax(-1))]
-
-
-def in_batches(
-    encoder: Encoder, sentences: Sequence[Sequence[str]], read: Callable[[list[Features]], Tensor]
-) -> list[Tensor]:
-    """Each sentence's row of what `read` gives for its batch, on the CPU and with any padding."""
-    features, found = encoder.prepare(sentences) if sentences else [], dict[int, Tensor]()
-    with hardware.threads(encoder.threads):
-        for batch in batches([*map(encoder.size, features)], encoder.batch_budget):
-            found.update(zip(batch, read([features[i] for i in batch]).cpu(), strict=True))
-    return [found[index] for index in range(len(features))]
+        with hardware.threads(self.encoder.threads):
+            rows = self.encoder.in_batches(sentences, lambda batch: self(batch).softmax(-1).cpu())
+        return [row.numpy() for row in rows]
 
 
 @hardware.threads(1)

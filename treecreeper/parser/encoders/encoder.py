@@ -6,7 +6,7 @@ They read pieces: a word's form, or its standard spelling if it has one, with a 
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from zlib import crc32
 
@@ -15,6 +15,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from treecreeper.parser.batching import batches
 from treecreeper.parser.recipe import CharacterSettings, HashedSettings
 from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import Tree
@@ -68,6 +69,14 @@ class Encoder(nn.Module, ABC):
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         """[sentences, words, width]"""
 
+    def in_batches(self, sentences: Sequence[Sequence[str]], read: Callable[[list[Features]], Tensor]) -> list[Tensor]:
+        """Each sentence's row of what `read` gives for its batch, with any padding."""
+        features = self.prepare(sentences) if sentences else []
+        found = dict[int, Tensor]()
+        for batch in batches([*map(self.size, features)], self.batch_budget):
+            found.update(zip(batch, read([features[i] for i in batch]), strict=True))
+        return [found[index] for index in range(len(features))]
+
 
 def number_types(sentences: Sequence[Sequence[str]]) -> tuple[list[str], list[int], list[tuple[int, int]]]:
     """The distinct pieces, each word's place among them, and each sentence's range of words."""
@@ -99,7 +108,7 @@ def _hash_piece(piece: str) -> tuple[int, ...]:
     return (
         whole,
         whole * 2654435761 >> 20 & 0xFFFFFFFF,
-        crc32(shape_of(form), 1 + (piece[0] == " ")),
+        crc32(shape_of(form), 2 if piece[0] == " " else 1),
         crc32(word[:2].encode(), 3),
         crc32(word[:4].encode(), 4),
         crc32(word[-2:].encode(), 5),

@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save
 from treecreeper.parser.card import LEXICON, VECTORS
 from treecreeper.parser.encoders.encoder import normalise, unstretched
 from treecreeper.parser.encoders.lexicon_files import read_clusters, read_vectors
-from treecreeper.parser.optimization.checkpoints import digest
+from treecreeper.parser.optimization.checkpoints import cache_key
 
 # How the Twitter clusters and Twitter GloVe write our stand-ins.
 _ALIASES = {"@user": ("<@MENTION>", "<user>"), "URL": ("<URL-t.co>", "<url>")}
@@ -65,7 +65,7 @@ class Lexicon:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(self.clusters, self.words, self.vectors.tobytes())
+        return cache_key(self.clusters, self.words, self.vectors.tobytes())
 
     @cached_property
     def _rows(self) -> dict[str, int]:

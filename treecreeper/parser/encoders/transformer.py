@@ -1,11 +1,13 @@
 """Any Hugging Face encoder as the reader of words."""
 
 from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from more_itertools import chunked
 from torch import Tensor
 
 from treecreeper.parser.encoders.encoder import Encoder, Features, normalise, number_types
@@ -38,7 +40,7 @@ class TransformerEncoder(Encoder):
 
     def prepare(self, sentences: Sequence[Sequence[str]]) -> list[Features]:
         types, places, ranges = number_types(sentences)
-        written = [" " * (piece[0] == " ") + normalise(piece.lstrip(" ")) for piece in types]
+        written = [(" " if piece[0] == " " else "") + normalise(piece.lstrip(" ")) for piece in types]
         table = np.full((len(types), _SUBWORDS), _UNUSED, np.int32)
         for row, ids in zip(table, subword_ids(self.subwords, written), strict=True):
             kept = ids if len(ids) <= _SUBWORDS else ids[: _SUBWORDS // 2] + ids[-_SUBWORDS // 2 :]
@@ -47,7 +49,8 @@ class TransformerEncoder(Encoder):
         return [rows[start:end] for start, end in ranges]
 
     def size(self, features: Features) -> int:
-        return -(-(int((features != _UNUSED).sum()) + 2) // _SIZE_STEP) * _SIZE_STEP
+        with_markers = np.count_nonzero(features != _UNUSED) + 2
+        return ceil(with_markers / _SIZE_STEP) * _SIZE_STEP
 
     def forward(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Tensor:
         length = min(max(map(self.size, batch)), self.window + 2)
@@ -60,11 +63,11 @@ class TransformerEncoder(Encoder):
             hidden = torch.rand(len(features), 1).numpy() < self.settings.word_dropout if self.training else False
             ids, ends = np.where(hidden, self.subwords.mask_token_id, features)[used].tolist(), used.sum(1).cumsum()
             # Windows of equal length, so that a long input leaves no stub without context.
-            step = -(-len(ids) // -(-len(ids) // self.window))
+            step = ceil(len(ids) / ceil(len(ids) / self.window))
             window, place = np.divmod(np.stack([ends - used.sum(1), ends - 1]), step)
             edges[:, owner, : len(features)] = (len(windows) + window) * length + place + 1
-            for start in range(0, len(ids), step):
-                windows.append([self.subwords.cls_token_id, *ids[start : start + step], self.subwords.sep_token_id])
+            for part in chunked(ids, step):
+                windows.append([self.subwords.cls_token_id, *part, self.subwords.sep_token_id])
                 owners.append(owner)
         device = self.auxiliary.device
         padded = torch.tensor([row + [self.subwords.pad_token_id] * (length - len(row)) for row in windows])

@@ -19,8 +19,8 @@ def fit_temperatures(predictor: Predictor, held_out: Treebank) -> dict[str, floa
     if sum(len(tree.words) for tree in trees) < _FEWEST_WORDS:
         return {}
     losses: dict[str, torch.Tensor] = {}
-    for batch, reading in predictor.read(trees):
-        for column, (logits, *wanted) in reading.against([writer.certain(trees[i], held_out) for i in batch]).items():
+    for batch, scores in predictor.read(trees):
+        for column, (logits, *wanted) in scores.against([writer.certain(trees[i], held_out) for i in batch]).items():
             if column in _COLUMNS:
                 found = torch.stack([cross_entropy(logits / candidate, *wanted) for candidate in _CANDIDATES])
                 losses[column] = losses.get(column, 0) + found

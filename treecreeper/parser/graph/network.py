@@ -17,7 +17,7 @@ from treecreeper.parser.vocabulary import Vocabulary
 _LOSS_WEIGHTS = {"lemma": 0.3, "feats": 0.3, "xpos": 0.3}
 
 
-class Reading:
+class BatchScores:
     """The logits for one batch, in the shapes of `Heads`."""
 
     def __init__(self, heads: Heads, views: Views, lengths: list[int]) -> None:
@@ -56,12 +56,12 @@ class Network(nn.Module):
         self.encoder = encoder
         self.heads = Heads(settings, encoder.width, vocabulary)
 
-    def read(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> Reading:
-        return Reading(self.heads, self.heads(self.encoder(batch, auxiliary)), [*map(len, batch)])
+    def read(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> BatchScores:
+        return BatchScores(self.heads, self.heads(self.encoder(batch, auxiliary)), [*map(len, batch)])
 
     def loss(self, batch: list[Example]) -> Tensor:
-        reading = self.read([example.features for example in batch], [example.auxiliary for example in batch])
-        outputs = reading.against([example.targets for example in batch])
+        scores = self.read([example.features for example in batch], [example.auxiliary for example in batch])
+        outputs = scores.against([example.targets for example in batch])
         losses = [_LOSS_WEIGHTS.get(column, 1) * cross_entropy(*output) for column, output in outputs.items()]
         return torch.stack(losses).sum()
 

@@ -12,20 +12,20 @@ from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
 from treecreeper.parser.card import Card
 from treecreeper.parser.encoders.encoder import pieces_of
-from treecreeper.parser.graph.network import Network, Reading
+from treecreeper.parser.graph.network import BatchScores, Network
 from treecreeper.parser.graph.voting import Partner, Vote
 from treecreeper.parser.lemmas import apply_rule
 from treecreeper.parser.suggestions.decoding import are_trees, best_tree
 from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
 from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.ud.editing.edits import JOINING_RELATION, UNSPECIFIED_RELATION
 from treecreeper.ud.tree import BLANK, Tree, Word
 
 # Arc scores grow with the square of the length, so longer posts are parsed in windows.
 WINDOW = 300
 _SENTENCE_ENDS = frozenset(".!?…।")
-_JOINING_RELATION = "parataxis"
 # Scoring the relations of all arcs takes more memory than scoring one for each word.
-_DOUBT_BATCH_SHARE = 0.5
+_PROBABILITY_BATCH_SHARE = 0.5
 
 
 def _windows(tree: Tree) -> list[tuple[int, int]]:
@@ -41,27 +41,28 @@ class Predictor:
         self.network, self.vocabulary, self.card = network, vocabulary, card
         self.partner: Partner | None = None
 
-    def read(self, trees: Sequence[Tree], batch_share: float = 1) -> Iterator[tuple[list[int], Reading]]:
+    def read(self, trees: Sequence[Tree], batch_share: float = 1) -> Iterator[tuple[list[int], BatchScores]]:
         """Each batch's places among the trees, and its logits."""
         encoder, sentences = self.network.encoder, [*map(pieces_of, trees)]
         features = encoder.prepare(sentences) if sentences else []
         for batch in batches([*map(encoder.size, features)], int(encoder.batch_budget * batch_share)):
-            reading = self.network.read([features[i] for i in batch])
-            yield batch, Vote(reading, self.partner, [sentences[i] for i in batch]) if self.partner else reading
+            scores = self.network.read([features[i] for i in batch])
+            yield batch, Vote(scores, self.partner, [sentences[i] for i in batch]) if self.partner else scores
 
     @torch.inference_mode()
     def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Probabilities | None]:
-        """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` gets no doubt."""
+        """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` has no probabilities."""
         found: list[Probabilities | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
         with hardware.threads(self.network.encoder.threads):
-            for batch, reading in self.read([trees[index] for index in short], _DOUBT_BATCH_SHARE if doubts else 1):
+            batch_share = _PROBABILITY_BATCH_SHARE if doubts else 1
+            for batch, scores in self.read([trees[index] for index in short], batch_share):
                 sentences = [trees[short[i]].words for i in batch]
-                arcs = self._calibrated(reading.arcs(), "head").log_softmax(-1)
-                self._write(sentences, reading, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
+                arcs = self._calibrated(scores.arcs(), "head").log_softmax(-1)
+                self._write(sentences, scores, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
                 if doubts:
-                    for i, doubt in zip(batch, self._doubts(reading, arcs), strict=True):
-                        found[short[i]] = doubt
+                    for i, probabilities in zip(batch, self._probabilities(scores, arcs), strict=True):
+                        found[short[i]] = probabilities
         for tree in trees:
             if len(tree.words) > WINDOW:
                 self._fill_long(tree, single_root=single_root)
@@ -80,19 +81,19 @@ class Predictor:
                 if word.head is None:
                     head = start + guess.head if guess.head else 0
                     word.head = 0 if number in tree.ancestors(head) else head
-                if word.deprel == BLANK:
-                    word.deprel = (
-                        guess.deprel if word.head and guess.head else "dep" if word.head else self.vocabulary.deprel[0]
-                    )
+                if word.deprel == BLANK and not word.head:
+                    word.deprel = self.vocabulary.deprel[0]
+                elif word.deprel == BLANK:
+                    word.deprel = guess.deprel if guess.head else UNSPECIFIED_RELATION
         if single_root:
             first, *others = tree.roots
             for number in others:
-                tree.words[number - 1].head, tree.words[number - 1].deprel = first, _JOINING_RELATION
+                tree.words[number - 1].head, tree.words[number - 1].deprel = first, JOINING_RELATION
 
     def _calibrated(self, logits: Tensor, column: str) -> Tensor:
         return logits / self.card.temperatures.get(column, 1)
 
-    def _write(self, sentences: list[list[Word]], reading: Reading, heads: NDArray[np.int64]) -> None:
+    def _write(self, sentences: list[list[Word]], scores: BatchScores, heads: NDArray[np.int64]) -> None:
         names = self.vocabulary
 
         def best(logits: Tensor) -> list[list[int]]:
@@ -100,12 +101,10 @@ class Predictor:
             ids: list[list[int]] = logits.cpu().numpy().argmax(-1).tolist()
             return ids
 
-        relations = best(reading.relations(reading.tensor(heads)[..., None])[:, :, 0])
+        relations = best(scores.relations(scores.tensor(heads)[..., None])[:, :, 0])
         absent = np.zeros_like(heads).tolist()
-        columns = [
-            best(reading.tags(column)) if names.labels(column) else absent
-            for column in ("upos", "lemma", "feats", "xpos")
-        ]
+        order = "upos", "lemma", "feats", "xpos"
+        columns = [best(scores.tags(column)) if names.labels(column) else absent for column in order]
         upos_names, feats_names, xpos_names = names.upos or [BLANK], names.feats or [BLANK], names.xpos or [BLANK]
         rules, relation_names = names.lemma, names.deprel
         for rows in zip(sentences, heads.tolist(), relations, *columns, strict=True):
@@ -133,12 +132,12 @@ class Predictor:
         shares: NDArray[np.float32] = counts / counts.sum(axis=1, keepdims=True).clip(1)
         return shares
 
-    def _doubts(self, reading: Reading, arcs: Tensor) -> list[Probabilities]:
+    def _probabilities(self, scores: BatchScores, arcs: Tensor) -> list[Probabilities]:
         names = self.vocabulary
         every_head = torch.arange(arcs.shape[-1], device=arcs.device).expand_as(arcs)
-        relations = self._calibrated(reading.relations(every_head), "deprel").softmax(-1)
+        relations = self._calibrated(scores.relations(every_head), "deprel").softmax(-1)
         shares, ids = _likeliest(relations.cpu().numpy())
-        tags = self._calibrated(reading.tags("upos"), "upos").softmax(-1) if names.upos else arcs[..., :0]
+        tags = self._calibrated(scores.tags("upos"), "upos").softmax(-1) if names.upos else arcs[..., :0]
         heads, tag_shares = arcs.exp().cpu().numpy(), tags.cpu().numpy()
         return [
             Probabilities(
@@ -150,12 +149,12 @@ class Predictor:
                 shares[i, :n, : n + 1],
                 self._tag_given_relation,
             )
-            for i, n in enumerate(reading.lengths)
+            for i, n in enumerate(scores.lengths)
         ]
 
 
 def _likeliest(relations: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    """It uses up `relations`. For so few choices, this is several times as quick as `topk`."""
+    """Like `topk`, and several times as quick for so few choices. It overwrites `relations`."""
     shares, ids = [], []
     for _ in range(RELATION_CHOICES):
         ids.append(best := relations.argmax(-1, keepdims=True))

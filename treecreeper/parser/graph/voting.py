@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from treecreeper.parser.batching import batches
 from treecreeper.parser.graph.heads import Views
-from treecreeper.parser.graph.network import Network, Reading
+from treecreeper.parser.graph.network import BatchScores, Network
 from treecreeper.parser.vocabulary import Vocabulary
 
 
@@ -19,21 +18,18 @@ class Partner:
         self.relations = [0, *map(known.deprel.index, wanted.deprel[1:])]
         self.tags = [*map(known.upos.index, wanted.upos)]
 
-    def read(self, sentences: Sequence[Sequence[str]]) -> Reading:
+    def read(self, sentences: Sequence[Sequence[str]]) -> BatchScores:
         """For a batch of the other network's, in which its own encoder may find several sizes."""
-        encoder, found = self.network.encoder, dict[int, Tensor]()
-        features = encoder.prepare(sentences)
-        for batch in batches([*map(encoder.size, features)], encoder.batch_budget):
-            found.update(zip(batch, encoder([features[i] for i in batch]), strict=True))
-        states = nn.utils.rnn.pad_sequence([found[i] for i in range(len(features))], batch_first=True)
+        encoder = self.network.encoder
+        states = nn.utils.rnn.pad_sequence(encoder.in_batches(sentences, encoder), batch_first=True)
         views: Views = self.network.heads(states)
-        return Reading(self.network.heads, views, [*map(len, sentences)])
+        return BatchScores(self.network.heads, views, [*map(len, sentences)])
 
 
-class Vote(Reading):
+class Vote(BatchScores):
     """Logits are added, so a choice needs the support of both."""
 
-    def __init__(self, first: Reading, partner: Partner, sentences: Sequence[Sequence[str]]) -> None:
+    def __init__(self, first: BatchScores, partner: Partner, sentences: Sequence[Sequence[str]]) -> None:
         super().__init__(first.heads, first.views, first.lengths)
         self.partner, self.second = partner, partner.read(sentences)
 
@@ -47,6 +43,5 @@ class Vote(Reading):
     def tags(self, column: str) -> Tensor:
         if column != "upos":
             return super().tags(column)
-        return torch.add(
-            super().tags(column), self.second.tags(column)[..., self.partner.tags], alpha=self.partner.weight
-        )
+        theirs = self.second.tags(column)[..., self.partner.tags]
+        return torch.add(super().tags(column), theirs, alpha=self.partner.weight)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from treecreeper.files import replacing
 from treecreeper.parser.progress import Progress, Report
 
 _PATIENCE_SECONDS = 1
 
 
-def digest(*parts: object) -> str:
+def cache_key(*parts: object) -> str:
     """A name that differs whenever one of the parts does. A path stands for its file's content."""
     found = hashlib.sha256()
     for part in parts:
@@ -41,6 +42,6 @@ def made_once(path: Path, make: Callable[[], bytes], report: Report) -> bytes:
     """The file's content, which is made first if no process has made it."""
     with exclusive(path.parent, path.stem, report):
         if not path.exists():
-            path.with_suffix(".part").write_bytes(make())
-            path.with_suffix(".part").replace(path)
+            with replacing(path) as draft:
+                draft.write_bytes(make())
     return path.read_bytes()

@@ -14,6 +14,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from treecreeper.files import replacing
 from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
 from treecreeper.parser.optimization.checkpoints import exclusive
@@ -25,25 +26,25 @@ _WARM_UP = 0.06
 _CHECKPOINT_SECONDS = 180
 
 
-class Lesson(Protocol):
+class Example(Protocol):
     @property
     def size(self) -> int: ...
     @property
     def words(self) -> int: ...
 
 
-L = TypeVar("L", bound=Lesson)
+E = TypeVar("E", bound=Example)
 
 
 @dataclass
-class Course(Generic[L]):
+class Dataset(Generic[E]):
     """The examples of one run, by where they come from."""
 
-    main: Sequence[L]
-    auxiliary: Sequence[L] = field(default_factory=list)
-    distilled: Sequence[L] = field(default_factory=list)
+    main: Sequence[E]
+    auxiliary: Sequence[E] = field(default_factory=list)
+    distilled: Sequence[E] = field(default_factory=list)
 
-    def epochs(self, schedule: Schedule, seed: int) -> Iterator[list[list[L]]]:
+    def epochs(self, schedule: Schedule, seed: int) -> Iterator[list[list[E]]]:
         chance = random.Random(seed)
         auxiliary = chance.sample(self.auxiliary, len(self.auxiliary))
         share = math.ceil(len(auxiliary) * schedule.auxiliary_share)
@@ -52,11 +53,12 @@ class Course(Generic[L]):
         words = 0
         for epoch in range(schedule.epochs):
             turn = [auxiliary[i % len(auxiliary)] for i in range(epoch * share, (epoch + 1) * share)]
-            lessons = [*self.main] * repeats + turn + [*self.distilled]
-            chance.shuffle(lessons)
-            sizes, count = [lesson.size for lesson in lessons], sum(lesson.words for lesson in lessons)
+            examples = [*self.main] * repeats + turn + [*self.distilled]
+            chance.shuffle(examples)
+            sizes = [example.size for example in examples]
+            count = sum(example.words for example in examples)
             budget = schedule.batch_words * sum(sizes) // count
-            steps = [[lessons[i] for i in batch] for batch in batches(sizes, budget)]
+            steps = [[examples[i] for i in batch] for batch in batches(sizes, budget)]
             chance.shuffle(steps)
             yield steps
             words += count
@@ -83,7 +85,8 @@ class _Optimizer:
             by_rate[rate].append(master)
         self.rates = list(by_rate)
         groups = [{"params": masters} for masters in by_rate.values()]
-        self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+        fused = torch.__version__ >= "2.4"  # Before that, only a GPU has the fused step.
+        self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=fused)
 
     @torch.no_grad()
     def step(self, scale: float) -> None:
@@ -108,8 +111,8 @@ class _Optimizer:
         for name, master in self.masters.items():
             tensors[f"master/{name}"] = master
             tensors |= {f"{key}/{name}": value for key, value in self.adam.state.get(master, {}).items()}
-        save_file(tensors, path.with_suffix(".part"))
-        path.with_suffix(".part").replace(path)
+        with replacing(path) as draft:
+            save_file(tensors, draft)
 
     def resume(self, path: Path) -> int:
         if not path.exists():
@@ -128,7 +131,7 @@ class _Optimizer:
 
 @dataclass
 class Trainer:
-    workshop: Path
+    checkpoints: Path
     seed: int
     report: Report
 
@@ -136,8 +139,8 @@ class Trainer:
         self,
         stage: str,
         module: nn.Module,
-        loss: Callable[[list[L]], Tensor],
-        course: Course[L],
+        loss: Callable[[list[E]], Tensor],
+        dataset: Dataset[E],
         schedule: Schedule,
         measure: Callable[[], dict[str, float | None]],
     ) -> None:
@@ -145,48 +148,38 @@ class Trainer:
 
         Of several processes that reach one stage, one trains it, and the others wait and take its weights.
         """
-        with exclusive(self.workshop, stage, self.report):
-            self._fit(stage, module, loss, course, schedule, measure)
+        with exclusive(self.checkpoints, stage, self.report):
+            epochs = list(dataset.epochs(schedule, self.seed))
+            total = sum(map(len, epochs))
+            optimizer = _Optimizer(module, schedule)
+            checkpoint = self.checkpoints / f"{stage}.safetensors"
+            resumed, saved_at, step = optimizer.resume(checkpoint), time.monotonic(), 0
 
-    def _fit(
-        self,
-        stage: str,
-        module: nn.Module,
-        loss: Callable[[list[L]], Tensor],
-        course: Course[L],
-        schedule: Schedule,
-        measure: Callable[[], dict[str, float | None]],
-    ) -> None:
-        epochs = list(course.epochs(schedule, self.seed))
-        total = sum(map(len, epochs))
-        optimizer, checkpoint = _Optimizer(module, schedule), self.workshop / f"{stage}.safetensors"
-        resumed, saved_at, step = optimizer.resume(checkpoint), time.monotonic(), 0
-
-        def report(measures: dict[str, float | None]) -> None:
-            try:
-                self.report(Progress(stage, step, total, measures))
-            except BaseException:
-                optimizer.save(checkpoint, step)
-                raise
-
-        for epoch in epochs:
-            typical_words = sum(lesson.words for batch in epoch for lesson in batch) / len(epoch)
-            losses = []
-            module.train()
-            for batch in epoch:
-                step += 1
-                if step <= resumed:
-                    continue
-                torch.manual_seed(self.seed * 1_000_003 + step)
-                value = loss(batch) / typical_words
-                torch.autograd.backward(value)
-                falling = (total + 1 - step) / (total * (1 - _WARM_UP)) if schedule.decay else 1
-                optimizer.step(min(step / (total * _WARM_UP), falling, 1))
-                losses.append(value.item())
-                if step == total or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+            def report(measures: dict[str, float | None]) -> None:
+                try:
+                    self.report(Progress(stage, step, total, measures))
+                except BaseException:
                     optimizer.save(checkpoint, step)
-                    saved_at = time.monotonic()
-                report({})
-            module.eval()
-            if losses:
-                report({"loss": round(sum(losses) / len(losses), 4), **measure()})
+                    raise
+
+            for epoch in epochs:
+                typical_words = sum(example.words for batch in epoch for example in batch) / len(epoch)
+                losses = []
+                module.train()
+                for batch in epoch:
+                    step += 1
+                    if step <= resumed:
+                        continue
+                    torch.manual_seed(self.seed * 1_000_003 + step)
+                    value = loss(batch) / typical_words
+                    torch.autograd.backward(value)
+                    falling = (total + 1 - step) / (total * (1 - _WARM_UP)) if schedule.decay else 1
+                    optimizer.step(min(step / (total * _WARM_UP), falling, 1))
+                    losses.append(value.item())
+                    if step == total or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                        optimizer.save(checkpoint, step)
+                        saved_at = time.monotonic()
+                    report({})
+                module.eval()
+                if losses:
+                    report({"loss": round(sum(losses) / len(losses), 4), **measure()})

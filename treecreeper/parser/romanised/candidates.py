@@ -106,7 +106,7 @@ def _counts(spelling: str, counts: Counter[str]) -> tuple[float, float, float, f
 
 
 class Lists:
-    """What does not come from the posts."""
+    """The evidence that does not come from tagged posts: spelling pairs, their alignments and word counts."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.language, self.pairs, self.frequencies = evidence.language, evidence.pairs, evidence.frequencies

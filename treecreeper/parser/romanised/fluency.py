@@ -59,7 +59,8 @@ class MaskedModel(nn.Module):
         for row, wanted in (question for gap in questions for spelling in gap for question in spelling):
             answers[row][wanted] = 0
         rows = [*answers]
-        for done, batch in enumerate(steps := [*batches([*map(len, rows)], _BATCH)], 1):
+        steps = list(batches([len(row) for row in rows], _BATCH))
+        for done, batch in enumerate(steps, 1):
             logits = self.model(torch.tensor([rows[i] for i in batch], device=hardware.device())).logits
             for index, found in zip(batch, logits[:, 0].float().log_softmax(-1).cpu(), strict=True):
                 answers[rows[index]] = {wanted: found[wanted].item() for wanted in answers[rows[index]]}

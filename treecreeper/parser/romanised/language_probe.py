@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from treecreeper.parser.aids.classifiers import UNKNOWN, in_batches, minimise
+from treecreeper.parser.aids.classifiers import UNKNOWN, minimise
 from treecreeper.parser.encoders.encoder import Encoder, Features
 from treecreeper.parser.progress import Progress, Report, ignore
 
@@ -15,10 +15,14 @@ _MOST_SENTENCES = 4000
 
 
 class LanguageProbe(nn.Module):
+    mean: Tensor
+    spread: Tensor
+
     def __init__(self, encoder: Encoder, languages: int) -> None:
         super().__init__()
         self.encoder, self.output = encoder, nn.Linear(encoder.width, languages)
-        self.mean, self.spread = nn.Buffer(torch.zeros(encoder.width)), nn.Buffer(torch.ones(encoder.width))
+        self.register_buffer("mean", torch.zeros(encoder.width))
+        self.register_buffer("spread", torch.ones(encoder.width))
         # Until it has learned, it has no opinion.
         for weights in self.output.parameters():
             nn.init.zeros_(weights)
@@ -30,11 +34,12 @@ class LanguageProbe(nn.Module):
 
         def read(batch: list[Features]) -> Tensor:
             nonlocal done
-            vectors: Tensor = self.encoder(batch).float()
-            report(Progress("languages", done := done + len(batch), len(sentences)))
+            vectors: Tensor = self.encoder(batch).float().cpu()
+            done += len(batch)
+            report(Progress("languages", done, len(sentences)))
             return vectors
 
-        rows = in_batches(self.encoder, [[f" {word}" for word in each] for each in sentences], read)
+        rows = self.encoder.in_batches([[f" {word}" for word in each] for each in sentences], read)
         return torch.cat([row[: len(words)] for row, words in zip(rows, sentences, strict=True)])
 
     @torch.no_grad()

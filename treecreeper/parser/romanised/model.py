@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 import torch
+from more_itertools import chunked
 from pydantic import BaseModel, Field
 from torch import Tensor, nn
 
@@ -73,12 +74,9 @@ class Romanised(Classifier):
         ]
 
     def percent_in_language(self, tree: Tree) -> float:
-        """Of the words proper."""
-        tags = [
-            tag
-            for word, tag in zip(tree.words, self.identify([tree], revise=False)[0], strict=True)
-            if is_word(word.form)
-        ]
+        """Only tokens that are words count."""
+        (languages,) = self.identify([tree], revise=False)
+        tags = [tag for word, tag in zip(tree.words, languages, strict=True) if is_word(word.form)]
         return 100 * tags.count(self.language) / max(1, len(tags))
 
     def _draft(self, tree: Tree, guessed: list[str]) -> Draft:
@@ -90,8 +88,7 @@ class Romanised(Classifier):
 
     def fill(self, trees: Sequence[Tree], *, revise: bool = True) -> None:
         """In place. A language or a spelling that MISC has already is kept. Revising takes most of the time."""
-        for start in range(0, len(trees), _TREES_AT_ONCE):
-            chunk = trees[start : start + _TREES_AT_ONCE]
+        for chunk in chunked(trees, _TREES_AT_ONCE):
             drafts = [*map(self._draft, chunk, self.identify(chunk, revise=revise))]
             if self.reviser and revise:
                 self.reviser.revise(self._normaliser.slots(drafts), self.ranker)

@@ -29,7 +29,7 @@ class Normaliser:
         self.attraction_weights: list[float] = ranker.attraction_weights().tolist()
 
     def decode(self, typed: Sequence[str], languages: Sequence[str], given: Sequence[bool]) -> Draft:
-        """A word that is `given` stays."""
+        """The best spellings for one sentence. A word that is `given` keeps its own."""
         options = [[] if given[at] else options_at(self.proposer, typed, languages, at) for at in range(len(typed))]
         lattice = []
         for at, scores in enumerate(self.ranker.scores(options)):

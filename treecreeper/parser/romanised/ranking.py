@@ -100,6 +100,9 @@ def practice_slots(lists: Lists, posts: Sequence[Post], report: Report) -> list[
 class Ranker(nn.Module):
     """Its scores are corrections to the usual ones, so that few posts, or none, leave those as they are."""
 
+    mean: Tensor
+    spread: Tensor
+
     def __init__(self, usual_weights: Sequence[float]) -> None:
         super().__init__()
         self.usual_weights, count = usual_weights, len(usual_weights)
@@ -107,7 +110,8 @@ class Ranker(nn.Module):
         self.weights, self.attraction = nn.Parameter(torch.zeros(count)), nn.Parameter(torch.zeros(2))
         self.hidden = nn.Linear(count, _NETWORKS * _HIDDEN)
         self.output = nn.Parameter(torch.zeros(_NETWORKS, _HIDDEN))
-        self.mean, self.spread = nn.Buffer(torch.zeros(count)), nn.Buffer(torch.ones(count))
+        self.register_buffer("mean", torch.zeros(count))
+        self.register_buffer("spread", torch.ones(count))
 
     def attraction_weights(self) -> Tensor:
         return _USUAL_ATTRACTION + self.attraction
@@ -123,7 +127,7 @@ class Ranker(nn.Module):
     @torch.inference_mode()
     @hardware.threads(1)
     def scores(self, words: Sequence[list[Option]]) -> list[list[float]]:
-        """Without attraction."""
+        """The score of each word's options, leaving out how well they go with the neighbouring words."""
         signs, rows = [each.signs for word in words for each in word], [each.cues for word in words for each in word]
         found = iter(self(torch.tensor(signs), torch.tensor(rows)).mean(1).tolist() if signs else [])
         return [[*islice(found, len(word))] for word in words]

@@ -55,7 +55,8 @@ def _in_doubt(slots: Sequence[Slot], first: Ranker) -> Iterator[Slot]:
     """Those that `first` cannot settle, with their likely options alone."""
     for slot, scores in zip(slots, first.scores_in_place(slots), strict=True):
         best = heapq.nlargest(_IN_DOUBT, zip(scores, slot.options, strict=True))
-        if len(likely := [option for score, option in best if score > best[0][0] - _MARGIN]) > 1:
+        likely = [option for score, option in best if score > best[0][0] - _MARGIN]
+        if len(likely) > 1:
             yield slot._replace(options=likely)
 
 
@@ -78,12 +79,13 @@ class Reviser(nn.Module):
         """It practises on the doubts and mistakes of rankers that have not seen the words, as it will meet later."""
         doubtful: list[Slot] = []
         for done, (start, end) in enumerate(pairwise(len(slots) * part // _PARTS for part in range(_PARTS + 1)), 1):
-            (first := Ranker(USUAL_WEIGHTS)).fit(slots[:start] + slots[end:])
+            first = Ranker(USUAL_WEIGHTS)
+            first.fit(slots[:start] + slots[end:])
             doubtful += _in_doubt(slots[start:end], first)
             first.choose(slots[start:end])
             report(Progress("drafts", done, _PARTS))
         self.ranker.fit([*self._with_fluency(doubtful, report)], _CAUTION)
 
     def revise(self, slots: Sequence[Slot], first: Ranker) -> None:
-        """In the slots' sentences."""
+        """Choose again where `first` is unsure, and write the choices into the slots' sentences."""
         self.ranker.choose([*self._with_fluency([*_in_doubt(slots, first)])])

@@ -33,7 +33,9 @@ class Speller:
             letters[unit[0]] += count
         self.units = defaultdict[str, list[Unit]](list)
         for unit, count in counts.items():
-            self.units[unit[0]] += [unit] * (count >= _RAREST * letters[unit[0]])
+            common = self.units[unit[0]]
+            if count >= _RAREST * letters[unit[0]]:
+                common.append(unit)
         self._score = lru_cache(maxsize=300_000)(self._log_probability)
 
     def _log_probability(self, context: Context, unit: Unit) -> float:

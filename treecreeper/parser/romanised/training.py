@@ -10,7 +10,7 @@ from treecreeper.errors import UserError
 from treecreeper.parser.aids.classifiers import UNKNOWN
 from treecreeper.parser.aids.texts import read_sentences
 from treecreeper.parser.encoders.pretrained import Source
-from treecreeper.parser.optimization.loop import Course
+from treecreeper.parser.optimization.loop import Dataset
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.recipe import Schedule
 from treecreeper.parser.romanised.candidates import Lists
@@ -43,7 +43,8 @@ def train_romanised(
     """The first tagged file sets the language tags, and the others help. `pretrained` names a masked language model."""
     corpora, listed = [read_tagged(path) for path in tagged], sum(map(read_pairs, pairs), Pairs())
     tags = {word.misc_value(LANGUAGE) for tree in corpora[0] for word in tree.words} if corpora else {language}
-    if language not in (languages := sorted(filter(None, tags))):
+    languages = sorted(filter(None, tags))
+    if language not in languages:
         raise UserError(f"{tagged[0].name} tags no word as {language!r}. Its languages: {', '.join(languages)}.")
     for path, trees in zip(tagged, corpora, strict=True):
         if not any(word.misc_value(LANGUAGE) in languages for tree in trees for word in tree.words):
@@ -59,11 +60,12 @@ def train_romanised(
     model = Romanised(RomanisedCard(languages=languages, evidence=evidence))
     if corpora:
         main = _tagged(model, corpora[0])
-        others = [case for trees in corpora[1:] for case in model.cases(*_tagged(model, trees), auxiliary=True)]
-        model.fit("languages", Course(model.cases(*main), others), _SCHEDULE, seed, report)
+        others = [each for trees in corpora[1:] for each in model.examples(*_tagged(model, trees), auxiliary=True)]
+        model.fit("languages", Dataset(model.examples(*main), others), _SCHEDULE, seed, report)
         if reviser:
             reviser.probe.fit(*main, report)
-    model.ranker.fit(slots := practice_slots(Lists(evidence), evidence.posts, report))
+    slots = practice_slots(Lists(evidence), evidence.posts, report)
+    model.ranker.fit(slots)
     if reviser:
         reviser.fit(slots, report)
     model.reviser = reviser

@@ -15,7 +15,7 @@ _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))
 
 
 def standard(word: str) -> str:
-    """One way to write what looks the same."""
+    """In lower case and NFC, without joiners, so that words which look the same are equal."""
     return unicodedata.normalize("NFC", word.translate(_JOINERS)).lower() or word
 
 

@@ -58,7 +58,7 @@ class Detector(Classifier, ABC):
     def pieces(self, tree: Tree) -> list[str]: ...
 
     def further_answers(self, words: list[str], original: list[str]) -> list[int]:
-        """To its decisions after the first, for the pieces of a sentence and those of its original."""
+        """The right classes of its decisions after the first, given the pieces of a sentence and of its original."""
         return []
 
     def rate(self, trees: Sequence[Tree]) -> list[float]:

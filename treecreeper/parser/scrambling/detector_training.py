@@ -8,7 +8,7 @@ import torch
 
 from treecreeper.errors import UserError
 from treecreeper.parser.encoders.pretrained import Source
-from treecreeper.parser.optimization.loop import Course
+from treecreeper.parser.optimization.loop import Dataset
 from treecreeper.parser.progress import Report, ignore
 from treecreeper.parser.recipe import Schedule
 from treecreeper.parser.scrambling.detector import ConvolutionalDetector, Detector, DetectorCard, PretrainedDetector
@@ -36,9 +36,8 @@ def _readings(trees: Sequence[Tree]) -> dict[str, str]:
     """Words that occur once stay unknown, so that the network learns what to make of unknown words."""
     tagged = Counter((word.reading.lower(), word.upos) for tree in trees for word in tree.words)
     usual = {word: tag for (word, tag), count in reversed(tagged.most_common()) if count > 1}
-    return usual | {
-        word: f"{usual[word]}:{word}" for (word, _), count in tagged.most_common(_COMMON_WORDS) if count > 1
-    }
+    common = [word for (word, _), count in tagged.most_common(_COMMON_WORDS) if count > 1]
+    return usual | {word: f"{usual[word]}:{word}" for word in common}
 
 
 def _card(pairs: list[Pair], readings: dict[str, str]) -> DetectorCard:
@@ -55,8 +54,9 @@ def _evenly(pairs: list[Pair], words: int, seed: int) -> list[Pair]:
     for turn in range(max(map(len, groups))):
         for group in groups:
             if words > 0:
-                chosen.append(pair := group[turn % len(group)])
-                words -= 2 * len(pair[0].words)
+                variant, original = group[turn % len(group)]
+                chosen.append((variant, original))
+                words -= 2 * len(variant.words)
     return chosen
 
 
@@ -84,6 +84,6 @@ def train_detector(
     variants, originals = ([*map(detector.pieces, side)] for side in zip(*pairs, strict=True))
     rows = zip([0] * len(pairs) + [1] * len(pairs), originals + variants, originals * 2, strict=True)
     classes = [[answer, *detector.further_answers(words, original)] for answer, words, original in rows]
-    course = Course(detector.cases(originals + variants, classes))
-    detector.fit("detector", course, schedule, seed, report)
+    dataset = Dataset(detector.examples(originals + variants, classes))
+    detector.fit("detector", dataset, schedule, seed, report)
     return detector

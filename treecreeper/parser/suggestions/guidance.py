@@ -1,4 +1,4 @@
-"""What the model believes once a person has corrected part of a tree. It needs the stored doubt, and no torch."""
+"""What the model believes once a person has corrected part of a tree. It needs no torch."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -91,10 +91,8 @@ class Guide:
     @cached_property
     def _fit(self) -> NDArray[np.float32]:
         shares = self.doubt.tag_given_relation
-        fit: NDArray[np.float32] = (
-            shares / shares.max(axis=1, keepdims=True, initial=_FLOOR) + _FIT_FLOOR
-        ) ** _FIT_POWER
-        return fit
+        relative = shares / shares.max(axis=1, keepdims=True, initial=_FLOOR)
+        return np.asarray((relative + _FIT_FLOOR) ** _FIT_POWER)
 
     @cached_property
     def _likely_tags(self) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
@@ -106,9 +104,9 @@ class Guide:
     @cached_property
     def _label_weights(self) -> NDArray[np.float32]:
         """[words, heads, relations, tags], over the stored relations and the likely tags. Not normalised."""
-        doubt, (ids, shares) = self.doubt, self._likely_tags
-        fit = self._fit[doubt.relation_ids[..., None], ids[:, None, None]] if doubt.tag_names else 1
-        weights: NDArray[np.float32] = doubt.relations[..., None] * shares[:, None, None] * fit
+        probabilities, (ids, shares) = self.doubt, self._likely_tags
+        fit = self._fit[probabilities.relation_ids[..., None], ids[:, None, None]] if probabilities.tag_names else 1
+        weights: NDArray[np.float32] = probabilities.relations[..., None] * shares[:, None, None] * fit
         return weights
 
     def _tag_name(self, number: int, place: int) -> str:
@@ -117,34 +115,35 @@ class Guide:
 
     def best_labels(self, number: int, head: int) -> tuple[str, str]:
         """The likeliest relation and tag of a word under this head. A tag that a person has set stays."""
-        doubt, word = self.doubt, self.tree.words[number - 1]
-        ids, weights = doubt.relation_ids[number - 1, head], self._label_weights[number - 1, head]
+        probabilities, word = self.doubt, self.tree.words[number - 1]
+        ids, weights = probabilities.relation_ids[number - 1, head], self._label_weights[number - 1, head]
         if number in self.free["upos"] or word.upos == BLANK:
             weights, upos = weights.max(axis=1), self._tag_name(number, int(weights.max(axis=0).argmax()))
         else:
-            fit = self._fit[ids, doubt.tag_names.index(word.upos)] if word.upos in doubt.tag_names else 1
-            weights, upos = doubt.relations[number - 1, head] * fit, word.upos
-        return doubt.relation_names[ids[weights.argmax()]] if weights.any() else UNSPECIFIED_RELATION, upos
+            tags = probabilities.tag_names
+            fit = self._fit[ids, tags.index(word.upos)] if word.upos in tags else 1
+            weights, upos = probabilities.relations[number - 1, head] * fit, word.upos
+        return probabilities.relation_names[ids[weights.argmax()]] if weights.any() else UNSPECIFIED_RELATION, upos
 
     def _keeping(self, number: int) -> NDArray[np.bool_] | bool:
         """[heads, relations, tags]: the analyses that keep what is set of a word, unless all of it is."""
-        doubt, word, keeps = self.doubt, self.tree.words[number - 1], np.ones((1, 1, 1), np.bool_)
+        word, keeps = self.tree.words[number - 1], np.ones((1, 1, 1), np.bool_)
         kept = {c for c, free in self.free.items() if number not in free and getattr(word, c) not in (None, BLANK)}
         if len(kept) in (0, len(self.free)):
             return True
         if "head" in kept:
             keeps = keeps & (np.arange(len(self.arcs) + 1) == word.head)[:, None, None]
         if "deprel" in kept:
-            keeps = keeps & (np.array(doubt.relation_names)[doubt.relation_ids[number - 1]] == word.deprel)[..., None]
+            relations = np.array(self.doubt.relation_names)[self.doubt.relation_ids[number - 1]]
+            keeps = keeps & (relations == word.deprel)[..., None]
         if "upos" in kept:
-            keeps = keeps & [
-                self._tag_name(number, place) == word.upos for place in range(self._likely_tags[0].shape[1])
-            ]
+            places = range(self._likely_tags[0].shape[1])
+            keeps = keeps & [self._tag_name(number, place) == word.upos for place in places]
         return keeps
 
     def choices(self, most: int) -> list[list[Choice]]:
         """For each word its likeliest whole analyses, best first. Where part of it is set, those that keep it lead."""
-        weights, doubt = self.arcs[..., None, None] * self._label_weights, self.doubt
+        weights, probabilities = self.arcs[..., None, None] * self._label_weights, self.doubt
         for number, row in enumerate(weights, 1):
             if (keeps := self._keeping(number)) is not True:
                 row *= np.where(keeps, 1, _FLOOR**2)
@@ -152,10 +151,10 @@ class Guide:
         best = np.argsort(-flat)[:, :most]
         heads, relations, tags = np.unravel_index(best, weights.shape[1:])
         shares = flat[rows, best] / flat.sum(axis=1, keepdims=True).clip(_FLOOR**5)
-        columns = (each.tolist() for each in (heads, doubt.relation_ids[rows, heads, relations], tags, shares))
+        columns = (each.tolist() for each in (heads, probabilities.relation_ids[rows, heads, relations], tags, shares))
         return [
             [
-                Choice(number, head, doubt.relation_names[relation], self._tag_name(number, tag), share)
+                Choice(number, head, probabilities.relation_names[relation], self._tag_name(number, tag), share)
                 for head, relation, tag, share in zip(*row, strict=True)
                 if share
             ]
@@ -164,15 +163,15 @@ class Guide:
 
     def ranked_relations(self) -> list[list[str]]:
         """For each word the relations that it may have under its present head, likeliest first."""
-        doubt, heads = self.doubt, [word.head for word in self.tree.words]
+        probabilities, heads = self.doubt, [word.head for word in self.tree.words]
         # Past the stored few, the word's likely tags and its other heads give the order.
-        weights = doubt.tags @ doubt.tag_given_relation.T * _FLOOR**0.5
+        weights = probabilities.tags @ probabilities.tag_given_relation.T * _FLOOR**0.5
         present = np.arange(len(heads) + 1) == np.array([-1 if head is None else head for head in heads])[:, None]
-        by_head = np.where(present, 1, 0.01 * self.arcs + 0.001)[..., None] * doubt.relations
-        cells = np.arange(len(heads))[:, None, None] * weights.shape[1] + doubt.relation_ids
+        by_head = np.where(present, 1, 0.01 * self.arcs + 0.001)[..., None] * probabilities.relations
+        cells = np.arange(len(heads))[:, None, None] * weights.shape[1] + probabilities.relation_ids
         weights = weights + np.bincount(cells.ravel(), by_head.ravel(), weights.size).reshape(weights.shape)
         return [
-            list(dict.fromkeys(doubt.relation_names[i] for i in row if i or not head))
+            list(dict.fromkeys(probabilities.relation_names[i] for i in row if i or not head))
             for head, row in zip(heads, np.argsort(-weights)[:, :_RELATIONS_RANKED].tolist(), strict=True)
         ]
 

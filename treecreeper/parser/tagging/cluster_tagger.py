@@ -95,8 +95,9 @@ def fit_weights(
             for item, label in zip(items, labels, strict=True):
                 fitter.append([item], [label])
     with tempfile.TemporaryDirectory() as folder:
-        fitter.train(path := str(Path(folder) / "model"))
-        with (reader := pycrfsuite.Tagger()).open(path):
+        path, reader = str(Path(folder) / "model"), pycrfsuite.Tagger()
+        fitter.train(path)
+        with reader.open(path):
             fitted = reader.info()
     named, features = list(numbers), defaultdict[str, dict[str, float]](dict)
     for (number, tag), weight in fitted.state_features.items():

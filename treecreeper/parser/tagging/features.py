@@ -31,8 +31,11 @@ def _describe(piece: str, lexicon: Lexicon) -> _Type:
     own += [f"prefix={word[:size]}" for size in _AFFIXES if size < len(word)]
     own += [f"suffix={word[-size:]}" for size in _AFFIXES if size < len(word)]
     own += [f"cluster={cluster[:size]}" for size in _CLUSTER_PREFIXES if size <= len(cluster) + 1] or ["unclustered"]
-    own += ["hyphen"] * ("-" in word) + ["digit"] * any(map(str.isdigit, word))
-    joined = ["joined"] * (piece[0] != " ")
+    if "-" in word:
+        own.append("hyphen")
+    if any(map(str.isdigit, word)):
+        own.append("digit")
+    joined = [] if piece[0] == " " else ["joined"]
     seen = [f"word={word}", f"shape={shape}", *(f"cluster{size}={cluster[:size]}" for size in _NEIGHBOUR_PREFIXES)]
     return _Type(word, own + joined, [f"-1 {name}" for name in seen], [f"+1 {name}" for name in seen + joined])
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from treecreeper.parser.batching import batches
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders.encoder import Features
 from treecreeper.parser.encoders.lexicon import Lexicon
@@ -62,8 +61,5 @@ class NeuralTagger(nn.Module):
 
     @torch.inference_mode()
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        features, found = self.encoder.prepare(sentences), dict[int, list[int]]()
-        for batch in batches([len(sentence) for sentence in sentences], self.encoder.batch_budget):
-            paths = chains.viterbi(self([features[i] for i in batch]), self.transitions.float())
-            found.update(zip(batch, paths.tolist(), strict=True))
-        return [[self.tags[tag] for tag in found[index]] for index in range(len(sentences))]
+        paths = self.encoder.in_batches(sentences, lambda batch: chains.viterbi(self(batch), self.transitions.float()))
+        return [[self.tags[tag] for tag in path.tolist()] for path in paths]

@@ -9,7 +9,7 @@ import torch
 
 from treecreeper.parser.encoders.lexicon import Lexicon
 from treecreeper.parser.optimization.checkpoints import made_once
-from treecreeper.parser.optimization.loop import Course, Trainer
+from treecreeper.parser.optimization.loop import Dataset, Trainer
 from treecreeper.parser.progress import Progress
 from treecreeper.parser.recipe import ClusterTaggerSettings, NeuralTaggerSettings, TaggerSettings
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights, fit_weights
@@ -47,7 +47,7 @@ class TaggerTraining:
             tagger = self._fit(f"tagger without fold {fold + 1}", others) if others else self.tagger()
             return json.dumps(tagger.tag([sentence.pieces for sentence in self.sentences[fold::folds]])).encode()
 
-        path = self.trainer.workshop / f"tags of fold {fold + 1}.json"
+        path = self.trainer.checkpoints / f"tags of fold {fold + 1}.json"
         tags: list[list[str]] = json.loads(made_once(path, make, self.trainer.report))
         return tags
 
@@ -59,20 +59,17 @@ class TaggerTraining:
         tagger = NeuralTagger(settings, self.lexicon, self.tags)
         examples = tagger.examples(complete)
         main, others = ([each for each in examples if each.auxiliary == wanted] for wanted in (False, True))
-        self.trainer.fit(stage, tagger, tagger.loss, Course(main, others), settings.schedule, dict)
+        self.trainer.fit(stage, tagger, tagger.loss, Dataset(main, others), settings.schedule, dict)
         return tagger
 
     def _fit_clusters(self, stage: str, settings: ClusterTaggerSettings, sentences: Sequence[Tagged]) -> ClusterTagger:
         report, iterations = self.trainer.report, count(1)
 
-        def make() -> bytes:
-            weights = fit_weights(
-                settings,
-                self.lexicon,
-                sentences,
-                lambda: report(Progress(stage, next(iterations), settings.iterations)),
-            )
-            return weights.model_dump_json().encode()
+        def on_iteration() -> None:
+            report(Progress(stage, next(iterations), settings.iterations))
 
-        stored = made_once(self.trainer.workshop / f"{stage}.json", make, report)
+        def make() -> bytes:
+            return fit_weights(settings, self.lexicon, sentences, on_iteration).model_dump_json().encode()
+
+        stored = made_once(self.trainer.checkpoints / f"{stage}.json", make, report)
         return ClusterTagger(settings, self.lexicon, Weights.model_validate_json(stored))

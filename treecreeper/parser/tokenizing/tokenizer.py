@@ -48,10 +48,9 @@ def _crowded(text: str, chance: random.Random) -> str:
     """The text as a hasty writer would have it, with some of the spaces beside punctuation left out."""
     chunks = text.split(" ")
     for place, (left, right) in enumerate(pairwise(list(chunks))):
+        drops = _DROPPABLE.fullmatch(f"{left[-1:]} {right[:1]}") and chance.random() < _CROWDED_SHARE
         # An address would swallow what follows it.
-        if not (_DROPPABLE.fullmatch(f"{left[-1:]} {right[:1]}") and chance.random() < _CROWDED_SHARE) or any(
-            addresses(left)
-        ):
+        if not drops or any(addresses(left)):
             chunks[place] += " "
     return "".join(chunks)
 
@@ -102,7 +101,7 @@ class Tokenizer(nn.Module):
         labels = np.where(units.is_space, _NOT_CLASSIFIED, by_character[units.offsets])
         return [
             TokenizerExample(units.features[start:end], labels[start:end], auxiliary)
-            for start, end in zip(units.bounds, units.bounds[1:], strict=False)
+            for start, end in pairwise(units.bounds)
         ]
 
     @torch.inference_mode()
@@ -120,11 +119,10 @@ class Tokenizer(nn.Module):
         is_start = opens[edges[:-1]]
         starts, ends = edges[:-1][is_start], edges[1:][is_start]
         text = units.text
+        spans = zip(units.offsets[starts].tolist(), units.offsets[ends].tolist(), strict=True)
         words = [
-            Word(text[start:end], BLANK, BLANK, BLANK, BLANK, None, BLANK, BLANK, BLANK if spaced else NO_SPACE)
-            for start, end, spaced in zip(
-                units.offsets[starts].tolist(), units.offsets[ends].tolist(), units.is_space[ends].tolist(), strict=True
-            )
+            Word(text[start:end], misc=BLANK if spaced else NO_SPACE)
+            for (start, end), spaced in zip(spans, units.is_space[ends].tolist(), strict=True)
         ]
         firsts = np.searchsorted(starts, units.bounds).tolist()
         trees = [Tree(words[firsts[i] : firsts[i + 1]], [f"# text = {text}"]) for i, text in enumerate(texts)]

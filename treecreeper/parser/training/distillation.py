@@ -1,6 +1,5 @@
-"""A teacher labels raw posts, with its doubts, for a smaller model to learn from (Hinton et al. 2015)."""
+"""A teacher labels raw posts, with its probabilities, for a smaller model to learn from (Hinton et al. 2015)."""
 
-import hashlib
 import random
 import re
 from collections.abc import Sequence
@@ -8,11 +7,14 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
+from more_itertools import chunked
 
+from treecreeper.files import replacing
 from treecreeper.parser.encoders.encoder import pieces_of
 from treecreeper.parser.graph.prediction import WINDOW
 from treecreeper.parser.graph.targets import CHOICES, Targets, TargetWriter
 from treecreeper.parser.model import Model
+from treecreeper.parser.optimization.checkpoints import cache_key
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.vocabulary import Treebank, Vocabulary
@@ -46,67 +48,67 @@ def dress(posts: Sequence[str], gold: Sequence[Tree], seed: int) -> list[str]:
     dressed = []
     for post, has in zip(distinct, present, strict=True):
         add = {name for name, share in missing.items() if chance.random() < share and not has[name]}
-        parts = ["RT @USER1:"] * ("retweet" in add) + [post]
-        parts += [chance.choice(emoji)] if emoji and "emoji" in add else []
-        dressed.append(" ".join(parts + ["URL1"] * ("url" in add)))
+        opening = "RT @USER1: " if "retweet" in add else ""
+        picture = f" {chance.choice(emoji)}" if emoji and "emoji" in add else ""
+        link = " URL1" if "url" in add else ""
+        dressed.append(opening + post + picture + link)
     return dressed
 
 
-def _soften(targets: Targets, doubt: Probabilities, vocabulary: Vocabulary) -> None:
+def _soften(targets: Targets, probabilities: Probabilities, vocabulary: Vocabulary) -> None:
     """Replace the teacher's best heads, relations and tags by its best few, as far as the student knows them."""
     rows = np.arange(len(targets))[:, None]
 
     def translate(names: list[str], known: list[str]) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
         return np.array([known.index(name) if name in known else -1 for name in names])
 
-    heads = np.argsort(-doubt.arcs)[:, :CHOICES]
-    count, shares = heads.shape[1], doubt.arcs[rows, heads]
+    heads = np.argsort(-probabilities.arcs)[:, :CHOICES]
+    count, shares = heads.shape[1], probabilities.arcs[rows, heads]
     shares /= shares.sum(axis=1, keepdims=True)
-    relations = translate(doubt.relation_names, vocabulary.deprel).take(doubt.relation_ids[rows, heads], mode="clip")
+    known_relations = translate(probabilities.relation_names, vocabulary.deprel)
+    relations = known_relations.take(probabilities.relation_ids[rows, heads], mode="clip")
     targets["head"][:, :count], targets["head_weight"][:, :count] = heads, shares
     targets["deprel"][:, :count] = relations.clip(0)
-    targets["deprel_weight"][:, :count] = (
-        (shares * (heads > 0))[..., None] * doubt.relations[rows, heads] * (relations > 0)
-    )
-    if doubt.tag_names:
-        best = np.argsort(-doubt.tags)[:, :CHOICES]
-        tags = translate(doubt.tag_names, vocabulary.upos)[best]
+    # Roots, and relations that the student lacks, teach no relation.
+    teaches = (heads > 0)[..., None] & (relations > 0)
+    targets["deprel_weight"][:, :count] = np.where(teaches, shares[..., None] * probabilities.relations[rows, heads], 0)
+    if probabilities.tag_names:
+        best = np.argsort(-probabilities.tags)[:, :CHOICES]
+        tags = translate(probabilities.tag_names, vocabulary.upos)[best]
         targets["upos"][:, : best.shape[1]] = tags.clip(0)
-        targets["upos_weight"][:, : best.shape[1]] = doubt.tags[rows, best] * (tags >= 0)
+        targets["upos_weight"][:, : best.shape[1]] = probabilities.tags[rows, best] * (tags >= 0)
 
 
 def _label_shard(teacher: Model, student: Model, posts: Sequence[str], path: Path) -> None:
     trees = student.tokenize(posts)
-    doubts = teacher.predictor.fill(trees, single_root=student.card.single_root, doubts=True)
+    predicted = teacher.predictor.fill(trees, single_root=student.card.single_root, doubts=True)
     writer, treebank = TargetWriter(student.vocabulary), Treebank("teacher", trees)
     pieces, rows = [], [writer.certain(Tree([]), treebank)]
-    for tree, doubt in zip(trees, doubts, strict=True):
+    for tree, probabilities in zip(trees, predicted, strict=True):
         if len(tree.words) <= WINDOW:
             pieces.append("\t".join(pieces_of(tree)))
             rows.append(writer.certain(tree, treebank))
-            # A transition parser has no doubts, and teaches its best tree.
-            if doubt:
-                _soften(rows[-1], doubt, student.vocabulary)
-    with path.with_suffix(".part").open("wb") as file:
+            # A transition parser has no probabilities, and teaches its best tree.
+            if probabilities:
+                _soften(rows[-1], probabilities, student.vocabulary)
+    with replacing(path) as draft, draft.open("wb") as file:
         np.savez(file, pieces=np.frombuffer("\n".join(pieces).encode(), np.uint8), targets=np.concatenate(rows))
-    path.with_suffix(".part").replace(path)
 
 
 def label(
     teacher: Model, student: Model, posts: Sequence[str], cache: Path, report: Report
 ) -> list[tuple[list[str], Targets]]:
     """Each post's pieces and targets. Shards are kept in `cache`, so a run that starts again labels none twice."""
-    lessons = []
+    examples = []
     models = teacher.card.model_dump_json() + student.vocabulary.model_dump_json()
-    for start in range(0, len(posts), _SHARD):
-        report(Progress("teacher", start, len(posts)))
-        shard = posts[start : start + _SHARD]
-        key = hashlib.sha256("\n".join([models, *shard]).encode()).hexdigest()[:16]
-        if not (path := cache / f"labels-{key}.npz").exists():
+    for number, shard in enumerate(chunked(posts, _SHARD)):
+        report(Progress("teacher", number * _SHARD, len(posts)))
+        path = cache / f"labels-{cache_key(models, shard)}.npz"
+        if not path.exists():
             _label_shard(teacher, student, shard, path)
         with np.load(path) as stored:
             lines, targets = stored["pieces"].tobytes().decode().split("\n"), stored["targets"]
         sentences = [line.split("\t") for line in lines if line]
         ranges = pairwise(accumulate(map(len, sentences), initial=0))
-        lessons += [(pieces, targets[first:last]) for pieces, (first, last) in zip(sentences, ranges, strict=True)]
-    return lessons
+        examples += [(pieces, targets[first:last]) for pieces, (first, last) in zip(sentences, ranges, strict=True)]
+    return examples

@@ -1,6 +1,7 @@
 """The model that a training run begins with: its card, labels and lexicon, and the weights of a model to fine-tune."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import torch
 
@@ -49,28 +50,26 @@ def _inherit(model: Model, base: Model) -> None:
             grown[tuple(map(slice, trained[name].shape))] = trained[name]
 
 
-def _sources(plan: Plan, index: int) -> Iterator[Source]:
+def _sources(plan: Plan, bank: Treebank, role: Literal["main", "auxiliary"]) -> Iterator[Source]:
     """A treebank's real trees, and its synthetic ones."""
-    bank, role = plan.treebanks[index], "auxiliary" if index else "main"
     for synthetic, name in ((False, bank.name), (True, f"{bank.name}, scrambled")):
         if trees := [tree for tree in bank.trees if is_synthetic(tree) == synthetic]:
-            sizes = {
-                "trees": len(trees),
-                "words": Treebank(name, trees).words,
-                "orders": count_orders(trees, plan.clauses),
-            }
-            yield Source.model_validate(sizes | {"name": name, "role": "synthetic" if synthetic else role})
+            words, orders = Treebank(name, trees).words, count_orders(trees, plan.clauses)
+            yield Source(
+                name=name, role="synthetic" if synthetic else role, trees=len(trees), words=words, orders=orders
+            )
 
 
 def _card(plan: Plan, teacher: Model | None) -> Card:
     base = read_card(plan.base) if plan.base else None
+    main, *others = plan.treebanks
     card = Card(
         recipe=base.recipe if base else plan.recipe,
         language=plan.language,
         single_root=plan.single_root,
         seed=plan.seed,
         members=plan.members,
-        data=[source for index in range(len(plan.treebanks)) for source in _sources(plan, index)],
+        data=[*_sources(plan, main, "main"), *(each for bank in others for each in _sources(plan, bank, "auxiliary"))],
         base=base,
         teacher=teacher.card if teacher else None,
     )

@@ -52,7 +52,10 @@ class Plan:
 
     @property
     def distils_transitions(self) -> bool:
-        return distils_transitions(self.recipe, self.teacher)
+        """Whether teacher and student are both stack LSTMs. The teacher then teaches on the gold trees too."""
+        if not self.teacher or not isinstance(self.recipe.transitions, TransitionSettings):
+            return False
+        return isinstance(read_card(self.teacher).recipe.transitions, TransitionSettings)
 
     @property
     def partner(self) -> Path | None:
@@ -64,17 +67,15 @@ class Plan:
         lines = [
             f"Training on {bank.name}: {len(bank.trees):,} trees, {bank.words:,} words." for bank in self.treebanks
         ]
-        lines += [f"The teacher labels {len(self.unlabelled):,} posts."] if self.unlabelled else []
-        lines += ["Scrambled variants of the trees are added."] * self.scramble
-        lines += [f"The ensemble has {self.members} members."] if self.members > 1 else []
-        return lines + ([f"Scoring on {self.dev.name}: {len(self.dev.trees):,} trees."] if self.dev else [])
-
-
-def distils_transitions(recipe: Recipe, teacher: Path | None) -> bool:
-    """Whether teacher and student are both stack LSTMs. The teacher then teaches on the gold trees too."""
-    return teacher is not None and all(
-        isinstance(each.transitions, TransitionSettings) for each in (recipe, read_card(teacher).recipe)
-    )
+        if self.unlabelled:
+            lines.append(f"The teacher labels {len(self.unlabelled):,} posts.")
+        if self.scramble:
+            lines.append("Scrambled variants of the trees are added.")
+        if self.members > 1:
+            lines.append(f"The ensemble has {self.members} members.")
+        if self.dev:
+            lines.append(f"Scoring on {self.dev.name}: {len(self.dev.trees):,} trees.")
+        return lines
 
 
 def _check_options(plan: Plan) -> None:
@@ -108,22 +109,22 @@ def _check_options(plan: Plan) -> None:
 
 def _pipeline_notes(plan: Plan, treebanks: Sequence[Treebank]) -> list[str]:
     """A separate tagger and a transition parser learn from whole trees only."""
-    trees, notes = [tree for treebank in treebanks for tree in treebank.trees], []
-    if plan.recipe.tagger and plan.base:
+    trees = [tree for treebank in treebanks for tree in treebank.trees]
+    recipe, notes = plan.recipe, []
+    if recipe.tagger and plan.base:
         notes.append("The model's separate tagger is not fine-tuned. To improve its tags, train a new model.")
-    elif plan.recipe.tagger:
+    elif recipe.tagger:
         if all(any(word.upos == BLANK for word in tree.words) for tree in trees):
-            raise UserError(
-                f"No tree has a UPOS on every word, so the recipe {plan.recipe.name} has no tagger to learn."
-            )
-        if plan.recipe.tagger.kind == "clusters" and not plan.clusters and not plan.distils_transitions:
+            raise UserError(f"No tree has a UPOS on every word, so the recipe {recipe.name} has no tagger to learn.")
+        if recipe.tagger.kind == "clusters" and not plan.clusters and not plan.distils_transitions:
             notes.append("Without a file of Brown clusters, the tagger is weaker on words that it has not seen.")
-    if plan.recipe.transitions and not plan.distils_transitions:
+    if recipe.transitions and not plan.distils_transitions:
         if (partial := sum(not tree.is_complete for tree in trees)) == len(trees):
             raise UserError(
                 "No tree has a head and a relation on every word, and a transition parser needs such trees."
             )
-        notes += [f"{partial} trees are partly annotated, and do not teach the parser."] * bool(partial)
+        if partial:
+            notes.append(f"{partial} trees are partly annotated, and do not teach the parser.")
     return notes
 
 
@@ -135,13 +136,12 @@ def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     held_out = {copy_key(tree.text) for tree in plan.dev.trees} if plan.dev else set()
     notes, treebanks = [], []
     for treebank in plan.treebanks:
-        kept = Treebank(
-            treebank.name, [tree for tree in treebank.trees if copy_key(original_text(tree)) not in held_out]
-        )
+        trees = [tree for tree in treebank.trees if copy_key(original_text(tree)) not in held_out]
+        kept = Treebank(treebank.name, trees)
         if copies := len(treebank.trees) - len(kept.trees):
             notes.append(f"{treebank.name}: {copies} trees are copies of dev tweets and are left out.")
         if not kept.trees:
-            raise UserError(f"{treebank.name} has no trees{' that are not in the dev data' * bool(copies)}.")
+            raise UserError(f"{treebank.name} has no trees{' that are not in the dev data' if copies else ''}.")
         treebanks.append(kept)
         notes += _column_notes(kept)
     unlabelled = [post for post in plan.unlabelled if copy_key(post) not in held_out]

@@ -16,8 +16,8 @@ from treecreeper.parser.graph.network import Network
 from treecreeper.parser.graph.prediction import WINDOW, Predictor
 from treecreeper.parser.graph.targets import Example, Targets, TargetWriter
 from treecreeper.parser.model import Model
-from treecreeper.parser.optimization.checkpoints import digest
-from treecreeper.parser.optimization.loop import Course, Trainer
+from treecreeper.parser.optimization.checkpoints import cache_key
+from treecreeper.parser.optimization.loop import Dataset, Trainer
 from treecreeper.parser.progress import Report, ignore
 from treecreeper.parser.recipe import NeuralTaggerSettings, Schedule, TransitionSettings
 from treecreeper.parser.tagging.sentences import tagged_sentences
@@ -28,7 +28,7 @@ from treecreeper.parser.training.initial_model import initial_model
 from treecreeper.parser.training.plan import Plan, check_data
 from treecreeper.parser.transitions import datasets
 from treecreeper.parser.transitions.ensemble import Ensemble
-from treecreeper.parser.transitions.examples import Lesson
+from treecreeper.parser.transitions.examples import TransitionExample
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud import conllu
 from treecreeper.ud.scoring.scores import score
@@ -69,7 +69,7 @@ class Run:
         self.model = initial_model(self.plan, self.teacher)
         self.recipe, self.dev = self.model.card.recipe, self.plan.dev.trees if self.plan.dev else []
         trees = ("".join(map(conllu.write, treebank.trees)) for treebank in self.plan.treebanks)
-        self._origin = digest(plan.seed, plan.base and plan.base / WEIGHTS, *trees)
+        self._origin = cache_key(plan.seed, plan.base and plan.base / WEIGHTS, *trees)
 
     def finish(self) -> Model:
         self.fit_tokenizer()
@@ -88,24 +88,25 @@ class Run:
         return self.model
 
     def _trainer(self, *dependencies: object) -> Trainer:
-        return Trainer(self.cache / digest(self._origin, *dependencies), self.plan.seed, self.report)
+        return Trainer(self.cache / cache_key(self._origin, *dependencies), self.plan.seed, self.report)
 
     def _schedule(self, usual: Schedule) -> Schedule:
         return self.recipe.fine_tuning if self.plan.base else usual
 
     def fit_tokenizer(self) -> None:
-        tokenizer, dev, (main, *others) = self.model.tokenizer, self.dev, self.plan.treebanks
+        tokenizer, dev = self.model.tokenizer, self.dev
+        main, *others = self.plan.treebanks
 
         def measure() -> dict[str, float | None]:
             return {"tokens": score(dev, evaluation.own_tokens(self.model, dev)).counts["tokens"].f1} if dev else {}
 
-        course = Course(
+        dataset = Dataset(
             tokenizer.examples(main.trees, auxiliary=False),
             [example for other in others for example in tokenizer.examples(other.trees, auxiliary=True)],
         )
         schedule = self._schedule(self.recipe.tokenizer_schedule)
         trainer = self._trainer(self.recipe.tokenizer, schedule)
-        trainer.fit("tokenizer", tokenizer, tokenizer.loss, course, schedule, measure)
+        trainer.fit("tokenizer", tokenizer, tokenizer.loss, dataset, schedule, measure)
 
     @cached_property
     def _tagging(self) -> TaggerTraining | None:
@@ -137,13 +138,13 @@ class Run:
         return settings.explored_paths if self.plan.explore and isinstance(settings, TransitionSettings) else 0
 
     @cached_property
-    def _teaching(self) -> str:
+    def _teacher_key(self) -> str:
         """What the teacher's answers depend on. Students of any alpha and schedule share them."""
         plan, teacher = self.plan, self.plan.teacher and self.plan.teacher / WEIGHTS
         networks = self.recipe.model_dump(include={"tokenizer", "tokenizer_schedule", "tagger", "encoder", "heads"})
         transitions = self.recipe.transitions and self.recipe.transitions.model_dump(exclude={"explored_paths"})
         inputs = (networks, transitions, self.model.lexicon.fingerprint, plan.language, plan.xpos, plan.single_root)
-        return digest(*inputs, teacher, list(plan.unlabelled), self._explored_paths)
+        return cache_key(*inputs, teacher, list(plan.unlabelled), self._explored_paths)
 
     def _posts(self) -> list[str]:
         return distillation.dress(self.plan.unlabelled, self.plan.treebanks[0].trees, self.plan.seed)
@@ -157,33 +158,33 @@ class Run:
         found = evaluation.from_gold_tokens(self.model, self.dev, member).percentages()
         return {metric: found[metric] for metric in ("upos", "uas", "las")}
 
-    def _gold_course(self, model: Model, tags: list[Tags | None]) -> Course[Example]:
+    def _gold_dataset(self, model: Model, tags: list[Tags | None]) -> Dataset[Example]:
         main, *others = map(partial(_gold_examples, model), self.plan.treebanks, tags)
-        return Course(main, [replace(example, auxiliary=True) for other in others for example in other])
+        return Dataset(main, [replace(example, auxiliary=True) for other in others for example in other])
 
     def _fit_graph_parser(self, network: Network) -> None:
         model = self.model
-        course = self._gold_course(model, self._automatic_tags())
+        dataset = self._gold_dataset(model, self._automatic_tags())
         if self.teacher:
             posts = self._posts()
-            lessons = distillation.label(self.teacher, model, posts, self.cache, self.report)
-            course.distilled = _examples(model, lessons)
-            self._record_posts(len(posts), sum(example.words for example in course.distilled))
+            labelled = distillation.label(self.teacher, model, posts, self.cache, self.report)
+            dataset.distilled = _examples(model, labelled)
+            self._record_posts(len(posts), sum(example.words for example in dataset.distilled))
             self.teacher = None
         schedule = self._schedule(self.recipe.schedule)
-        trainer = self._trainer(self._teaching, schedule)
-        trainer.fit("parser", network, network.loss, course, schedule, self._measure_parser)
+        trainer = self._trainer(self._teacher_key, schedule)
+        trainer.fit("parser", network, network.loss, dataset, schedule, self._measure_parser)
 
     def _fit_partner(self) -> None:
         if (partner := self.model.partner) and (settings := self.recipe.partner):
             network = partner.network
             assert isinstance(network, Network)
-            course = self._gold_course(partner, [None] * len(self.plan.treebanks))
+            dataset = self._gold_dataset(partner, [None] * len(self.plan.treebanks))
             trainer = self._trainer(settings, self.plan.partner and self.plan.partner / WEIGHTS)
-            trainer.fit("partner", network, network.loss, course, settings.schedule, dict)
+            trainer.fit("partner", network, network.loss, dataset, settings.schedule, dict)
 
     def _settle_on_dev(self) -> None:
-        """On every other tree, so that the rest can show how good the choices are."""
+        """Keep or drop the partner and fit the temperatures, on half of dev so that the rest can test them."""
         model, half = self.model, Treebank("dev", self.dev[::2])
         if partner := model.partner:
             together = evaluation.las(model, half.trees)
@@ -195,7 +196,7 @@ class Run:
         model.card.temperatures = fit_temperatures(model.predictor, half)
 
     @cached_property
-    def _transition_course(self) -> Course[Lesson]:
+    def _transition_dataset(self) -> Dataset[TransitionExample]:
         model, plan, teacher = self.model, self.plan, self.teacher
         assert isinstance(model.network, Ensemble)
         assert self.recipe.transitions
@@ -210,44 +211,43 @@ class Run:
             sentences += [datasets.Sentence(tree, tags, "distilled") for tree, tags in tagged]
         if teacher and plan.distils_transitions:
             assert isinstance(teacher.network, Ensemble)
-            paths, trainer = self._explored_paths, self._trainer(self._teaching)
+            paths, trainer = self._explored_paths, self._trainer(self._teacher_key)
             distilling = datasets.Distillation(teacher.network, model.vocabulary.deprel, plan.alpha, paths, trainer)
-            return distilling.course(model.network.encoder, sentences)
+            return distilling.dataset(model.network.encoder, sentences)
         if teacher:
             teacher.predictor.fill(posts, single_root=plan.single_root)
-        return datasets.from_oracle(
-            model.network.encoder, sentences, model.vocabulary.arc_labels, eager=self.recipe.is_pseudo_projective
-        )
+        eager = self.recipe.is_pseudo_projective
+        return datasets.from_oracle(model.network.encoder, sentences, model.vocabulary.arc_labels, eager=eager)
 
     def fit_member(self, number: int) -> None:
         """A member has initial weights of its own, and a seed of its own for the order of the data and for dropout."""
         assert isinstance(self.model.network, Ensemble)
-        member, course = self.model.network.members[number - 1], self._transition_course
+        member, dataset = self.model.network.members[number - 1], self._transition_dataset
         taught = self.recipe.distillation if self.plan.distils_transitions else None
         schedule = self._schedule(taught or self.recipe.schedule)
-        trainer = self._trainer(self._teaching, schedule, float(self.plan.alpha))
+        trainer = self._trainer(self._teacher_key, schedule, float(self.plan.alpha))
         trainer = replace(trainer, seed=self.plan.seed + number - 1)
         stage = f"parser {number}" if self.plan.members > 1 else "parser"
-        trainer.fit(stage, member, member.loss, course, schedule, partial(self._measure_parser, number))
+        trainer.fit(stage, member, member.loss, dataset, schedule, partial(self._measure_parser, number))
 
 
 def _gold_examples(model: Model, treebank: Treebank, tags: Tags | None) -> list[Example]:
     writer, trees = TargetWriter(model.vocabulary), treebank.trees
     short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
-    lessons = [(pieces_of(trees[index]), writer.certain(trees[index], treebank)) for index in short]
-    return _examples(model, lessons, tags and [tags[index] for index in short])
+    labelled = [(pieces_of(trees[index]), writer.certain(trees[index], treebank)) for index in short]
+    return _examples(model, labelled, tags and [tags[index] for index in short])
 
 
-def _examples(model: Model, lessons: Sequence[tuple[list[str], Targets]], tags: Tags | None = None) -> list[Example]:
-    if not lessons:
+def _examples(model: Model, labelled: Sequence[tuple[list[str], Targets]], tags: Tags | None = None) -> list[Example]:
+    if not labelled:
         return []
     chance, encoder = random.Random(model.card.seed), model.network.encoder
     sentences = [
         [" " + piece.lstrip(" ") for piece in pieces] if chance.random() < _RESPACED_SHARE else pieces
-        for pieces, _ in lessons
+        for pieces, _ in labelled
     ]
     prepared = encoder.prepare(sentences, tags) if isinstance(encoder, CharacterEncoder) else encoder.prepare(sentences)
     return [
         Example(features, targets, encoder.size(features))
-        for features, (_, targets) in zip(prepared, lessons, strict=True)
+        for features, (_, targets) in zip(prepared, labelled, strict=True)
     ]

@@ -30,7 +30,9 @@ def oracle(heads: Sequence[int], relations: Sequence[int]) -> list[int] | None:
     while len(stack) > 1 or front <= len(heads):
         top = stack[-1]
         if top and not missing[top] and (head := heads[top - 1]) in (front, stack[-2]):
-            actions.append(2 * relations[top - 1] + (head != front) if head else ROOT)
+            left_arc = 2 * relations[top - 1]
+            arc = left_arc if head == front else left_arc + 1
+            actions.append(arc if head else ROOT)
             missing[head] -= 1
             stack.pop()
         elif front <= len(heads):

@@ -1,4 +1,4 @@
-"""Turns trees and posts into a transition parser's course: the oracle's actions, or an ensemble's opinions."""
+"""Turns trees and posts into a transition parser's dataset: the oracle's actions, or an ensemble's opinions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders.encoder import Features, pieces_of
-from treecreeper.parser.optimization.loop import Course, Trainer
+from treecreeper.parser.optimization.loop import Dataset, Trainer
 from treecreeper.parser.transitions import arc_eager, arc_hybrid, teaching
 from treecreeper.parser.transitions.ensemble import Ensemble
-from treecreeper.parser.transitions.examples import Derivation, Lesson, gold_actions
+from treecreeper.parser.transitions.examples import Derivation, TransitionExample, gold_actions
 from treecreeper.parser.transitions.pseudo_projective import encode
 from treecreeper.ud.tree import Tree
 
@@ -26,24 +26,24 @@ def _prepare(encoder: CharacterEncoder, sentences: Sequence[Sentence]) -> list[F
     return encoder.prepare([pieces_of(each.tree) for each in sentences], [each.tags for each in sentences])
 
 
-def _course(
+def _dataset(
     encoder: CharacterEncoder, sentences: Sequence[Sentence], paths: dict[int, list[Derivation]]
-) -> Course[Lesson]:
+) -> Dataset[TransitionExample]:
     by_role = defaultdict(list)
     for index, (sentence, features) in enumerate(zip(sentences, _prepare(encoder, sentences), strict=True)):
         if index in paths:
-            lesson = Lesson(features, paths[index], encoder.size(features), sentence.role == "auxiliary")
-            by_role[sentence.role].append(lesson)
-    return Course(by_role["main"], by_role["auxiliary"], by_role["distilled"])
+            example = TransitionExample(features, paths[index], encoder.size(features), sentence.role == "auxiliary")
+            by_role[sentence.role].append(example)
+    return Dataset(by_role["main"], by_role["auxiliary"], by_role["distilled"])
 
 
 def from_oracle(
     encoder: CharacterEncoder, sentences: Sequence[Sentence], relations: Sequence[str], *, eager: bool = False
-) -> Course[Lesson]:
+) -> Dataset[TransitionExample]:
     """`eager` is for the arc-eager system, whose labels record the arcs that were lifted."""
     system = arc_eager if eager else arc_hybrid
     paths = (gold_actions(encode(each.tree) if eager else each.tree, relations, system.oracle) for each in sentences)
-    return _course(encoder, sentences, {i: [Derivation.certain(path)] for i, path in enumerate(paths) if path})
+    return _dataset(encoder, sentences, {i: [Derivation.certain(path)] for i, path in enumerate(paths) if path})
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Distillation:
     explored_paths: int
     trainer: Trainer
 
-    def course(self, encoder: CharacterEncoder, sentences: Sequence[Sentence]) -> Course[Lesson]:
+    def dataset(self, encoder: CharacterEncoder, sentences: Sequence[Sentence]) -> Dataset[TransitionExample]:
         owners, questions = list[int](), list[teaching.Question]()
         prepared = _prepare(self.teacher.encoder, sentences)
         for index, (sentence, features) in enumerate(zip(sentences, prepared, strict=True)):
@@ -68,4 +68,4 @@ class Distillation:
         paths = defaultdict(list)
         for owner, answer in zip(owners, answers, strict=True):
             paths[owner].append(answer.interpolated(self.alpha))
-        return _course(encoder, sentences, paths)
+        return _dataset(encoder, sentences, paths)

@@ -38,7 +38,7 @@ class Derivation(NamedTuple):
 
 
 @dataclass(slots=True)
-class Lesson:
+class TransitionExample:
     features: Features
     derivations: Sequence[Derivation]
     size: int
@@ -54,7 +54,7 @@ class Lesson:
 
 
 class Paths(NamedTuple):
-    """A derivation for each lesson of a batch."""
+    """A derivation for each example of a batch."""
 
     derivations: list[Derivation]
     # [steps, sentences], and the places of that grid that are steps of a derivation.
@@ -62,9 +62,9 @@ class Paths(NamedTuple):
     places: Indices
 
     @classmethod
-    def draw(cls, batch: Sequence[Lesson], idle: int) -> "Paths":
+    def draw(cls, batch: Sequence[TransitionExample], idle: int) -> "Paths":
         """`idle` is the action of a sentence that is finished."""
-        derivations = [lesson.draw() for lesson in batch]
+        derivations = [example.draw() for example in batch]
         counts = [len(derivation.actions) for derivation in derivations]
         places = np.concatenate([np.arange(count) * len(batch) + column for column, count in enumerate(counts)])
         actions = np.full((max(counts), len(batch)), idle)

@@ -13,7 +13,7 @@ from treecreeper.parser.encoders.encoder import Features
 from treecreeper.parser.graph.heads import IMPOSSIBLE
 from treecreeper.parser.recipe import ArcEagerSettings
 from treecreeper.parser.transitions.arc_eager import FEATURES, SHIFT, Configurations, action_count
-from treecreeper.parser.transitions.examples import Lesson, Paths
+from treecreeper.parser.transitions.examples import Paths, TransitionExample
 
 
 class FeatureParser(nn.Module):
@@ -39,14 +39,14 @@ class FeatureParser(nn.Module):
         logits: Tensor = self.output(self.dropout(chosen.view(*rows.shape, -1).sum(1).relu())).float()
         return logits + torch.from_numpy(~allowed * np.float32(IMPOSSIBLE)).to(logits.device)
 
-    def loss(self, batch: list[Lesson]) -> Tensor:
-        paths, state = Paths.draw(batch, SHIFT), Configurations([lesson.words for lesson in batch], self.relations)
+    def loss(self, batch: list[TransitionExample]) -> Tensor:
+        paths, state = Paths.draw(batch, SHIFT), Configurations([example.words for example in batch], self.relations)
         features, allowed = [], []
         for actions in paths.actions:
             features.append(state.features())
             allowed.append(state.allowed())
             state.apply(actions)
-        parts = self.read([lesson.features for lesson in batch], [lesson.auxiliary for lesson in batch])
+        parts = self.read([example.features for example in batch], [example.auxiliary for example in batch])
         at = padded(paths.places)
         return paths.loss(self.decide(parts, at % len(batch), np.vstack(features)[at], np.vstack(allowed)[at]))
 
@@ -58,11 +58,11 @@ class FeatureWalk:
         self, parsers: Sequence[FeatureParser], batch: Sequence[Features], auxiliary: Sequence[bool], single_root: bool
     ) -> None:
         self.state = Configurations([*map(len, batch)], parsers[0].relations, single_root=single_root)
-        self.readings = [(parser, parser.read(batch, auxiliary)) for parser in parsers]
+        self.word_parts = [(parser, parser.read(batch, auxiliary)) for parser in parsers]
 
     def logits(self) -> list[Tensor]:
         seen = self.state.rows, self.state.features(), self.state.allowed()
-        return [parser.decide(parts, *seen) for parser, parts in self.readings]
+        return [parser.decide(parts, *seen) for parser, parts in self.word_parts]
 
     def take(self, actions: Indices) -> None:
         self.state.apply(actions)

@@ -11,9 +11,8 @@ from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.transitions.ensemble import Ensemble, likeliest
 from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.pseudo_projective import recover
+from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION
 from treecreeper.ud.tree import BLANK, Tree, Word
-
-_UNKNOWN_RELATION = "dep"
 
 
 def fill_tags(trees: Sequence[Tree], tagging: Tagging) -> None:
@@ -33,7 +32,7 @@ class TransitionPredictor:
         return TransitionPredictor(Ensemble([self.ensemble.members[number - 1]]), self.tagging, self.relations)
 
     def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Probabilities | None]:
-        """Annotate the trees in place, around the cells that they have. A greedy parser has no doubts to give."""
+        """Annotate the trees in place, around the cells that they have. A greedy parser has no probabilities."""
         if not trees:
             return []
         fill_tags(trees, self.tagging)
@@ -57,4 +56,4 @@ class TransitionPredictor:
         for word, head, relation, label in zip(words, heads, relations, labels, strict=True):
             word.head = head
             if word.deprel == BLANK:
-                word.deprel = (label if relation else _UNKNOWN_RELATION) if head else self.relations[0]
+                word.deprel = (label if relation else UNSPECIFIED_RELATION) if head else self.relations[0]

@@ -1,6 +1,6 @@
 """The stack-LSTM parser (Dyer et al. 2015; Ballesteros et al. 2015), batched across sentences.
 
-Parsing goes step by step (`Reading`). Where the actions are known, as in training, vectors that do not depend on
+Parsing goes step by step (`ParserState`). Where the actions are known, as in training, vectors that do not depend on
 each other are computed together, level by level (`forward`). Both give the same scores.
 """
 
@@ -17,7 +17,7 @@ from treecreeper.parser.encoders.encoder import Features
 from treecreeper.parser.graph.heads import IMPOSSIBLE
 from treecreeper.parser.recipe import TransitionSettings
 from treecreeper.parser.transitions.arc_hybrid import SHIFT, Configurations, action_count
-from treecreeper.parser.transitions.examples import Lesson, Paths
+from treecreeper.parser.transitions.examples import Paths, TransitionExample
 from treecreeper.parser.transitions.wiring import Step, View, Wiring
 
 # The hidden state and the cell of each layer of an LSTM, from the bottom up.
@@ -89,10 +89,8 @@ class StackLSTM(nn.Module):
         wiring = Wiring(Configurations([len(features) for features in batch], self.relations))
         walk = [(wiring.configurations.allowed(), wiring.view(), wiring.apply(row)) for row in actions]
         allowed, views, taken = zip(*walk, strict=True)
-        view, steps = (
-            View(*(np.ravel(part)[at] for part in zip(*views, strict=True))),
-            Step(*map(np.stack, zip(*taken, strict=True))),
-        )
+        view = View(*(np.ravel(part)[at] for part in zip(*views, strict=True)))
+        steps = Step(*map(np.stack, zip(*taken, strict=True)))
         words, buffer = self.read(batch, auxiliary)
         items, item_rows = self._all_items(words, steps)
         stack, node_rows = self._all_nodes(items, item_rows, steps)
@@ -130,13 +128,13 @@ class StackLSTM(nn.Module):
             outputs.append(memory[_TOP_OUTPUT])
         return torch.cat(outputs), rows
 
-    def loss(self, batch: list[Lesson]) -> Tensor:
+    def loss(self, batch: list[TransitionExample]) -> Tensor:
         paths = Paths.draw(batch, SHIFT)
-        features, auxiliary = [lesson.features for lesson in batch], [lesson.auxiliary for lesson in batch]
+        features, auxiliary = [example.features for example in batch], [example.auxiliary for example in batch]
         return paths.loss(self(features, auxiliary, paths.actions, padded(paths.places)))
 
 
-class Reading:
+class ParserState:
     """One parser's vectors for one batch, while it is parsed."""
 
     def __init__(self, parser: StackLSTM, batch: Sequence[Features], auxiliary: Sequence[bool], steps: int) -> None:
@@ -181,16 +179,16 @@ class StackWalk:
     ) -> None:
         self.state = Configurations([*map(len, batch)], parsers[0].relations, single_root=single_root)
         self.wiring = Wiring(self.state)
-        self.readings = [Reading(parser, batch, auxiliary, self.state.steps) for parser in parsers]
+        self.parser_states = [ParserState(parser, batch, auxiliary, self.state.steps) for parser in parsers]
 
     def logits(self) -> list[Tensor]:
         view, allowed = self.wiring.view(), self.state.allowed()
-        return [reading.logits(view, allowed) for reading in self.readings]
+        return [parser_state.logits(view, allowed) for parser_state in self.parser_states]
 
     def take(self, actions: Indices) -> None:
         step = self.wiring.apply(actions)
-        for reading in self.readings:
-            reading.follow(step)
+        for parser_state in self.parser_states:
+            parser_state.follow(step)
 
 
 def _with_room(rows: Tensor, room: int) -> Tensor:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from more_itertools import chunked
 from safetensors.numpy import load, save
 
 from treecreeper.parser.batching import Indices
@@ -59,12 +60,12 @@ def answer_batch(teacher: Ensemble, batch: Sequence[Question], chance: np.random
 
 
 def answer(teacher: Ensemble, questions: Sequence[Question], trainer: Trainer, *, explore: bool) -> list[Derivation]:
-    """Shards are kept in the trainer's workshop, so a run that starts again asks nothing twice."""
+    """Shards are kept with the trainer's checkpoints, so a run that starts again asks nothing twice."""
     # Sorted, so that a shard holds few sizes and so large batches.
     order = sorted(range(len(questions)), key=lambda index: len(questions[index].features))
     found = dict[int, Derivation]()
-    for start in range(0, len(order), _SHARD):
-        indices = order[start : start + _SHARD]
+    for indices in chunked(order, _SHARD):
+        start = len(found)
         shard = [questions[index] for index in indices]
 
         def make(shard: list[Question] = shard, start: int = start) -> bytes:
@@ -76,7 +77,7 @@ def answer(teacher: Ensemble, questions: Sequence[Question], trainer: Trainer, *
             columns = zip(*(answers[i] for i in range(len(shard))), strict=True)
             return save(dict(zip(Derivation._fields, map(np.concatenate, columns), strict=True)))
 
-        stored = load(made_once(trainer.workshop / f"answers from {start}.safetensors", make, trainer.report))
+        stored = load(made_once(trainer.checkpoints / f"answers from {start}.safetensors", make, trainer.report))
         ranges = pairwise(accumulate((STEPS_PER_WORD * len(question.features) for question in shard), initial=0))
         for index, (first, last) in zip(indices, ranges, strict=True):
             found[index] = Derivation(*(stored[name][first:last] for name in Derivation._fields))

@@ -36,7 +36,7 @@ class Statistics:
 
     def shares(self) -> dict[str, tuple[float, float]]:
         """For each row and the total, the syntactic and the non-syntactic tokens as percentages of all words."""
-        names = [*ROWS.values(), *[_OVERRIDDEN] * bool(self.tokens[_OVERRIDDEN, True])]
+        names = [*ROWS.values(), _OVERRIDDEN] if self.tokens[_OVERRIDDEN, True] else [*ROWS.values()]
         counts = {name: (self.tokens[name, False], self.tokens[name, True]) for name in names}
         counts["total"] = sum(pair[0] for pair in counts.values()), sum(pair[1] for pair in counts.values())
         scale = 100 / max(1, self.words)

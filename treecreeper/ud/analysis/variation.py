@@ -18,16 +18,14 @@ class Variant(NamedTuple):
     message: str
 
 
-def _readings(tree: Tree) -> Iterator[tuple[int, tuple[str, ...], tuple[str, str, int | None]]]:
+def _generalised(form: str) -> str:
+    kind = kind_of_form(form)
+    return form.lower() if kind in ("word", "punctuation") else f"<{kind}>"
+
+
+def _analyses(tree: Tree) -> Iterator[tuple[int, tuple[str, ...], tuple[str, str, int | None]]]:
     """Each word in its trigram, with its tag, and with its arc as far as that lies in the trigram."""
-    forms = [
-        _EDGE,
-        *(
-            w.form.lower() if (kind := kind_of_form(w.form)) in ("word", "punctuation") else f"<{kind}>"
-            for w in tree.words
-        ),
-        _EDGE,
-    ]
+    forms = [_EDGE, *(_generalised(word.form) for word in tree.words), _EDGE]
     for number, word in enumerate(tree.words, 1):
         near = word.head and abs(word.head - number) == 1
         deprel, offset = (word.deprel, (word.head or 0) - number) if near else ("", None)
@@ -38,10 +36,10 @@ def variants(trees: Sequence[Tree]) -> Iterator[Variant]:
     """Words whose analysis is not the commonest one of the same three words."""
     seen: dict[tuple[str, ...], Counter[tuple[str, str, int | None]]] = defaultdict(Counter)
     for tree in trees:
-        for _, trigram, analysis in _readings(tree):
+        for _, trigram, analysis in _analyses(tree):
             seen[trigram][analysis] += 1
     for index, tree in enumerate(trees):
-        for number, trigram, analysis in _readings(tree):
+        for number, trigram, analysis in _analyses(tree):
             if len(counts := seen[trigram]) > 1:
                 usual, times = next(pair for pair in counts.most_common() if pair[0] != analysis)
                 if times >= counts[analysis]:

@@ -114,7 +114,8 @@ def _check_rule(rule: Rule) -> None:
         if flags(read_shorthand(example)):
             raise UserError(f"It flags its good example: {example}")
     for example in rule.bad:
-        if not (found := flags(tree := read_shorthand(example))):
+        tree = read_shorthand(example)
+        if not (found := flags(tree)):
             raise UserError(f"It does not flag its bad example: {example}")
         if found[0].fix:
             apply_fix(tree, found[0])

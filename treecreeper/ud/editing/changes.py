@@ -34,7 +34,8 @@ def describe(before: Tree, after: Tree) -> list[str]:
     """A line for each changed word, for people to read."""
     old, new = (dict(zip(tree.anchors(), tree.words, strict=True)) for tree in (before, after))
     changed, lines = changed_cells(before, after), []
-    gone, added = ([word.form for anchor, word in a.items() if anchor not in b] for a, b in ((old, new), (new, old)))
+    gone = [word.form for anchor, word in old.items() if anchor not in new]
+    added = [word.form for anchor, word in new.items() if anchor not in old]
     if gone or added:
         lines.append(f"tokens: {' '.join(gone) or 'none'} → {' '.join(added) or 'none'}")
 

@@ -1,5 +1,7 @@
 """Edits of annotation: heads, cells, sentences and empty nodes. Each changes the tree in place, or refuses."""
 
+from collections import Counter
+
 from treecreeper.errors import UserError
 from treecreeper.ud.conllu import cell_problem
 from treecreeper.ud.editing.numbering import enhanced_arcs, nodes, redirect, set_enhanced_arcs
@@ -67,11 +69,8 @@ def start_sentence(tree: Tree, number: int, root_relation: str = ROOT) -> None:
     if number == 1 or any(token.first < number <= token.last for token in tree.multiwords):
         raise UserError("A sentence cannot start there: not at the first word, nor inside a multiword token.")
     tops = tree.sentence_roots()
-    depths = [len([*tree.ancestors(n)]) for n in range(1, len(tree.words) + 1)]
-    sizes = [0] * (len(tree.words) + 1)
-    for word_number in range(1, len(tree.words) + 1):
-        for ancestor in tree.ancestors(word_number):
-            sizes[ancestor] += 1
+    paths = [list(tree.ancestors(n)) for n in range(1, len(tree.words) + 1)]
+    sizes = Counter(ancestor for path in paths for ancestor in path)
     loose: dict[tuple[int, bool], list[int]] = {}
     for n, word in enumerate(tree.words, 1):
         if word.head and (n < number) != (word.head < number):
@@ -80,7 +79,7 @@ def start_sentence(tree: Tree, number: int, root_relation: str = ROOT) -> None:
         raise UserError("No arc crosses that gap, so a sentence starts there already.")
     for (top, before), group in loose.items():
         if (top < number) != before:
-            top = min(group, key=lambda n: (tree.words[n - 1].upos == "PUNCT", -sizes[n], depths[n - 1]))
+            top = min(group, key=lambda n: (tree.words[n - 1].upos == "PUNCT", -sizes[n], len(paths[n - 1])))
             write_arc(tree, top, 0, root_relation)
         for n in group:
             if n != top:

@@ -51,7 +51,9 @@ def splice(tree: Tree, first: int, last: int, words: list[Word], heirs: list[int
     growth = len(words) - (last - first + 1)
 
     def follow(old: int) -> int:
-        return old if old < first else heirs[old - first] if old <= last else old + growth
+        if first <= old <= last:
+            return heirs[old - first]
+        return old if old < first else old + growth
 
     tree.words[first - 1 : last] = words
     for word in tree.words:
@@ -96,7 +98,9 @@ def excerpt(tree: Tree, first: int, last: int) -> Tree:
 
     def new_id(old: str) -> str | None:
         number, dot, index = old.partition(".")
-        return old if old == "0" else f"{int(number) - first + 1}{dot}{index}" if int(number) in places else None
+        if old == "0":
+            return old
+        return f"{int(number) - first + 1}{dot}{index}" if int(number) in places else None
 
     part = Tree(
         whole.words[first - 1 : last],

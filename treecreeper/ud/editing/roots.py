@@ -1,14 +1,13 @@
 """The three forms of a tweet with several sentences: kept as one block, joined under one root, or split."""
 
 from itertools import accumulate, pairwise
-from typing import Literal, get_args
+from typing import Literal
 
 from treecreeper.ud.editing.edits import JOINING_RELATION, write_arc
 from treecreeper.ud.editing.numbering import enhanced_arcs, excerpt, nodes
 from treecreeper.ud.tree import Tree
 
 RootForm = Literal["keep", "join", "split"]
-ROOT_FORMS: tuple[RootForm, ...] = get_args(RootForm)
 
 
 def _join(tree: Tree, roots: list[int]) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from treecreeper.errors import UserError
 from treecreeper.ud.editing.edits import start_sentence
 from treecreeper.ud.editing.numbering import concatenate, excerpt, splice
-from treecreeper.ud.editing.token_edits import highest
+from treecreeper.ud.editing.token_edits import highest, set_spacing
 from treecreeper.ud.plain_tokens import plain_forms
 from treecreeper.ud.tree import BLANK, Tree, Word, squeeze
 
@@ -28,7 +28,8 @@ def _replace_tokens(tree: Tree, start: int, end: int, wording: str) -> None:
         wording = f"{characters[tokens[0].start : start]} {wording} {characters[end : tokens[-1].end]}".strip()
     # Tokens that still stand at either end, such as a comma after a name, stay as they are.
     while len(tokens) > 1 and wording.startswith(tokens[0].cells.form):
-        wording, first = wording.removeprefix(tokens[0].cells.form).strip(), tokens.pop(0).last + 1
+        kept = tokens.pop(0)
+        wording, first = wording.removeprefix(kept.cells.form).strip(), kept.last + 1
     while len(tokens) > 1 and wording.endswith(tokens[-1].cells.form):
         wording = wording.removesuffix(tokens.pop().cells.form).strip()
     last = tokens[-1].last if tokens else first - 1
@@ -54,18 +55,15 @@ def _replace_tokens(tree: Tree, start: int, end: int, wording: str) -> None:
 
 def _remove_word(tree: Tree, number: int) -> None:
     """Its dependents go to its head. Those of a root are left for a person to attach."""
-    head = tree.words[number - 1].head
+    head = tree.words[number - 1].head or 0
     for word in tree.words:
         if word.head == number and not head:
             word.head, word.deprel = None, BLANK
-    splice(tree, number, number, [], [head - (head > number) if head else 0])
+    splice(tree, number, number, [], [head - 1 if head > number else head])
 
 
 def _respace(tree: Tree, text: str) -> None:
-    gaps = set(accumulate(map(len, text.split())))
-    for token in tree.tokens():
-        if token.cells.space_after != (token.end in gaps):
-            token.cells.set_misc("SpaceAfter", None if token.end in gaps else "No")
+    set_spacing(tree.tokens(), text)
     if tree.comment("text") is not None:
         tree.set_comment("text", text)
 

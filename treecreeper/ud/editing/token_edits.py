@@ -1,12 +1,13 @@
 """Edits of tokenization. None of them changes the text, and annotation stays on the words."""
 
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 
 from treecreeper.errors import UserError
 from treecreeper.ud.editing.edits import write_arc
 from treecreeper.ud.editing.numbering import splice
 from treecreeper.ud.text import cut_points, is_punctuation
-from treecreeper.ud.tree import BLANK, NORM, Multiword, Tree, Word
+from treecreeper.ud.tree import BLANK, NORM, Multiword, Token, Tree, Word
 
 _SPACING = ("SpaceAfter", "SpacesAfter")
 
@@ -20,6 +21,14 @@ def move_spacing(source: Word, target: Word) -> None:
         value = source.misc_value(key)
         source.set_misc(key, None)
         target.set_misc(key, value)
+
+
+def set_spacing(tokens: Iterable[Token], text: str) -> None:
+    """Make `SpaceAfter` follow the text."""
+    gaps = set(accumulate(map(len, text.split())))
+    for token in tokens:
+        if token.cells.space_after != (token.end in gaps):
+            token.cells.set_misc("SpaceAfter", None if token.end in gaps else "No")
 
 
 def highest(tree: Tree, first: int, last: int) -> int:
@@ -65,7 +74,7 @@ def merge(tree: Tree, first: int, last: int) -> None:
         raise UserError("That would merge across the edge of a multiword token. Dissolve the token first.")
     old = tree.words[first - 1 : last]
     merged = tree.words[highest(tree, first, last) - 1].copy()
-    merged.form = "".join(word.form + " " * (word.space_after and not token) for word in old[:-1]) + old[-1].form
+    merged.form = "".join(word.form if token else word.with_space for word in old[:-1]) + old[-1].form
     ending = old[-1].copy()
     if token and (token.first, token.last) == (first, last):
         merged.form, ending = token.cells.form, token.cells

@@ -26,10 +26,12 @@ def _is_sound(table: WordTable) -> bool:
 def _plain_tables(path: Path, wanted: Sequence[str]) -> Iterator[WordTable]:
     with path.open(encoding="utf-8-sig") as file:
         rest = ""
-        while text := (read := file.read(_CHARACTERS)) or (rest.strip() and "\n\n"):
-            *blocks, rest = (rest + text if read else rest.rstrip("\n") + text).split("\n\n")
+        while text := file.read(_CHARACTERS):
+            *blocks, rest = (rest + text).split("\n\n")
             if blocks:
                 yield WordTable([f"{block}\n\n" for block in blocks], wanted)
+        if rest.strip():
+            yield WordTable([rest.rstrip("\n") + "\n\n"], wanted)
 
 
 def file_tables(path: Path, wanted: Sequence[str]) -> Iterator[tuple[range, WordTable]]:
@@ -39,7 +41,8 @@ def file_tables(path: Path, wanted: Sequence[str]) -> Iterator[tuple[range, Word
         for table in _plain_tables(path, wanted):
             if not _is_sound(table):
                 break
-            yield range(done + 1, (done := done + len(table.blocks)) + 1), table
+            yield range(done + 1, done + len(table.blocks) + 1), table
+            done += len(table.blocks)
         else:
             return
     except (ValueError, IndexError):

@@ -86,10 +86,8 @@ class _Join:
         if not (free := [node for node in self.clause.tests if node not in matches]):
             yield matches
             return
-        near = [
-            link for link in self.clause.links if link.kind in _NEAR and (link.left in free) != (link.right in free)
-        ]
-        link = near[0] if near else None
+        near = (link for link in self.clause.links if link.kind in _NEAR)
+        link = next((link for link in near if (link.left in free) != (link.right in free)), None)
         if link:
             node = link.left if link.left in free else link.right
         else:

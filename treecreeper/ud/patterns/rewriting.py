@@ -97,12 +97,13 @@ def rewritten(table: WordTable, request: Request, deadline: Deadline) -> dict[in
     for index in sorted(found):
         deadline.check()
         before = table.read(index)
+        after = before.copy()
         try:
-            rewrite(after := before.copy(), request, found[index])
+            rewrite(after, request, found[index])
+            if after != before:
+                results[index] = after
         except UserError as error:
             results[index] = error
-        else:
-            results |= {index: after} if after != before else {}
     return results
 
 

@@ -54,7 +54,8 @@ def _groups(table: WordTable, matches: Matches, fields: Sequence[Field]) -> Iter
     keys = np.zeros(len(columns[0][1]), np.int64)
     for column, rows in columns:
         # Numbered afresh each time, so that the keys cannot overflow.
-        _, firsts, keys, counts = np.unique_all(keys * len(column.values) + column.codes[rows])
+        combined = keys * len(column.values) + column.codes[rows]
+        _, firsts, keys, counts = np.unique(combined, return_index=True, return_inverse=True, return_counts=True)
     values = [column.at(rows[firsts]).tolist() for column, rows in columns]
     return zip(zip(*values, strict=True), counts.tolist(), strict=True)
 

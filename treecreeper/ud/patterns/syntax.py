@@ -94,7 +94,9 @@ def _value(token: Token) -> str:
 
 
 def _regex(token: Token) -> str:
-    regex = token[3:-1] if token[0] == "r" else "(?i)" * (token[-1] == "i") + token[1 : token.rindex("/")]
+    # The token is re"...", /.../ or /.../i.
+    flags = "(?i)" if token.endswith("/i") else ""
+    regex = token[3:-1] if token[0] == "r" else flags + token[1 : token.rindex("/")]
     try:
         check_regex(regex)
     except ValueError as error:

@@ -137,7 +137,7 @@ class WordTable:
         return [kinds(tree) for tree in self.trees]
 
     def _item(self, feature: str) -> Column:
-        """From FEATS, or else from MISC."""
+        """Each word's value of a feature, from FEATS or else from MISC."""
         name, feats, misc = item_name(feature), self.column("feats"), self.column("misc")
         in_feats = [None if feature.startswith(IN_MISC) else item_value(cell, name) for cell in feats.values]
         has = np.array([value is not None for value in in_feats])[feats.codes]

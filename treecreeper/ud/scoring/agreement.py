@@ -96,8 +96,9 @@ class Agreement:
         self.same_tag: Mask = left_tag == right_tag
         self.same_attachment: Mask = (self.column["same_head"] > 0) & (left_relation == right_relation)
         # What neither annotator has annotated is neither agreement nor disagreement.
-        tagged = (np.maximum(left_tag, right_tag) > UNANNOTATED) * (1 + self.aligned)
-        attached = (np.maximum(left_relation, right_relation) > UNANNOTATED) * (1 + self.aligned)
+        annotators = np.where(self.aligned, 2, 1)
+        tagged = np.where(np.maximum(left_tag, right_tag) > UNANNOTATED, annotators, 0)
+        attached = np.where(np.maximum(left_relation, right_relation) > UNANNOTATED, annotators, 0)
         segments = np.array([pair.comparison.segments for pair in pairs], np.float64).reshape(-1, 4)
         hits = [tagged * self.same_tag, attached * self.column["same_head"], attached * self.same_attachment]
         self.hits = np.column_stack([segments[:, ::2], *map(self._by_pairing, hits)])
@@ -109,10 +110,11 @@ class Agreement:
     def _by_pairing(self, values: NDArray[np.integer]) -> Table:
         return np.bincount(self.owner, values, len(self.pairs)).astype(np.float64)
 
-    def groups(self) -> dict[tuple[str, str], list[int]]:
-        """The pairings of each two annotators."""
+    def groups(self, chosen: Sequence[int] | None = None) -> dict[tuple[str, str], list[int]]:
+        """The pairings of each two annotators, among all or the chosen ones."""
         found = defaultdict(list)
-        for index, pair in enumerate(self.pairs):
+        for index in range(len(self.pairs)) if chosen is None else chosen:
+            pair = self.pairs[index]
             found[pair.left, pair.right].append(index)
         return dict(sorted(found.items()))
 
@@ -142,10 +144,7 @@ class Agreement:
 
     def summary(self, chosen: Sequence[int]) -> Summary:
         """Over several pairs of annotators, kappa is the mean of theirs, weighted by their words."""
-        by_pair = defaultdict(list)
-        for index in chosen:
-            by_pair[self.pairs[index].left, self.pairs[index].right].append(index)
-        rows = [self._rows(indices) for indices in by_pair.values()]
+        rows = [self._rows(indices) for indices in self.groups(chosen).values()]
         kappa: dict[Aspect, float | None] = {}
         alpha: dict[Aspect, float | None] = {}
         for aspect in ASPECTS:
@@ -171,25 +170,21 @@ class Agreement:
         found = zip(*(values[rows].tolist() for values in (self.owner, self.column["word"], left, right)), strict=True)
         return [(self.pairs[i], word, self.labels[ours], self.labels[theirs]) for i, word, ours, theirs in found]
 
-    def _breakdown(
-        self, names: Sequence[str], codes: NDArray[np.int32], extra: Mask | None = None
-    ) -> NDArray[np.int64]:
-        counted = self.aligned if extra is None else self.aligned & extra
+    def _breakdown(self, names: Sequence[str], codes: NDArray[np.int32], counted: Mask) -> NDArray[np.int64]:
         masks = (counted, counted & ~self.same_tag, counted & ~self.same_attachment)
         return np.stack([np.bincount(codes[mask], minlength=len(names)) for mask in masks], axis=1)
 
     def by_relation(self) -> list[Breakdown]:
         """A word counts under each relation that it was given."""
         left, right = self._sides("relation")
-        return _listed(
-            self.labels, self._breakdown(self.labels, left) + self._breakdown(self.labels, right, left != right)
-        )
+        counts = self._breakdown(self.labels, left, self.aligned)
+        return _listed(self.labels, counts + self._breakdown(self.labels, right, self.aligned & (left != right)))
 
     def by_kind(self) -> list[Breakdown]:
         """A name is a plain word that either annotator tagged PROPN."""
         names, (left, right), kind = [*KINDS, "name"], self._sides("tag"), self.column["kind"]
         is_name = (kind == KINDS.index("word")) & ((left == CODES["PROPN"]) | (right == CODES["PROPN"]))
-        return _listed(names, self._breakdown(names, np.where(is_name, len(KINDS), kind)))
+        return _listed(names, self._breakdown(names, np.where(is_name, len(KINDS), kind), self.aligned))
 
 
 def _listed(names: Sequence[str], counts: NDArray[np.int64]) -> list[Breakdown]:

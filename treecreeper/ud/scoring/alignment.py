@@ -54,9 +54,8 @@ def _common_forms(left: list[str], right: list[str]) -> list[tuple[int, int]]:
     longest = [[0] * (len(right) + 1) for _ in range(len(left) + 1)]
     for i in reversed(range(len(left))):
         for j in reversed(range(len(right))):
-            longest[i][j] = (
-                longest[i + 1][j + 1] + 1 if left[i] == right[j] else max(longest[i + 1][j], longest[i][j + 1])
-            )
+            skipping = max(longest[i + 1][j], longest[i][j + 1])
+            longest[i][j] = longest[i + 1][j + 1] + 1 if left[i] == right[j] else skipping
     pairs, i, j = [], 0, 0
     while i < len(left) and j < len(right):
         if left[i] == right[j]:
@@ -108,13 +107,11 @@ def align(left: Layout, right: Layout) -> dict[int, int]:
         i, j = cursors
         if left.in_multiword[i] or right.in_multiword[j]:
             ours, theirs = _multiword_region((left, right), cursors)
-            common = _common_forms(
-                [left.words[k].form.lower() for k in ours], [right.words[k].form.lower() for k in theirs]
-            )
-            partners.update((ours[a], theirs[b]) for a, b in common)
+            forms = [left.words[k].form.lower() for k in ours], [right.words[k].form.lower() for k in theirs]
+            partners.update((ours[a], theirs[b]) for a, b in _common_forms(*forms))
         elif left.spans[i] == right.spans[j]:
             partners[i] = j
             cursors = [i + 1, j + 1]
         else:
-            cursors[left.spans[i][0] > right.spans[j][0]] += 1
+            cursors = [i + 1, j] if left.spans[i][0] <= right.spans[j][0] else [i, j + 1]
     return partners

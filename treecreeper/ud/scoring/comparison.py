@@ -63,19 +63,10 @@ def compare(trees: Sequence[Tree]) -> list[Comparison]:
             if (j := partners.get(i)) is None:
                 rows += (tags[a][i], ABSENT, relations[a][i], ABSENT, 0, code, outside[a][i], 0, i + 1)
             else:
-                heads_agree, loose = same_head(left, right, partners, i), outside[a][i] or outside[b][j]
+                labels = tags[a][i], tags[b][j], relations[a][i], relations[b][j]
+                either_outside = outside[a][i] or outside[b][j]
                 raters = partnered[a][i] + 1
-                rows += (
-                    tags[a][i],
-                    tags[b][j],
-                    relations[a][i],
-                    relations[b][j],
-                    heads_agree,
-                    code,
-                    loose,
-                    raters,
-                    i + 1,
-                )
+                rows += (*labels, same_head(left, right, partners, i), code, either_outside, raters, i + 1)
         for j in sorted(set(range(len(right.words))).difference(partners.values())):
             rows += (ABSENT, tags[b][j], ABSENT, relations[b][j], 0, _KIND_CODES[found[b][j]], outside[b][j], 0, 0)
         tokens, sentences = (set(left.spans), set(right.spans)), (left.sentences(), right.sentences())

@@ -80,7 +80,10 @@ def score(gold_trees: Iterable[Tree], system_trees: Iterable[Tree]) -> Scores:
 def _parts(*sides: Iterator[Tree]) -> Iterator[list[list[Tree]]]:
     """The two streams, cut where both end a tree after the same character."""
     parts, lengths = [list[Tree](), list[Tree]()], [0, 0]
-    while (tree := next(sides[behind := lengths[1] < lengths[0]], None)) is not None:
+    while True:
+        behind = lengths.index(min(lengths))
+        if (tree := next(sides[behind], None)) is None:
+            break
         parts[behind].append(tree)
         lengths[behind] += len(squeeze(tree.spelling()))
         if lengths[0] == lengths[1] >= _PART_CHARACTERS:
