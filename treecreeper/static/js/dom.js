@@ -13,13 +13,15 @@ export function put(element, ...children) {
   return element;
 }
 
-/** Like `put` for one child without listeners. Its parts that are as they were stay, and are not laid out again. */
+/** Like `put` for one child without listeners, but keeps its unchanged parts, which saves laying them out again. */
 export function patch(element, child) {
   const old = element.firstElementChild;
   const parts = [...child.children];
   if (old?.children.length !== parts.length) return put(element, child);
   for (const { name, value } of child.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  [...old.children].forEach((part, index) => part.isEqualNode(parts[index]) || part.replaceWith(parts[index]));
+  for (const [index, part] of [...old.children].entries()) {
+    if (!part.isEqualNode(parts[index])) part.replaceWith(parts[index]);
+  }
   return element;
 }
 
@@ -27,6 +29,15 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 export const byId = (id) => document.getElementById(id);
-export const button = (label, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, label);
-export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const button = (label, onclick, attributes = {}) =>
+  html("button", { type: "button", onclick, ...attributes }, label);
+export const classes = (flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
 export const hint = (...children) => html("span", { class: "hint" }, children);
+export const hintLine = (...children) => html("p", { class: "hint" }, children);
+export const compactRow = (...children) => html("div", { class: "row compact" }, children);
+export const kbd = (key) => html("kbd", {}, key);
+export const tag = (text, tone = "") => html("span", { class: `tag ${tone}` }, text);
+export const problem = (...children) => html("p", { class: "problem", role: "alert" }, children);

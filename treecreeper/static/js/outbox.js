@@ -43,6 +43,7 @@ export function add({ tweet, layer, kind, body, summary }) {
   send();
 }
 
+/** Sends a held entry again, over the change that it conflicts with. */
 export function insist(entry) {
   store({ ...entry, held: null, body: entry.kind === "edits" ? { ...entry.body, force: true } : entry.body });
   send();
@@ -69,13 +70,15 @@ export async function send() {
   if (sending) return;
   sending = true;
   for (let entry = nextToSend(); entry; entry = nextToSend()) {
-    const { status, data } = await call(`${treePath(entry.tweet, entry.layer, entry.project)}/${entry.kind}`, entry.body);
-    trouble = status === 401 ? "signed out" : status === 0 || status > 500 ? "offline" : null;
+    const { status, data } = await call(
+      `${treePath(entry.tweet, entry.layer, entry.project)}/${entry.kind}`,
+      entry.body,
+    );
+    if (status === 401) trouble = "signed out";
+    else trouble = status === 0 || status > 500 ? "offline" : null;
     if (trouble) {
-      await new Promise((resolve) => {
-        announce("change");
-        setTimeout(resolve, RETRY_MS);
-      });
+      announce("change");
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     } else if (status === 200) {
       remove(entry);
       announce("confirmed", { entry, state: data });

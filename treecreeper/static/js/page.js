@@ -1,20 +1,26 @@
 // The small behaviours of all pages.
 
 import { call, project, user } from "./api.js";
-import { byId, html } from "./dom.js";
+import { byId, html, problem } from "./dom.js";
 import { showSaveState } from "./save-state.js";
 
-const POLL_MS = 400;
+const FIRST_POLL_MS = 100;
+const SLOWEST_POLL_MS = 400;
+const OUTCOME_KEY = "treecreeper:outcome";
+let formTouched = false;
 const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
 const isActive = (state) => state === "queued" || state === "running";
 
-async function follow(element, points = null) {
+/** Polls a job. `points` is how many points its training curves had when they were last drawn. */
+async function follow(element, points = null, pause = FIRST_POLL_MS) {
   const { status, data: job } = await call(`/projects/${project}/jobs/${element.dataset.job}`);
   if (status === 200) {
     const bar = element.querySelector("progress");
     bar.max = job.total || 1;
     bar.value = job.state === "done" ? bar.max : job.done;
-    const running = job.total ? `${job.stage}: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}` : "starting";
+    const running = job.total
+      ? `${job.stage}: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}`
+      : "starting";
     const text = { queued: "waiting for a worker", running }[job.state] ?? (job.message || job.state);
     element.querySelector(".job-text").textContent = text;
     element.dataset.state = job.state;
@@ -24,10 +30,28 @@ async function follow(element, points = null) {
       });
     }
   }
+  if (!isActive(element.dataset.state)) return showResult(element);
+  setTimeout(follow, pause, element, job.points ?? points, Math.min(1.5 * pause, SLOWEST_POLL_MS));
+}
+
+/** A bulk change shows its result by itself, unless a reload would lose what the user has typed. */
+function showResult(element) {
   const then = element.closest("[data-then]")?.dataset.then;
-  if (isActive(element.dataset.state)) setTimeout(follow, POLL_MS, element, job.points ?? points);
-  else if (element.closest("[data-reload]")) location.reload();
+  if (element.closest("[data-bulk]") && !formTouched) {
+    const outcome = { text: element.querySelector(".job-text").textContent, done: element.dataset.state === "done" };
+    sessionStorage.setItem(OUTCOME_KEY, JSON.stringify(outcome));
+    location.reload();
+  } else if (element.closest("[data-reload]")) location.reload();
   else if (then) element.append(html("a", { href: then }, "Show the result"));
+}
+
+function showKeptOutcome() {
+  const outcome = JSON.parse(sessionStorage.getItem(OUTCOME_KEY));
+  if (!outcome) return;
+  sessionStorage.removeItem(OUTCOME_KEY);
+  byId("held").after(
+    outcome.done ? html("p", { class: "notice", role: "status" }, outcome.text) : problem(outcome.text),
+  );
 }
 
 byId("theme").addEventListener("click", () => {
@@ -36,6 +60,7 @@ byId("theme").addEventListener("click", () => {
   page.theme = dark ? "light" : "dark";
   localStorage.setItem("treecreeper:theme", page.theme);
 });
+addEventListener("input", () => (formTouched = true));
 each("form[data-live]", (form) => form.addEventListener("change", () => form.requestSubmit()));
 each("[data-back]", (control) => control.addEventListener("click", () => history.back()));
 each("[data-press]", (control) => control.click());
@@ -57,5 +82,6 @@ each("[data-enter]", (area) =>
 const trees = document.querySelectorAll("[data-tree]");
 if (trees.length) import("./trees.js").then(({ drawTrees }) => drawTrees(trees));
 each(".job", (element) => isActive(element.dataset.state) && follow(element));
+showKeptOutcome();
 byId("new-link")?.select();
 if (user) showSaveState();

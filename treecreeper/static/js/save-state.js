@@ -1,7 +1,7 @@
 // Shows, on every page, whether all edits are saved, and asks about those that the server would not take.
 
 import { editorUrl, root } from "./api.js";
-import { button, byId, html, put } from "./dom.js";
+import { button, byId, html, problem, put } from "./dom.js";
 import * as outbox from "./outbox.js";
 
 const refusals = [];
@@ -9,9 +9,7 @@ let shown = "";
 const link = (entry) => html("a", { href: editorUrl(entry.tweet, entry.layer, entry.project) }, `Tweet ${entry.tweet}`);
 
 function heldNotice(entry) {
-  return html(
-    "p",
-    { class: "problem", role: "alert" },
+  return problem(
     link(entry),
     `: ${entry.held} Your edit (${entry.summary}) is kept here. `,
     button("Apply mine", () => outbox.insist(entry)),
@@ -37,7 +35,7 @@ function render() {
   if (now === shown) return;
   shown = now;
   const refused = refusals.map(({ entry, reason }) =>
-    html("p", { class: "problem", role: "alert" }, link(entry), `: “${entry.summary}” was refused. ${reason}`),
+    problem(link(entry), `: “${entry.summary}” was refused. ${reason}`),
   );
   put(byId("held"), held.map(heldNotice), refused);
 }

@@ -2,15 +2,19 @@
 
 import * as outbox from "../outbox.js";
 import { ask } from "./dialogs.js";
-import { complain, currentWord, edit, editor, goToNext, pending, setup, update } from "./store.js";
+import { complain, currentWord, edit, editor, goToNext, pending, READ_ONLY, setup, update, wordAt } from "./store.js";
 
 const CELLS = ["deprel", "upos", "lemma", "xpos", "feats", "misc", "deps"];
-const anchorOf = (number) => (number ? editor.tree.words[number - 1].anchor : "root");
-const formOf = (number) => (number ? editor.tree.words[number - 1].form : "root");
+const anchorOf = (number) => (number ? wordAt(number).anchor : "root");
+const formOf = (number) => (number ? wordAt(number).form : "root");
 
 export function setWord(number, cells, head) {
-  const change = { type: "set", word: anchorOf(number), cells, ...(head === undefined ? {} : { head: anchorOf(head) }) };
-  const parts = [...Object.values(cells), ...(head === undefined ? [] : [`head ${formOf(head)}`])];
+  const change = { type: "set", word: anchorOf(number), cells };
+  const parts = Object.values(cells);
+  if (head !== undefined) {
+    change.head = anchorOf(head);
+    parts.push(`head ${formOf(head)}`);
+  }
   editor.cursor = number;
   edit(change, `${formOf(number)}: ${parts.join(", ")}`);
 }
@@ -19,14 +23,21 @@ export const attach = (number, head) => setWord(number, {}, head === number ? 0 
 
 /** A relation or tag that the choice leaves as it is stays open to later suggestions. */
 export function take([number, head, deprel, upos]) {
-  const word = editor.tree.words[number - 1];
+  const word = wordAt(number);
   setWord(number, upos === word.upos ? { deprel } : { deprel, upos }, head);
 }
 
 export function select(number) {
   if (editor.armed && editor.tree.editable) return attach(editor.cursor, number);
   const place = editor.tree.disputes.findIndex((each) => each.word === number);
-  update({ cursor: number, armed: true, page: 0, mode: null, message: null, dispute: place < 0 ? editor.dispute : place });
+  update({
+    cursor: number,
+    armed: true,
+    page: 0,
+    mode: null,
+    message: null,
+    dispute: place < 0 ? editor.dispute : place,
+  });
 }
 
 export function step(by) {
@@ -39,7 +50,8 @@ export function nextDoubt() {
   if (disputes.length) {
     return update({ dispute: (disputes.indexOf(currentDispute()) + 1) % disputes.length, armed: false });
   }
-  const marked = words.flatMap((word, index) => (word.doubtful || flags.some((flag) => flag.word === index + 1 && !flag.waived) ? [index + 1] : []));
+  const isFlagged = (number) => flags.some((flag) => flag.word === number && !flag.waived);
+  const marked = words.flatMap((word, index) => (word.doubtful || isFlagged(index + 1) ? [index + 1] : []));
   if (!marked.length) return complain("No word is doubtful or flagged.");
   const next = marked.find((number) => number > editor.cursor || (number === editor.cursor && !editor.armed));
   update({ cursor: next ?? marked[0], armed: true, message: null });
@@ -54,17 +66,20 @@ export function currentDispute() {
 export function decide(dispute, option) {
   editor.dispute = null;
   if (dispute.word) {
-    const word = editor.tree.words[dispute.word - 1];
+    const word = wordAt(dispute.word);
     const columns = CELLS.filter((column) => column === "deprel" || option[column] !== word[column]);
     setWord(dispute.word, Object.fromEntries(columns.map((column) => [column, option[column]])), option.head);
   } else {
     const annotation = editor.tree.rivals[option.rivals[0]].id;
-    edit({ type: "adopt_tokens", start: dispute.start, end: dispute.end, annotation }, `tokens ${option.forms.join(" ")}`);
+    edit(
+      { type: "adopt_tokens", start: dispute.start, end: dispute.end, annotation },
+      `tokens ${option.forms.join(" ")}`,
+    );
   }
 }
 
 export function openPicker(kind, number = editor.cursor) {
-  if (!editor.tree.editable) return complain("This tree is not yours to edit.");
+  if (!editor.tree.editable) return complain(READ_ONLY);
   update({ cursor: number, mode: { kind, typed: "", at: 0 }, message: null });
 }
 
@@ -73,15 +88,17 @@ export function pickerOptions() {
   const { kind, typed } = editor.mode;
   const word = currentWord();
   const { scheme } = setup;
-  const [likely = [], all] = kind === "upos" ? [word.likelyTags, scheme.tags] : [word.likelyRelations, scheme.relations];
-  const allowed = (label) => all.includes(label) || (kind === "deprel" && scheme.any_subtype && all.includes(label.split(":")[0]));
+  const likely = (kind === "upos" ? word.likelyTags : word.likelyRelations) ?? [];
+  const all = kind === "upos" ? scheme.tags : scheme.relations;
+  const anySubtype = kind === "deprel" && scheme.any_subtype;
+  const allowed = (label) => all.includes(label) || (anySubtype && all.includes(label.split(":")[0]));
   const wanted = typed.toLowerCase();
   const labels = [...new Set([...likely.filter(allowed), ...all])].filter((label) => typed || label !== word[kind]);
   const exact = labels.find((label) => label.toLowerCase() === wanted);
   const starting = labels.filter((label) => label.toLowerCase().startsWith(wanted));
   const others = labels.filter((label) => label.toLowerCase().includes(wanted));
-  const coined = allowed(typed) && !typed.endsWith(":") ? [typed] : [];
-  return [...new Set([...(exact ? [exact] : []), ...starting, ...coined, ...others])];
+  const newSubtype = allowed(typed) && !typed.endsWith(":") ? [typed] : [];
+  return [...new Set([...(exact ? [exact] : []), ...starting, ...newSubtype, ...others])];
 }
 
 export const pick = (label) => setWord(editor.cursor, { [editor.mode.kind]: label });
@@ -110,44 +127,50 @@ export function finishSplit(multiword) {
   split(chosen.size ? [...chosen] : [at], multiword);
 }
 
-export const atWord = (type) => edit({ type, word: currentWord().anchor }, `${type.replace("_", " ")} at ${currentWord().form}`);
-export const plain = (type) => edit({ type }, type);
+export const editWord = (type) =>
+  edit({ type, word: currentWord().anchor }, `${type.replace("_", " ")} at ${currentWord().form}`);
+export const editTree = (type) => edit({ type }, type);
 
 export function toggleDecoding() {
   localStorage.setItem("treecreeper:decode", editor.decode ? "off" : "on");
   update({ decode: !editor.decode });
 }
 
-// The last edit before an Enter that has to wait: only the server's answer to it has the flags.
+// Enter waits for the answer to the last edit, as only that has the new flags. This is that edit's key.
 let submitAfter = null;
 outbox.events.addEventListener("confirmed", ({ detail }) => {
   if (detail.entry.key !== submitAfter) return;
   submitAfter = null;
-  setTimeout(() => detail.entry.tweet === editor.tree?.tweet.id && !pending().length && submit());
+  setTimeout(() => {
+    if (detail.entry.tweet === editor.tree?.tweet.id && !pending().length) submit();
+  });
 });
 
 export function submit() {
   const { tree } = editor;
   const waiting = pending();
-  if (!tree.editable) return complain("This tree is not yours to edit.");
+  if (!tree.editable) return complain(READ_ONLY);
   if (waiting.some((entry) => entry.held)) return complain("First decide about the edit that is kept above.");
   const handedIn = ["submit", "skip"].includes(waiting.at(-1)?.body.change?.type);
-  if (handedIn || (tree.state === "submitted" && !waiting.length && tree.tweet.status !== "reopened")) return goToNext();
+  const finished = tree.state === "submitted" && !waiting.length && tree.tweet.status !== "reopened";
+  if (handedIn || finished) return goToNext();
   if (waiting.length && !outbox.trouble) {
     submitAfter = waiting.at(-1).key;
-    return undefined;
+    return;
   }
   const dispute = tree.state !== "submitted" && tree.disputes.find((each) => each.open);
   if (dispute) {
-    return update({ armed: false, dispute: null, message: "Decide the open disputes first: press the number of an option." });
+    const message = "Decide the open disputes first: press the number of an option.";
+    return update({ armed: false, dispute: null, message });
   }
-  const gap = tree.words.findIndex((word) => word.head === null || word.deprel === "_" || word.upos === "_");
-  if (gap >= 0 && !(waiting.length && tree.guided)) {
-    return update({ cursor: gap + 1, armed: true, message: `“${formOf(gap + 1)}” still needs a head, a relation or a tag.` });
-  }
+  const pointAt = (cursor, message) => update({ cursor, armed: true, message });
+  const blank = tree.words.findIndex((word) => word.head === null || word.deprel === "_" || word.upos === "_") + 1;
+  const modelWillFill = waiting.length && tree.guided;
+  if (blank && !modelWillFill) return pointAt(blank, `“${formOf(blank)}” still needs a head, a relation or a tag.`);
   const error = !waiting.length && tree.flags.find((flag) => flag.severity === "error" && !flag.waived);
-  if (error) return update({ cursor: error.word, armed: true, message: `${error.message} Correct it, or waive the flag with ".` });
-  edit({ type: "submit", reviewed: Object.fromEntries(tree.rivals.map((rival) => [rival.id, rival.revision])) }, "submit");
+  if (error) return pointAt(error.word, `${error.message} Correct it, or waive the flag with ".`);
+  const reviewed = Object.fromEntries(tree.rivals.map((rival) => [rival.id, rival.revision]));
+  edit({ type: "submit", reviewed }, "submit");
   // A practice tweet stays, to show its feedback.
   if (!tree.tweet.practice || tree.layer === "gold") goToNext();
 }

@@ -1,28 +1,32 @@
 // The numbered list under the tree: suggestions, a word's alternatives, a dispute's options, or a picker's labels.
 
-import { button, hint, html } from "../dom.js";
+import { button, hint, hintLine, html, kbd } from "../dom.js";
 import * as act from "./actions.js";
-import { currentWord, editor, update } from "./store.js";
+import { currentWord, editor, update, wordAt } from "./store.js";
 import { directionOf, isolated } from "./text.js";
 import { keyOf } from "./word-keys.js";
 
 const NUMBERED = 9;
 const part = (content, differs) => html("span", { class: differs ? "differs" : "same" }, content);
+const wordWithKey = (number) => [isolated(wordAt(number).form), " ", hint(`(${keyOf(number)})`)];
 
 function analysis(number, { head, deprel, upos }) {
-  const { words } = editor.tree;
-  const word = words[number - 1];
+  const word = wordAt(number);
   return [
     part(deprel, deprel !== word.deprel),
-    head > 0 && part(["of ", isolated(words[head - 1].form), " ", hint(`(${keyOf(head)})`)], head !== word.head),
+    head > 0 && part(["of ", wordWithKey(head)], head !== word.head),
     part(upos, upos !== word.upos),
   ];
 }
 
 function choiceOption(choice, named) {
   const [number, head, deprel, upos, probability] = choice;
-  const name = named && html("b", {}, isolated(editor.tree.words[number - 1].form), " ", hint(`(${keyOf(number)})`));
-  const meter = html("meter", { value: probability, title: `${Math.round(100 * probability)}%`, "aria-label": "Probability" });
+  const name = named && html("b", {}, wordWithKey(number));
+  const meter = html("meter", {
+    value: probability,
+    title: `${Math.round(100 * probability)}%`,
+    "aria-label": "Probability",
+  });
   return { content: [name, analysis(number, { head, deprel, upos }), meter], run: () => act.take(choice) };
 }
 
@@ -57,41 +61,45 @@ function splitter() {
       "aria-current": place === at,
       "aria-label": `Cut after character ${place}`,
     });
+  const characters = pieces.map((piece, index) => [index > 0 && gap(index), isolated(piece)]);
   return [
     html("h2", {}, "Split ", isolated(form), hint("a number cuts there at once")),
-    html("div", { class: "pieces", dir: directionOf([form]) }, pieces.map((piece, index) => [index > 0 && gap(index), isolated(piece)])),
+    html("div", { class: "pieces", dir: directionOf([form]) }, characters),
     html(
       "p",
       { class: "row" },
-      button(["Split", html("kbd", {}, "↵")], () => act.finishSplit(false)),
-      button(["Split as a multiword token", html("kbd", {}, "=")], () => act.finishSplit(true)),
+      button(["Split", kbd("↵")], () => act.finishSplit(false)),
+      button(["Split as a multiword token", kbd("=")], () => act.finishSplit(true)),
     ),
   ];
 }
 
 function disputeHeading(dispute) {
   const left = editor.tree.disputes.filter((each) => each.open).length;
-  const what = dispute.word ? isolated(editor.tree.words[dispute.word - 1].form) : "the tokens";
-  const toggle = button(editor.showNames ? "Hide names" : "Show names", () => update({ showNames: !editor.showNames }), { class: "quiet" });
+  const what = dispute.word ? isolated(wordAt(dispute.word).form) : "the tokens";
+  const toggleNames = () => update({ showNames: !editor.showNames });
+  const toggle = button(editor.showNames ? "Hide names" : "Show names", toggleNames, { class: "quiet" });
   return [dispute.open ? "Decide " : "Decided: ", what, hint(`${left} open`), html("span", { class: "grow" }), toggle];
 }
 
 function heading(dispute) {
   const { mode, armed, tree } = editor;
   const form = isolated(currentWord().form);
-  if (mode) return [mode.kind === "upos" ? "Tag of " : "Relation of ", form, html("kbd", {}, `${mode.typed}▏`), hint("type, or press a number")];
+  if (mode) {
+    const subject = mode.kind === "upos" ? "Tag of " : "Relation of ";
+    return [subject, form, kbd(`${mode.typed}▏`), hint("type, or press a number")];
+  }
   if (dispute) return disputeHeading(dispute);
   if (armed) return [form, hint("press a number, or the key of its head")];
-  if (tree.rivals.length > 1) return [tree.disputes.length ? "All disputes are decided" : "The annotators agree", hint("Enter makes it gold")];
+  if (tree.rivals.length > 1)
+    return [tree.disputes.length ? "All disputes are decided" : "The annotators agree", hint("Enter makes it gold")];
   if (tree.guided) return ["Likeliest corrections", hint("press a number, or a word's key")];
   return [tree.editable ? "Press a word's key, then the key of its head" : "This tree is read-only"];
 }
 
 function precedents({ precedents: earlier = [] }) {
   return earlier.map(({ tweet, context, upos, deprel, head, times }) =>
-    html(
-      "p",
-      { class: "hint" },
+    hintLine(
       `Settled ${times === 1 ? "once" : `${times} times`} as ${upos}, ${deprel}${head && ` of “${head}”`}: `,
       html("a", { href: `${tweet}?layer=gold`, target: "_blank" }, isolated(`… ${context} …`)),
     ),
@@ -102,7 +110,10 @@ export function choicesView() {
   if (editor.mode?.kind === "split") return splitter();
   const dispute = !editor.mode && act.currentDispute();
   const rows = options().map(({ content, run }, index) =>
-    button([html("kbd", {}, index < NUMBERED ? index + 1 : "·"), content], run, { class: "option", "aria-current": editor.mode?.at === index }),
+    button([kbd(index < NUMBERED ? index + 1 : "·"), content], run, {
+      class: "option",
+      "aria-current": editor.mode?.at === index,
+    }),
   );
   return [html("h2", {}, heading(dispute)), html("div", { class: "options" }, rows), dispute && precedents(dispute)];
 }

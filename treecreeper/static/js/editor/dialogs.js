@@ -13,11 +13,21 @@ export function showDialog(...content) {
 /** Resolves to the answer, or to null if the user backs out. */
 export function ask(question, action, value = "") {
   return new Promise((resolve) => {
-    const input = html("input", { value, required: true, maxlength: 5000, dir: "auto", class: "wide", pattern: ".*\\S.*" });
-    const buttons = html("p", { class: "row" }, html("button", { class: "primary" }, action), button("Cancel", () => dialog.close()));
+    const input = html("input", {
+      value,
+      required: true,
+      maxlength: 5000,
+      dir: "auto",
+      class: "wide",
+      pattern: ".*\\S.*",
+    });
+    const cancel = button("Cancel", () => dialog.close());
+    const buttons = html("p", { class: "row" }, html("button", { class: "primary" }, action), cancel);
     const onsubmit = () => resolve(input.value);
     dialog.addEventListener("close", () => resolve(null), { once: true });
-    showDialog(html("form", { method: "dialog", class: "stack", onsubmit }, html("label", {}, question, input), buttons));
+    showDialog(
+      html("form", { method: "dialog", class: "stack", onsubmit }, html("label", {}, question, input), buttons),
+    );
   });
 }
 

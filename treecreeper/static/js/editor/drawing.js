@@ -27,16 +27,26 @@ function measure(text, size) {
 /** The words and empty nodes in order. */
 function columnsOf(tree, flagged) {
   const empties = (after) => tree.emptyNodes.filter((node) => node.id.startsWith(`${after}.`));
-  const nodes = [...empties(0), ...tree.words.flatMap((word, i) => [{ ...word, id: `${i + 1}`, number: i + 1 }, ...empties(i + 1)])];
-  const seen = new Set();
+  const words = tree.words.map((word, index) => ({ ...word, id: `${index + 1}`, number: index + 1 }));
+  const nodes = [...empties(0), ...words.flatMap((word) => [word, ...empties(word.number)])];
+  const sentences = new Set();
   return nodes.map((node) => {
     const form = node.number ? visible(node.form) : `[${node.form === "_" ? node.id : visible(node.form)}]`;
     const tag = `${flagged.has(node.number) ? "⚑ " : ""}${node.upos}`;
-    const opens = node.number && node.sentence && tree.words[node.sentence - 1].head === 0 && !seen.has(node.sentence);
-    if (opens) seen.add(node.sentence);
+    const opensSentence =
+      node.number && node.sentence && tree.words[node.sentence - 1].head === 0 && !sentences.has(node.sentence);
+    if (opensSentence) sentences.add(node.sentence);
     const joined = tree.multiwords.some((token) => token.first < node.number && node.number <= token.last);
     const width = Math.max(measure(form, 17), measure(normOf(node), 14), measure(tag, 11) + 2, 22) + 10;
-    return { node, form, tag, width, joined, startsSentence: opens && seen.size > 1, sentence: seen.size };
+    return {
+      node,
+      form,
+      tag,
+      width,
+      joined,
+      startsSentence: opensSentence && sentences.size > 1,
+      sentence: sentences.size,
+    };
   });
 }
 
@@ -61,7 +71,9 @@ function arcsOf(tree, columns, { cursor, moved, rivals, plain }) {
   });
   rivals?.options.forEach((option, index) => {
     const tag = rivals.options.some((other) => other.upos !== option.upos) ? ` ${option.upos}` : "";
-    add(option.head, rivals.word, `${index + 1} · ${option.deprel}${tag}`, "rival", index > 0, { "data-option": index });
+    add(option.head, rivals.word, `${index + 1} · ${option.deprel}${tag}`, "rival", index > 0, {
+      "data-option": index,
+    });
   });
   if (!rivals) for (const [dependent, head, label] of tree.enhanced) add(head, dependent, label, "enhanced", true);
   return arcs;
@@ -73,13 +85,13 @@ function drawArc({ arc, stub, start, end, label, level }, x, base) {
   const [from, to] = [x(start ?? end), x(end)];
   const turn = Math.sign(to - from) * CORNER;
   const bend = top - away * CORNER;
-  const line = stub
-    ? `M${to},${top}V${base + away * 4}`
-    : `M${from},${base}V${bend}Q${from},${top} ${from + turn},${top}H${to - turn}Q${to},${top} ${to},${bend}V${base + away * 4}`;
+  const arch = `M${from},${base}V${bend}Q${from},${top} ${from + turn},${top}H${to - turn}Q${to},${top} ${to},${bend}`;
+  const line = `${stub ? `M${to},${top}` : arch}V${base + away * 4}`;
+  const tip = `M${to},${base}l-3.5,${away * 7}h7z`;
   const width = stub ? arc.stubWidth : arc.width;
   const attributes = { class: `arc ${arc.style}`, ...arc.data };
   return [
-    svg("g", attributes, svg("path", { class: "line", d: line }), svg("path", { class: "tip", d: `M${to},${base}l-3.5,${away * 7}h7z` })),
+    svg("g", attributes, svg("path", { class: "line", d: line }), svg("path", { class: "tip", d: tip })),
     svg(
       "g",
       attributes,
@@ -89,7 +101,7 @@ function drawArc({ arc, stub, start, end, label, level }, x, base) {
   ];
 }
 
-function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, plain, extra }) {
+function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, plain, normHeight }) {
   const { number } = node;
   const style = classes({
     word: number,
@@ -102,15 +114,17 @@ function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, pl
     flagged: flagged.has(number),
   });
   const key = number && !plain && keyOf(number);
+  const capWidth = key && 12 + 8 * key.length;
   return svg(
     "g",
     { class: style, "data-word": number },
-    svg("rect", { class: "box", x: x - width / 2, y: y + 1, width, height: 40 + extra, rx: 7 }),
+    svg("rect", { class: "box", x: x - width / 2, y: y + 1, width, height: 40 + normHeight, rx: 7 }),
     svg("text", { class: "form", x, y: y + 20, direction: directionOf([form]) }, form),
-    extra > 0 && svg("text", { class: "norm", x, y: y + 38 }, normOf(node)),
-    svg("text", { class: "upos", x, y: y + 35 + extra, "data-tag": number }, tag),
-    key && svg("rect", { class: "cap", x: x - 6 - 4 * key.length, y: y + 44 + extra, width: 12 + 8 * key.length, height: 18, rx: 5 }),
-    key && svg("text", { class: "key", x, y: y + 57 + extra }, key),
+    normHeight > 0 && svg("text", { class: "norm", x, y: y + 38 }, normOf(node)),
+    svg("text", { class: "upos", x, y: y + 35 + normHeight, "data-tag": number }, tag),
+    key &&
+      svg("rect", { class: "cap", x: x - capWidth / 2, y: y + 44 + normHeight, width: capWidth, height: 18, rx: 5 }),
+    key && svg("text", { class: "key", x, y: y + 57 + normHeight }, key),
   );
 }
 
@@ -120,23 +134,27 @@ export function draw(tree, view) {
   const columns = columnsOf(tree, flagged);
   const rows = layOut(columns, arcsOf(tree, columns, view), view.width - 2 * MARGIN);
   const width = Math.max(...rows.map((row) => row.width)) + 2 * MARGIN;
-  const mirrored = directionOf(tree.words.map((word) => word.form)) === "rtl";
+  const forms = tree.words.map((word) => word.form);
+  const mirrored = directionOf(forms) === "rtl";
   const x = (offset) => (mirrored ? width - MARGIN - offset : MARGIN + offset);
   const span = (from, to) => ({ left: Math.min(x(from), x(to)), size: Math.abs(to - from) });
   const [bands, lines, labels, words] = [[], [], [], []];
-  const extra = tree.words.some(normOf) ? NORM_LINE : 0;
+  const normHeight = tree.words.some(normOf) ? NORM_LINE : 0;
   let y = 0;
   for (const row of rows) {
-    const levels = (below) => Math.max(0, ...row.arcs.filter((item) => item.arc.below === below).map((item) => item.level));
-    const shown = columns.map((column, index) => ({ ...column, centre: row.centres[index] })).slice(row.first, row.last + 1);
+    const levels = (below) =>
+      Math.max(0, ...row.arcs.filter((item) => item.arc.below === below).map((item) => item.level));
+    const shown = columns
+      .map((column, index) => ({ ...column, centre: row.centres[index] }))
+      .slice(row.first, row.last + 1);
     const extent = (group) => span(group[0].centre - group[0].width / 2, group.at(-1).centre + group.at(-1).width / 2);
     y += levels(false) * LEVEL + 16;
-    let bottom = y + extra + (view.plain ? 43 : 65);
+    let bottom = y + normHeight + (view.plain ? 43 : 65);
     for (const [, group] of Map.groupBy(shown, (column) => column.sentence)) {
       const { left, size } = extent(group);
-      bands.push(svg("rect", { class: "band", x: left - 3, y, width: size + 6, height: 42 + extra, rx: 9 }));
+      bands.push(svg("rect", { class: "band", x: left - 3, y, width: size + 6, height: 42 + normHeight, rx: 9 }));
     }
-    words.push(shown.map((column) => drawWord(column, x(column.centre), y, { ...view, flagged, extra })));
+    words.push(shown.map((column) => drawWord(column, x(column.centre), y, { ...view, flagged, normHeight })));
     const brackets = tree.multiwords.flatMap((token) => {
       const group = shown.filter(({ node }) => token.first <= node.number && node.number <= token.last);
       if (!group.length) return [];
@@ -156,5 +174,6 @@ export function draw(tree, view) {
     y = bottom + (levels(true) ? levels(true) * LEVEL + 12 : 0);
   }
   const size = { width, height: y + 2, viewBox: `0 0 ${width} ${y + 2}` };
-  return svg("svg", { class: "tree", role: "img", "aria-label": `The tree of: ${tree.words.map((word) => word.form).join(" ")}`, ...size }, bands, lines, labels, words);
+  const description = `The tree of: ${forms.join(" ")}`;
+  return svg("svg", { class: "tree", role: "img", "aria-label": description, ...size }, bands, lines, labels, words);
 }

@@ -1,6 +1,6 @@
 // The keys. This one table drives the keyboard, the buttons and the help.
 
-import { html } from "../dom.js";
+import { hintLine, html, kbd } from "../dom.js";
 import * as act from "./actions.js";
 import { options } from "./choices.js";
 import { dialogIsOpen, showDialog } from "./dialogs.js";
@@ -9,49 +9,130 @@ import { currentWord, editor, update } from "./store.js";
 import { directionOf } from "./text.js";
 import { NEXT_PAGE, wordOf } from "./word-keys.js";
 
-const forwards = () => (directionOf(editor.tree.words.map((word) => word.form)) === "rtl" ? -1 : 1);
+const forwardsIn = (forms) => (directionOf(forms) === "rtl" ? -1 : 1);
+const forwards = () => forwardsIn(editor.tree.words.map((word) => word.form));
 const cancel = () => update({ armed: false, page: 0, mode: null, message: null, dispute: null });
 
 // `place` says where a command has a button: "main" in the heading, "word" under the choices.
 export const COMMANDS = [
   { key: "a…z", help: "Select a word by the key under it; then a second word key makes that word its head" },
   { key: "1…9", help: "Take a listed choice: head, relation and tag at once" },
-  { key: "0", label: "Root", place: "word", help: "Make the word a root (its own key twice does too)", run: () => act.attach(editor.cursor, 0) },
-  { key: "/", label: "Relation", place: "word", help: "Pick its relation: type, or press a number", run: () => act.openPicker("deprel") },
+  {
+    key: "0",
+    label: "Root",
+    place: "word",
+    help: "Make the word a root (its own key twice does too)",
+    run: () => act.attach(editor.cursor, 0),
+  },
+  {
+    key: "/",
+    label: "Relation",
+    place: "word",
+    help: "Pick its relation: type, or press a number",
+    run: () => act.openPicker("deprel"),
+  },
   { key: ".", label: "Tag", place: "word", help: "Pick its tag", run: () => act.openPicker("upos") },
-  { key: ",", help: "Edit its lemma and other cells in the table", run: () => act.openPanel("table", "tr.current [name=lemma]") },
+  {
+    key: ",",
+    help: "Edit its lemma and other cells in the table",
+    run: () => act.openPanel("table", "tr.current [name=lemma]"),
+  },
   { key: "Space", help: "Go to the next doubtful, flagged or disputed word", run: act.nextDoubt },
   { key: "→", help: "Go to the word on the right", run: () => act.step(forwards()) },
   { key: "←", help: "Go to the word on the left", run: () => act.step(-forwards()) },
   { key: "Esc", help: "Let go of the word, or leave a picker or a field", run: cancel },
-  { key: "-", label: "Split", place: "word", help: "Split the word: a number cuts there; arrows and Space choose several cuts", run: act.startSplit },
-  { key: "+", label: "Merge", place: "word", help: "Merge it with the next word", run: () => act.atWord("merge") },
-  { key: "=", label: "Multiword", place: "word", help: "Make one multiword token of it and the next", run: () => act.atWord("multiword") },
-  { key: "_", label: "Dissolve", place: "word", help: "Dissolve its multiword token", run: () => act.atWord("dissolve") },
-  { key: "[", label: "New sentence", place: "word", help: "Start a sentence at this word", run: () => act.atWord("start_sentence") },
-  { key: "]", label: "Join", place: "word", help: "Join its sentence to the one before", run: () => act.atWord("join_sentence") },
-  { key: "~", label: "Class", place: "word", help: "Switch the word between syntactic and non-syntactic", run: toggleClass },
+  {
+    key: "-",
+    label: "Split",
+    place: "word",
+    help: "Split the word: a number cuts there; arrows and Space choose several cuts",
+    run: act.startSplit,
+  },
+  { key: "+", label: "Merge", place: "word", help: "Merge it with the next word", run: () => act.editWord("merge") },
+  {
+    key: "=",
+    label: "Multiword",
+    place: "word",
+    help: "Make one multiword token of it and the next",
+    run: () => act.editWord("multiword"),
+  },
+  {
+    key: "_",
+    label: "Dissolve",
+    place: "word",
+    help: "Dissolve its multiword token",
+    run: () => act.editWord("dissolve"),
+  },
+  {
+    key: "[",
+    label: "New sentence",
+    place: "word",
+    help: "Start a sentence at this word",
+    run: () => act.editWord("start_sentence"),
+  },
+  {
+    key: "]",
+    label: "Join",
+    place: "word",
+    help: "Join its sentence to the one before",
+    run: () => act.editWord("join_sentence"),
+  },
+  {
+    key: "~",
+    label: "Class",
+    place: "word",
+    help: "Switch the word between syntactic and non-syntactic",
+    run: toggleClass,
+  },
   { key: "'", help: "Apply the fix of the word's flag, or of the tweet's first", run: fix },
   { key: '"', help: "Waive that flag, with a reason", run: waive },
-  { key: "*", label: "Fill gaps", place: "word", help: "Let the model fill in the blank heads and tags", run: () => act.plain("fill") },
+  {
+    key: "*",
+    label: "Fill gaps",
+    place: "word",
+    help: "Let the model fill in the blank heads and tags",
+    run: () => act.editTree("fill"),
+  },
   { key: "%", help: "Turn on or off the model's decoding again after a correction", run: act.toggleDecoding },
   { key: "#", help: "Write a comment, or ask for a ruling", run: () => act.openPanel("comments", "textarea") },
   { key: "@", help: "Show the history", run: () => act.openPanel("history", "button") },
   { key: "$", help: "Edit the CoNLL-U as text", run: () => act.openPanel("conllu", "textarea") },
-  { key: "Backspace", shown: "⌫", label: "Undo", place: "main", help: "Undo (also Ctrl+Z)", run: () => act.plain("undo") },
-  { key: "Shift+Backspace", shown: "⇧⌫", label: "Redo", place: "main", help: "Redo (also Ctrl+Y)", run: () => act.plain("redo") },
+  {
+    key: "Backspace",
+    shown: "⌫",
+    label: "Undo",
+    place: "main",
+    help: "Undo (also Ctrl+Z)",
+    run: () => act.editTree("undo"),
+  },
+  {
+    key: "Shift+Backspace",
+    shown: "⇧⌫",
+    label: "Redo",
+    place: "main",
+    help: "Redo (also Ctrl+Y)",
+    run: () => act.editTree("redo"),
+  },
   { key: "!", label: "Skip", place: "main", help: "Skip the tweet, with a reason", run: act.skip },
   { key: "?", label: "Keys", place: "main", help: "Show these keys", run: showKeys },
-  { key: "Enter", shown: "↵", label: "Submit", place: "main", help: "Submit, and go to the next tweet", run: act.submit },
+  {
+    key: "Enter",
+    shown: "↵",
+    label: "Submit",
+    place: "main",
+    help: "Submit, and go to the next tweet",
+    run: act.submit,
+  },
 ];
 
 function showKeys() {
-  const rows = COMMANDS.map(({ key, help }) => html("p", {}, html("kbd", {}, key), help));
+  const rows = COMMANDS.map(({ key, help }) => html("p", {}, kbd(key), help));
   const legend =
-    "Dashed, with “?”: the model has doubts. Thick: changed since the start. ↻: moved by the model after your correction. " +
-    "Italic and dotted: outside the syntax. ⚑: flagged. Each sentence has its own band. With the mouse, drag from a head " +
+    "Dashed, with “?”: the model has doubts. Thick: changed since the start. " +
+    "↻: moved by the model after your correction. Italic and dotted: outside the syntax. ⚑: flagged. " +
+    "Each sentence has its own band. With the mouse, drag from a head " +
     "to its dependent, or click a word and then its head; click a relation or a tag to change it.";
-  showDialog(html("h2", {}, "Keys"), html("div", { class: "keys" }, rows), html("p", { class: "hint" }, legend));
+  showDialog(html("h2", {}, "Keys"), html("div", { class: "keys" }, rows), hintLine(legend));
 }
 
 const NAMES = { " ": "Space", Escape: "Esc", ArrowRight: "→", ArrowLeft: "←" };
@@ -59,7 +140,8 @@ const NAMES = { " ": "Space", Escape: "Esc", ArrowRight: "→", ArrowLeft: "←"
 function nameOf(event) {
   if ((event.ctrlKey && !event.altKey) || event.metaKey) {
     const letter = event.key.toLowerCase();
-    return letter === "y" || (letter === "z" && event.shiftKey) ? "Shift+Backspace" : letter === "z" ? "Backspace" : null;
+    if (letter === "z") return event.shiftKey ? "Shift+Backspace" : "Backspace";
+    return letter === "y" ? "Shift+Backspace" : null;
   }
   return event.key === "Backspace" && event.shiftKey ? "Shift+Backspace" : (NAMES[event.key] ?? event.key);
 }
@@ -67,7 +149,7 @@ function nameOf(event) {
 function inSplit(key) {
   const gaps = currentWord().pieces.length - 1;
   const move = (by) => update({ mode: { ...editor.mode, at: Math.min(gaps, Math.max(1, editor.mode.at + by)) } });
-  const ahead = directionOf([currentWord().form]) === "rtl" ? -1 : 1;
+  const ahead = forwardsIn([currentWord().form]);
   if (/^[1-9]$/.test(key) && key <= gaps) return () => act.split([...editor.mode.chosen, Number(key)]);
   return {
     "→": () => move(ahead),

@@ -8,7 +8,9 @@ const SENTENCE_GAP = 26;
 // An arc leaves its head off centre, clear of the arc that arrives there.
 const PORT = 7;
 const LABEL_MARGIN = 6;
+// What a new row costs, in arcs that are cut, and what it costs on top inside a multiword token.
 const ROW_COST = 6;
+const CUT_TOKEN_COST = 100;
 
 const isStub = (arc, first, last) => arc.from === null || arc.from < first || arc.from > last;
 
@@ -18,7 +20,8 @@ function place(columns, arcs, first, last) {
   const edges = [];
   for (let index = first; index <= last; index++) {
     const touching = arcs.byEnd[index];
-    const stub = Math.max(0, ...touching.filter((arc) => arc.to === index && isStub(arc, first, last)).map((arc) => arc.stubWidth));
+    const stubs = touching.filter((arc) => arc.to === index && isStub(arc, first, last));
+    const stub = Math.max(0, ...stubs.map((arc) => arc.stubWidth));
     const gap = columns[index].startsSentence ? SENTENCE_GAP : GAP;
     const start = index === first ? 0 : centres[index - 1] + columns[index - 1].width / 2 + gap;
     let centre = Math.max(start + columns[index].width / 2, stub / 2);
@@ -42,9 +45,10 @@ function wrap(columns, arcs, width) {
   }
   const best = [{ cost: 0 }];
   columns.forEach((column, first) => {
-    const cost = best[first].cost + ROW_COST + crossing[first] + (column.joined ? 100 : 0);
+    const cost = best[first].cost + ROW_COST + crossing[first] + (column.joined ? CUT_TOKEN_COST : 0);
     for (let last = first; last < columns.length; last++) {
       if (last > first && place(columns, arcs, first, last).edges[last] > width) break;
+      // The fraction breaks ties in favour of rows of even length.
       const total = cost + 1 / (last - first + 1);
       if (!best[last + 1] || total < best[last + 1].cost) best[last + 1] = { cost: total, first };
     }
@@ -57,24 +61,36 @@ function wrap(columns, arcs, width) {
 /** Short arcs lie low. Each takes the first level above all that it would touch. */
 function stack(arcs, centres, first, last) {
   const inside = arcs.filter((arc) => arc.to >= first && arc.to <= last);
-  const reach = (index) =>
-    Math.max(0, ...inside.filter((arc) => arc.from === index && !isStub(arc, first, last)).map((arc) => Math.abs(arc.to - index)));
+  const whole = inside.filter((arc) => !isStub(arc, first, last));
+  const reach = (head) =>
+    Math.max(0, ...whole.filter((arc) => arc.from === head).map((arc) => Math.abs(arc.to - head)));
   const placed = inside.map((arc) => {
     const end = centres[arc.to];
     if (isStub(arc, first, last)) {
       const half = arc.stubWidth / 2;
+      // A stub lies just above the longest arc from its word.
       return { arc, stub: true, end, label: end, left: end - half, right: end + half, span: reach(arc.to) + 0.5 };
     }
     const towards = Math.sign(arc.to - arc.from);
     const start = centres[arc.from] + towards * PORT;
     const label = end - towards * Math.min(Math.abs(end - start) / 2, arc.width / 2 + 22);
-    return { arc, start, end, label, left: Math.min(start, end), right: Math.max(start, end), span: Math.abs(arc.to - arc.from) };
+    return {
+      arc,
+      start,
+      end,
+      label,
+      left: Math.min(start, end),
+      right: Math.max(start, end),
+      span: Math.abs(arc.to - arc.from),
+    };
   });
   placed.sort((a, b) => a.span - b.span);
   placed.forEach((item, index) => {
     const under = placed
       .slice(0, index)
-      .filter((other) => other.arc.below === item.arc.below && other.left < item.right + 2 && item.left < other.right + 2);
+      .filter(
+        (other) => other.arc.below === item.arc.below && other.left < item.right + 2 && item.left < other.right + 2,
+      );
     item.level = 1 + Math.max(0, ...under.map((other) => other.level));
   });
   return placed;

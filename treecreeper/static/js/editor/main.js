@@ -1,7 +1,7 @@
 // The editor's page: draws the state whenever it changes.
 
 import { editorUrl } from "../api.js";
-import { button, byId, html, patch, put } from "../dom.js";
+import { button, byId, html, kbd, patch, put, tag } from "../dom.js";
 import * as act from "./actions.js";
 import { choicesView } from "./choices.js";
 import { ask } from "./dialogs.js";
@@ -10,7 +10,7 @@ import { flagsView } from "./flags.js";
 import { COMMANDS, onKey } from "./keyboard.js";
 import { listenToMouse } from "./mouse.js";
 import { renderPanel } from "./panels.js";
-import { editor, forgetNext, goToNext, onUpdate, open, request, setup, show, update } from "./store.js";
+import { editor, forgetNext, goToNext, numberAtOffset, onUpdate, open, request, setup, show, update } from "./store.js";
 import { isolated, paragraph } from "./text.js";
 
 const STATE_MARKS = { submitted: "✓ ", draft: "✎ ", skipped: "↷ " };
@@ -19,12 +19,13 @@ const LONG_TEXT = 200;
 // Pixels for the bar, the heading, the text and the first choices.
 const KEPT_FREE = 300;
 let fitted = {};
-const tag = (text, tone = "") => html("span", { class: `tag ${tone}` }, text);
 
-const commandButtons = (where) =>
-  COMMANDS.filter(({ place, key }) => place === where && (editor.tree.editable || key === "?")).map(({ key, shown, label, help, run }) =>
-    button([label, html("kbd", {}, shown ?? key)], () => run(), { title: help, class: key === "Enter" && "primary" }),
+function commandButtons(where) {
+  const offered = COMMANDS.filter(({ place, key }) => place === where && (editor.tree.editable || key === "?"));
+  return offered.map(({ key, shown, label, help, run }) =>
+    button([label, kbd(shown ?? key)], () => run(), { title: help, class: key === "Enter" && "primary" }),
   );
+}
 
 function reviewButtons({ layer, state, revision }) {
   if (!setup.may.adjudicate || !layer.startsWith("user:") || state !== "submitted") return [];
@@ -49,20 +50,29 @@ function hasChanged(part, ...values) {
 
 function renderHeading({ tweet, layer, layers, state, editable, revision }) {
   if (!hasChanged("heading", tweet, layer, layers, state, editable, state === "submitted" && revision)) return;
-  const marks = [tag(tweet.practice ? "practice" : tweet.status, tweet.status), tweet.unaided && tag("no pre-annotation")];
+  const marks = [
+    tag(tweet.practice ? "practice" : tweet.status, tweet.status),
+    tweet.unaided && tag("no pre-annotation"),
+  ];
   put(byId("title"), `Tweet ${tweet.id}`, marks, state === "skipped" && tag("skipped"));
   const tabs = layers.map((each) =>
-    html("a", { href: editorUrl(tweet.id, each.layer), "aria-current": each.layer === layer && "page" }, STATE_MARKS[each.state], each.title),
+    html(
+      "a",
+      { href: editorUrl(tweet.id, each.layer), "aria-current": each.layer === layer && "page" },
+      STATE_MARKS[each.state],
+      each.title,
+    ),
   );
   put(byId("layers"), tabs);
   put(byId("main-actions"), reviewButtons(editor.tree), commandButtons("main"));
 }
 
-function feedbackView({ scores, differences, gold }, width) {
+function feedbackView({ scores: { upos, uas, las }, differences, gold }, width) {
   const verdict = differences.length
-    ? `Against gold: UPOS ${scores.upos}, UAS ${scores.uas}, LAS ${scores.las}. From yours to gold, which is drawn first:`
+    ? `Against gold: UPOS ${upos}, UAS ${uas}, LAS ${las}. From yours to gold, which is drawn first:`
     : "Your tree is the same as the gold one.";
-  const notice = html("div", { class: "notice" }, verdict, html("ul", {}, differences.map((line) => html("li", {}, isolated(line)))));
+  const items = differences.map((line) => html("li", {}, isolated(line)));
+  const notice = html("div", { class: "notice" }, verdict, html("ul", {}, items));
   return [notice, differences.length > 0 && draw(gold, { width, plain: true })];
 }
 
@@ -76,15 +86,19 @@ function drawToFit(tree, view, room) {
     const picture = draw(tree, { ...view, width: view.width / scale });
     const [width, height] = ["width", "height"].map((side) => picture.getAttribute(side) * scale);
     if (height > room && fitted.step < SCALES.length - 1) continue;
-    Object.entries({ width, height }).forEach(([side, size]) => picture.setAttribute(side, size));
+    picture.setAttribute("width", width);
+    picture.setAttribute("height", height);
     return picture;
   }
 }
 
 function renderStage(tree, width) {
   const { tweet, note, state, feedback } = tree;
-  const noted = note && html("p", { class: "notice" }, state === "skipped" ? "Skipped: " : "Returned: ", isolated(note));
-  const context = tweet.context.map(({ kind, text }) => paragraph(text, { class: "hint", "data-kind": kind === "reply" ? "Replies to" : "Quotes" }));
+  const noted =
+    note && html("p", { class: "notice" }, state === "skipped" ? "Skipped: " : "Returned: ", isolated(note));
+  const context = tweet.context.map(({ kind, text }) =>
+    paragraph(text, { class: "hint", "data-kind": kind === "reply" ? "Replies to" : "Quotes" }),
+  );
   if (hasChanged("post", tweet, note, state, feedback, width)) {
     put(byId("post"), context, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
   }
@@ -94,7 +108,8 @@ function renderStage(tree, width) {
   const view = { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null };
   patch(byId("drawing"), drawToFit(tree, view, innerHeight - KEPT_FREE));
   const movedNote = moved.size && `The model moved ${moved.size} more (↻). Undo takes it all back.`;
-  put(byId("message"), editor.message || movedNote || "").className = editor.message ? "problem" : "";
+  put(byId("message"), editor.message || movedNote || "");
+  byId("message").className = editor.message ? "problem" : "";
 }
 
 function renderWordTools({ guided, editable }) {
@@ -109,7 +124,8 @@ function renderWordTools({ guided, editable }) {
 
 function render() {
   const { tree, finished } = editor;
-  const isNew = ![String(tree?.tweet.id), "", undefined].includes(byId("editor").dataset.tweet);
+  const lastTweet = byId("editor").dataset.tweet;
+  const isNew = lastTweet && lastTweet !== String(tree?.tweet.id);
   byId("finished").hidden = !finished;
   byId("editor").hidden = !tree;
   byId("editor").dataset.tweet = tree?.tweet.id ?? "";
@@ -118,7 +134,7 @@ function render() {
     return;
   }
   const dispute = !editor.armed && !editor.mode && act.currentDispute();
-  if (dispute) editor.cursor = dispute.word ?? tree.words.findIndex((word) => word.anchor[1] > dispute.start) + 1;
+  if (dispute) editor.cursor = dispute.word ?? numberAtOffset(tree, dispute.start);
   const width = byId("drawing").clientWidth;
   renderHeading(tree);
   renderStage(tree, width);
@@ -133,7 +149,9 @@ listenToMouse();
 addEventListener("keydown", onKey);
 addEventListener("resize", () => update());
 // A clicked control gives the keys back to the tree.
-byId("editor").addEventListener("click", ({ target, detail }) => detail && target.closest("button, [type=checkbox]")?.blur());
+byId("editor").addEventListener("click", ({ target, detail: clicks }) => {
+  if (clicks) target.closest("button, [type=checkbox]")?.blur();
+});
 addEventListener("popstate", () => {
   const tweet = location.pathname.match(/tweets\/(\d+)$/)?.[1];
   forgetNext();

@@ -11,11 +11,12 @@ const numberAt = (target, name) => Number(target?.closest(`[data-${name}]`)?.dat
 let pressed = null;
 
 function click(target) {
-  if (numberAt(target, "option") >= 0) options()[numberAt(target, "option")].run();
-  else if (numberAt(target, "relation")) act.openPicker("deprel", numberAt(target, "relation"));
-  else if (numberAt(target, "tag") && !editor.armed) act.openPicker("upos", numberAt(target, "tag"));
+  const [option, relation, tag, word] = ["option", "relation", "tag", "word"].map((name) => numberAt(target, name));
+  if (option >= 0) options()[option].run();
+  else if (relation) act.openPicker("deprel", relation);
+  else if (tag && !editor.armed) act.openPicker("upos", tag);
   // A second click lets go. Making a root of a double click would be too easy a slip.
-  else if (numberAt(target, "word") && !(editor.armed && numberAt(target, "word") === editor.cursor)) act.select(numberAt(target, "word"));
+  else if (word && !(editor.armed && word === editor.cursor)) act.select(word);
   else update({ armed: false, mode: null });
 }
 
@@ -28,9 +29,11 @@ export function listenToMouse() {
     if (!pressed.line && Math.hypot(event.clientX - pressed.x, event.clientY - pressed.y) < DRAG_PIXELS) return;
     const picture = stage.querySelector("svg");
     const inPicture = (x, y) => new DOMPoint(x, y).matrixTransform(picture.getScreenCTM().inverse());
-    const [{ x: x1, y: y1 }, { x: x2, y: y2 }] = [inPicture(pressed.x, pressed.y), inPicture(event.clientX, event.clientY)];
+    const from = inPicture(pressed.x, pressed.y);
+    const to = inPicture(event.clientX, event.clientY);
+    const bend = `${(from.x + to.x) / 2},${Math.min(from.y, to.y) - 70}`;
     pressed.line ??= svg("path", { class: "drag" });
-    pressed.line.setAttribute("d", `M${x1},${y1}Q${(x1 + x2) / 2},${Math.min(y1, y2) - 70} ${x2},${y2}`);
+    pressed.line.setAttribute("d", `M${from.x},${from.y}Q${bend} ${to.x},${to.y}`);
     picture.append(pressed.line);
   });
   addEventListener("pointerup", (event) => {
@@ -38,7 +41,8 @@ export function listenToMouse() {
     const { target, line } = pressed;
     pressed = null;
     line?.remove();
-    const [head, dependent] = [target, document.elementFromPoint(event.clientX, event.clientY)].map((end) => numberAt(end, "word"));
+    const head = numberAt(target, "word");
+    const dependent = numberAt(document.elementFromPoint(event.clientX, event.clientY), "word");
     if (line && dependent && dependent !== head) act.attach(dependent, head);
     else if (!line || dependent) click(target);
   });

@@ -3,7 +3,16 @@
 import { html } from "../dom.js";
 import { draw } from "./drawing.js";
 
-const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "font-family", "font-size", "font-style", "text-anchor"];
+const PAINT = [
+  "fill",
+  "stroke",
+  "stroke-width",
+  "stroke-dasharray",
+  "font-family",
+  "font-size",
+  "font-style",
+  "text-anchor",
+];
 const PAGE_WIDTH = 1600;
 const PNG_SCALE = 2;
 

@@ -33,30 +33,37 @@ export const editor = {
   decode: localStorage.getItem("treecreeper:decode") !== "off",
 };
 
-export const sameAnchor = (a, b) => String(a) === String(b);
+// An anchor is a word's [start, end] in the text. Unlike its number, it outlasts splits and merges of other words.
+const sameAnchor = (a, b) => String(a) === String(b);
 export const numberOf = (tree, anchor) => tree.words.findIndex((word) => sameAnchor(word.anchor, anchor)) + 1;
-export const currentWord = () => editor.tree.words[editor.cursor - 1];
+export const wordAt = (number) => editor.tree.words[number - 1];
+export const currentWord = () => wordAt(editor.cursor);
+export const numberAtOffset = (tree, offset) => tree.words.findIndex((word) => word.anchor[1] > offset) + 1;
 const isOpen = (entry) => entry.tweet === editor.saved?.tweet.id && entry.layer === editor.saved.layer;
+export const pending = () => outbox.waiting().filter(isOpen);
 
-function isBelow(words, number, other) {
-  for (let at = number; at; at = words[at - 1].head) if (at === other) return true;
+function isBelow(words, number, ancestor) {
+  for (let at = number; at; at = words[at - 1].head) if (at === ancestor) return true;
   return false;
 }
 
 /** A simple change shows at once. All else waits for the server, where the rules of editing are. */
 function preview(saved) {
   const tree = { ...saved, words: [...saved.words] };
-  for (const { body, kind, held } of outbox.waiting().filter(isOpen)) {
-    const number = kind === "edits" && !held && body.change.type === "set" && numberOf(tree, body.change.word);
+  for (const { body, kind, held } of pending()) {
+    if (kind !== "edits" || held || body.change.type !== "set") continue;
+    const number = numberOf(tree, body.change.word);
     if (!number) continue;
     const { head: anchor, cells } = body.change;
     const word = tree.words[number - 1];
-    const head = anchor === undefined ? word.head : anchor === "root" ? 0 : numberOf(tree, anchor);
+    let { head, deprel } = word;
+    if (anchor) head = anchor === "root" ? 0 : numberOf(tree, anchor);
     tree.suggestions = tree.suggestions.filter(([other]) => other !== number);
     tree.disputes = tree.disputes.map((each) => (each.word === number ? { ...each, open: false } : each));
     if (isBelow(tree.words, head, number)) continue;
     const changed = [...word.changed, ...Object.keys(cells), ...(anchor ? ["head"] : [])];
-    const deprel = head === word.head ? word.deprel : head ? "…" : setup.scheme.root_relation;
+    // The server chooses the relation to a new head.
+    if (head !== word.head) deprel = head ? "…" : setup.scheme.root_relation;
     tree.words[number - 1] = { ...word, head, deprel, ...cells, changed, doubtful: false };
   }
   return tree;
@@ -71,6 +78,7 @@ export function update(changes = {}) {
   for (const listener of listeners) listener();
 }
 
+export const READ_ONLY = "This tree is not yours to edit.";
 export const complain = (text) => update({ message: text });
 
 export function show(state, { remember = true } = {}) {
@@ -100,7 +108,7 @@ function receive(state, entry) {
   });
   // The cursor stays on its word when others are split or merged.
   const [start] = before.words[editor.cursor - 1].anchor;
-  const cursor = numberOf(state, currentWord().anchor) || state.words.findIndex((word) => word.anchor[1] > start) + 1 || 1;
+  const cursor = numberOf(state, currentWord().anchor) || numberAtOffset(state, start) || 1;
   update({ saved: state, cursor, moved: change ? new Set(moved) : editor.moved });
 }
 
@@ -111,14 +119,20 @@ export async function refresh() {
 }
 
 function enqueue(kind, body, summary) {
-  outbox.add({ tweet: editor.saved.tweet.id, layer: editor.saved.layer, kind, body: { id: newId(), ...body }, summary });
+  outbox.add({
+    tweet: editor.saved.tweet.id,
+    layer: editor.saved.layer,
+    kind,
+    body: { id: newId(), ...body },
+    summary,
+  });
   update({ armed: false, page: 0, mode: null, message: null });
 }
 
 /** `seen` is the revision that the change was made on, where that is not the latest. */
 export function edit(change, summary, seen = editor.saved.revision) {
   const { editable, start } = editor.saved;
-  if (!editable) return complain("This tree is not yours to edit.");
+  if (!editable) return complain(READ_ONLY);
   const seconds = (performance.now() - lastEditAt) / 1000;
   lastEditAt = performance.now();
   enqueue("edits", { tab: TAB, seen, start, decode: editor.decode, seconds, change }, summary);
@@ -134,8 +148,6 @@ export async function request(action, body) {
   else complain(data.error);
 }
 
-export const pending = () => outbox.waiting().filter(isOpen);
-
 function askForNext() {
   const flow = setup.flow ?? (editor.saved.layer === setup.ownLayer ? "annotate" : "adjudicate");
   const unsent = outbox.waiting().filter((entry) => entry.project === project);
@@ -143,7 +155,7 @@ function askForNext() {
   return call(`/projects/${project}/next/${flow}`, { besides });
 }
 
-/** Asking takes a place on the next tweet, so it waits until the user is at work. */
+/** Asking reserves the next tweet, so it waits until the user is at work. */
 function fetchAhead() {
   if (editor.saved) upcoming ??= askForNext();
 }

@@ -13,7 +13,7 @@ const list = html("datalist", { id: "offered" });
 /** In a cell of several items, the offers complete the last one. */
 function offer({ target }) {
   const { name, value } = target;
-  // Only now, as a field that has a list is slow to make.
+  // The list is attached on focus, as fields with a list are slow to create.
   target.setAttribute("list", list.id);
   const start = value.slice(0, value.lastIndexOf("|") + 1);
   const head = name === "deps" && value.slice(start.length).match(/^[\d.]+:/)?.[0];
@@ -41,9 +41,15 @@ function row(id, cells, editable, save, control) {
       },
       onkeydown: ({ key, target }) => key === "Enter" && target.blur(),
     });
-  const cellsOf = COLUMNS.map((column) => html("td", {}, input(column)));
+  const fields = COLUMNS.map((column) => html("td", {}, input(column)));
   const shows = JSON.stringify([id, cells.anchor, editable, COLUMNS.map((column) => cells[column])]);
-  return html("tr", { "data-id": id, "data-shows": shows }, html("td", { class: "hint" }, id), cellsOf, html("td", {}, editor.tree.editable && control));
+  return html(
+    "tr",
+    { "data-id": id, "data-shows": shows },
+    html("td", { class: "hint" }, id),
+    fields,
+    html("td", {}, editor.tree.editable && control),
+  );
 }
 
 function saveWord(number, column, value) {
@@ -63,7 +69,8 @@ function rowsAfter(number) {
     empties.map((node, place) => {
       const remove = () => edit({ type: "remove_empty_node", word: anchor, index: place + 1 }, `remove ${node.id}`);
       const editable = COLUMNS.filter((column) => column !== "head" && column !== "deprel");
-      return row(node.id, node, editable, saveNode(anchor, place + 1), button("×", remove, { class: "quiet", title: "Remove this empty node" }));
+      const control = button("×", remove, { class: "quiet", title: "Remove this empty node" });
+      return row(node.id, node, editable, saveNode(anchor, place + 1), control);
     }),
     token && row(`${token.first}-${token.last}`, token, ["feats", "misc"], saveNode(words[number].anchor, 0)),
   ];
@@ -80,8 +87,11 @@ export function tableView() {
     const add = () => edit({ type: "add_empty_node", word: word.anchor }, "add an empty node");
     const control = button("+", add, { class: "quiet", title: "Add an empty node after this word" });
     const save = (column, value) => saveWord(number, column, value);
-    return [row(number, word, COLUMNS.slice(inToken ? 0 : 1), save, control), rowsAfter(number)];
+    // Any other word's form comes from the text.
+    const editable = inToken ? COLUMNS : COLUMNS.slice(1);
+    return [row(number, word, editable, save, control), rowsAfter(number)];
   });
-  const header = html("tr", {}, ["id", ...COLUMNS].map((column) => html("th", {}, column.toUpperCase())), html("td"));
+  const headings = ["id", ...COLUMNS].map((column) => html("th", {}, column.toUpperCase()));
+  const header = html("tr", {}, headings, html("td"));
   return [html("table", {}, header, rowsAfter(0), rows.flat()), list];
 }

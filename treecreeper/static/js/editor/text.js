@@ -5,7 +5,8 @@ import { html } from "../dom.js";
 const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}]/u;
 const NOT_PROSE = /^([@＠]|RT$|URL\d|https?:|www\.)/;
 // Joiners and tags inside an emoji are part of its picture.
-const INVISIBLE = /(?!(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?)\u200d|[\u{e0020}-\u{e007f}])[\p{Cf}\p{Cc}\xa0]/gu;
+const INVISIBLE =
+  /(?!(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?)\u200d|[\u{e0020}-\u{e007f}])[\p{Cf}\p{Cc}\xa0]/gu;
 const NAMES = { "\u200b": "zwsp", "\u200c": "zwnj", "\u200d": "zwj", "\xad": "shy", "\xa0": "nbsp" };
 
 export const visible = (text) =>
