@@ -1,6 +1,7 @@
 """What every template can use."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from flask import Flask, g, request, url_for
 from jinja2 import StrictUndefined
@@ -13,6 +14,10 @@ from treecreeper.app.guard import visitor
 
 def _number(value: float | None, digits: int = 0) -> str:
     return "–" if value is None else f"{value:,.{digits}f}"
+
+
+def _minute(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M}"
 
 
 def _pairs(items: Iterable[object], value: str, text: str) -> list[tuple[object, object]]:
@@ -30,6 +35,8 @@ def _with_query(endpoint: str | None = None, **changes: object) -> str:
 def prepare_templates(app: Flask) -> None:
     environment = app.jinja_env
     environment.undefined, environment.trim_blocks, environment.lstrip_blocks = StrictUndefined, True, True
-    environment.filters.update(number=_number, pairs=_pairs, prefixed=lambda text, prefix: prefix + text)
+    environment.filters.update(
+        number=_number, minute=_minute, pairs=_pairs, prefixed=lambda text, prefix: prefix + text
+    )
     environment.globals.update(Right=Right, roles=list(Role), splits=SPLITS, with_query=_with_query, drawable=drawable)
     app.context_processor(lambda: {"user": visitor(), "actor": g.get("actor")})
