@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from flask import Flask, g, request, url_for
+from flask import Flask, current_app, g, request, url_for
 from jinja2 import StrictUndefined
 
 from treecreeper.annotator.auth.access import Right, Role
 from treecreeper.annotator.editor.presentation import drawable
 from treecreeper.annotator.store.tables import SPLITS
-from treecreeper.app.guard import visitor
+from treecreeper.app.guard import actor, visitor
 
 
 def _number(value: float | None, digits: int = 0) -> str:
@@ -32,6 +32,11 @@ def _with_query(endpoint: str | None = None, **changes: object) -> str:
     return url_for(endpoint or request.endpoint or "", **(kept | own | changes))  # type: ignore[arg-type]
 
 
+def _may_open(endpoint: str) -> bool:
+    """Menus ask the view itself, so that they never offer a page that it would refuse."""
+    return actor.may(vars(current_app.view_functions[endpoint])["access_rule"])
+
+
 def prepare_templates(app: Flask) -> None:
     environment = app.jinja_env
     environment.undefined, environment.trim_blocks, environment.lstrip_blocks = StrictUndefined, True, True
@@ -39,4 +44,5 @@ def prepare_templates(app: Flask) -> None:
         number=_number, minute=_minute, pairs=_pairs, prefixed=lambda text, prefix: prefix + text
     )
     environment.globals.update(Right=Right, roles=list(Role), splits=SPLITS, with_query=_with_query, drawable=drawable)
+    environment.globals.update(may_open=_may_open, static=lambda name: url_for("static", filename=name))
     app.context_processor(lambda: {"user": visitor(), "actor": g.get("actor")})

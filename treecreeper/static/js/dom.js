@@ -41,3 +41,13 @@ export const compactRow = (...children) => html("div", { class: "row compact" },
 export const kbd = (key) => html("kbd", {}, key);
 export const tag = (text, tone = "") => html("span", { class: `tag ${tone}` }, text);
 export const problem = (...children) => html("p", { class: "problem", role: "alert" }, children);
+
+/** Enter sends what a text area holds, and Shift+Enter starts a new line. */
+export function onEnter(area, send) {
+  area.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    send();
+  });
+}

@@ -1,7 +1,7 @@
 // The small behaviours of all pages.
 
 import { call, project, user } from "./api.js";
-import { byId, html, problem } from "./dom.js";
+import { byId, html, onEnter, problem } from "./dom.js";
 import { showSaveState } from "./save-state.js";
 
 const FIRST_POLL_MS = 100;
@@ -72,13 +72,7 @@ each("[data-key]", (control) =>
     if (event.key === control.dataset.key && !event.repeat && !event.ctrlKey && !event.metaKey) control.click();
   }),
 );
-each("[data-enter]", (area) =>
-  area.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    area.form.requestSubmit();
-  }),
-);
+each("[data-enter]", (area) => onEnter(area, () => area.form.requestSubmit()));
 const trees = document.querySelectorAll("[data-tree]");
 if (trees.length) import("./trees.js").then(({ drawTrees }) => drawTrees(trees));
 each(".job", (element) => isActive(element.dataset.state) && follow(element));

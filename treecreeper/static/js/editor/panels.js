@@ -1,7 +1,7 @@
 // The views beside the choices: table, CoNLL-U, history, comments, and the rest.
 
 import { call, root, treePath } from "../api.js";
-import { button, byId, compactRow, hint, hintLine, html, put, tag } from "../dom.js";
+import { button, byId, compactRow, hint, hintLine, html, onEnter, put, tag } from "../dom.js";
 import { ask } from "./dialogs.js";
 import { savePng, saveSvg } from "./pictures.js";
 import { currentWord, edit, editor, numberOf, remark, request, setup, update, wordAt } from "./store.js";
@@ -73,12 +73,7 @@ function composer(name, label, details, ...extras) {
     area.value = "";
     area.blur();
   };
-  area.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    event.stopPropagation();
-    send();
-  });
+  onEnter(area, send);
   return [area, compactRow(button("Send", send), extras)];
 }
 
