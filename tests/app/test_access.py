@@ -1,30 +1,43 @@
-"""Walks every route as every role."""
+"""Walks every route as every role.
 
+The files in `access/` say who may use each endpoint. They are written by hand and never read from the product, so that
+loosening a rule there fails here. A new route needs one line, in any of those files:
+
+    imports.take_down = ["lead"]
+
+Beside the four roles, "nobody" is not signed in, "outsider" is not in the project, and "admin" is an administrator.
+"""
+
+import tomllib
+from contextlib import suppress
 from itertools import product
+from pathlib import Path
 
 import pytest
 
 from testkit.support import Team, case_text
 from treecreeper.annotator.auth import accounts
-from treecreeper.annotator.auth.access import Right, Role
+from treecreeper.annotator.auth.access import Role
 from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.team import discussion
-from treecreeper.app.guard import Who
 
-# Written out here, so that loosening a rule in the product fails a test.
-ALLOWED = {
-    Who.ANYONE: {"nobody", "outsider", *Role},
-    Who.SIGNED_IN: {"outsider", *Role},
-    Who.ADMIN: set(),
-    Right.BROWSE: set(Role),
-    Right.ANNOTATE: {"lead", "adjudicator", "annotator"},
-    Right.OVERSEE: {"lead", "adjudicator", "viewer"},
-    Right.ADJUDICATE: {"lead", "adjudicator"},
-    Right.MANAGE: {"lead"},
-}
+VISITORS = ["nobody", "outsider", "admin", *Role]
 SECRETS = ("RIVALTAG", "GOLDTAG", "rival comment", "source-id-77")
+
+
+@pytest.fixture(scope="module")
+def allowed():
+    table = {}
+    for path in Path(__file__).with_name("access").glob("*.toml"):
+        for blueprint, views in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            for view, visitors in views.items():
+                endpoint = f"{blueprint}.{view}"
+                assert endpoint not in table, f"{endpoint} is listed twice"
+                assert set(visitors) <= set(VISITORS), f"{endpoint} names an unknown role"
+                table[endpoint] = set(visitors)
+    return table
 
 
 @pytest.fixture
@@ -39,31 +52,44 @@ def scene(team):
     job = jobs.submit(team.db, team.project, jobs.PREANNOTATE)
     rewrites.preview(team.db, team.lead, "pattern { X [upos=GOLDTAG] } commands { X.upos = VERB }")
     team.db.commit()
-    ids = {"project_id": team.project.id, "tweet_id": tweet.id, "user_id": rival.user_id, "job_id": job.id, "number": 1}
-    ids |= dict.fromkeys(["batch_id", "release_id", "rewrite_id", "suspect_id", "token_id"], 1)
-    values = {name: [value] for name, value in ids.items()} | {"token": ["x"], "data": ["x"], "action": ["cancel"]}
-    values["aid"] = ["detector"]
-    return values | {"layer": ["gold", "model", rival.own_layer], "kind": ["html", "json", "csv", "tex", "loss"]}
+    return {
+        "project_id": [team.project.id],
+        "tweet_id": [tweet.id],
+        "user_id": [rival.user_id],
+        "job_id": [job.id],
+        "action": ["cancel"],
+        "aid": ["detector"],
+        "layer": ["gold", "model", rival.own_layer],
+        "kind": ["html", "json", "csv", "tex", "loss"],
+    }
 
 
 def routes(app, scene):
-    """Each rule with every address that the scene gives it. A rule with an unknown argument fails here."""
-    addresses = app.url_map.bind("localhost")
+    """Each rule with every address that the scene gives it. An argument that the scene lacks is 1."""
+    adapter = app.url_map.bind("localhost")
     for rule in app.url_map.iter_rules():
-        if rule.endpoint != "static":
-            names = sorted(rule.arguments)
-            for values, method in product(product(*(scene[name] for name in names)), rule.methods & {"GET", "POST"}):
-                try:
-                    yield rule, method, addresses.build(rule.endpoint, dict(zip(names, values, strict=True)), method)
-                except ValueError:
-                    continue
+        if rule.endpoint == "static":
+            continue
+        names = sorted(rule.arguments)
+        addresses = []
+        for values in product(*(scene.get(name, [1]) for name in names)):
+            for method in sorted(rule.methods - {"HEAD", "OPTIONS"}):
+                # A route takes only some of the scene's kinds.
+                with suppress(ValueError):
+                    address = adapter.build(rule.endpoint, dict(zip(names, values, strict=True)), method)
+                    addresses.append((rule.endpoint, method, address))
+        assert addresses, f"The scene has no values for {rule}"
+        yield from addresses
 
 
-def test_every_route_has_a_rule_and_those_of_a_project_ask_for_a_right(app):
+def test_the_table_lists_every_route_and_no_other(app, allowed):
+    assert set(allowed) == set(app.view_functions) - {"static"}
+
+
+def test_no_route_of_a_project_is_open_to_those_outside_it(app, allowed):
     for rule in app.url_map.iter_rules():
-        if rule.endpoint != "static":
-            expected = Right if "project_id" in rule.arguments else Who
-            assert isinstance(getattr(app.view_functions[rule.endpoint], "access_rule", None), expected), rule
+        if "project_id" in rule.arguments:
+            assert allowed[rule.endpoint] <= set(Role), rule
 
 
 def test_a_route_without_a_rule_is_refused(app):
@@ -71,19 +97,23 @@ def test_a_route_without_a_rule_is_refused(app):
     assert app.test_client().get("/forgotten").status_code == 403
 
 
-@pytest.mark.parametrize("who", ["nobody", "outsider", *Role])
-def test_each_role_reaches_what_its_rights_allow(app, client_of, team, scene, who):
+def is_refusal(reply):
+    reasons = (b"not a member of it", b"does not allow this", b"Only an administrator", b"has no access rule")
+    return reply.status_code == 401 or any(reason in reply.get_data() for reason in reasons)
+
+
+@pytest.mark.parametrize("who", VISITORS)
+def test_each_role_reaches_what_the_table_allows(app, client_of, team, scene, allowed, who):
     user = team.member("walker", who).user if who in list(Role) else accounts.add_user(team.db, who, None)
+    user.is_admin = who == "admin"
     team.db.commit()
-    for rule, method, address in routes(app, scene):
+    # An administrator leads the projects in which they have no other role.
+    counts_as = {"admin", "lead"} if who == "admin" else {who}
+    for endpoint, method, address in routes(app, scene):
         client = client_of(None if who == "nobody" else user)
         reply = client.open(address, method=method, headers={"Accept": "application/json"})
-        refused = reply.status_code == 401 or any(
-            reason in reply.get_data().decode(errors="ignore")
-            for reason in ("not a member of it", "does not allow this", "Only an administrator")
-        )
-        assert refused != (who in ALLOWED[app.view_functions[rule.endpoint].access_rule]), (method, address)
-        assert reply.status_code < 500
+        assert is_refusal(reply) == counts_as.isdisjoint(allowed[endpoint]), (endpoint, method, address)
+        assert reply.status_code < 500, (endpoint, method, address)
 
 
 def everything_shown(app, client, scene):
