@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import threading
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -46,10 +47,13 @@ def draw(kind: Literal["lines", "bars"], labels: Sequence[str], series: Series, 
             else:
                 shifted = [place + (index - (len(series) - 1) / 2) * width for place in places]
                 handles.append(axes.bar(shifted, heights, width, color=colour))
-        step = -(-len(labels) // _MOST_TICKS) if kind == "lines" and labels else 1
+        step = math.ceil(len(labels) / _MOST_TICKS) if kind == "lines" and labels else 1
         slanted = kind == "bars" and sum(map(len, labels)) > 60
         axes.set_xticks(
-            range(0, len(labels), step), labels[::step], rotation=30 * slanted, ha="right" if slanted else "center"
+            range(0, len(labels), step),
+            labels[::step],
+            rotation=30 if slanted else 0,
+            ha="right" if slanted else "center",
         )
         axes.set_xlim(-0.6, max(len(labels), _FEWEST_PLACES) - 0.4)
         axes.set_ylabel(unit)

@@ -56,8 +56,9 @@ def _parameters(rule: Rule, fields: Data) -> Iterator[Data]:
 
 
 def _operation(rule: Rule, view: Callable[..., object], schemas: Data, names: dict[Any, str]) -> Data:
-    (place, kind), access = getattr(view, "takes", (None, None)), vars(view)["access_rule"]
-    fields = schemas[names[kind].rpartition("/")[2]] if kind else {}
+    place, kind = getattr(view, "takes", (None, None))
+    access = vars(view)["access_rule"]
+    fields = schemas[names[kind]] if kind else {}
     summary, _, details = (inspect.getdoc(view) or "").partition("\n\n")
     needs = f"Needs the right to {access.name.lower()} in the project." if isinstance(access, Right) else ""
     operation = {
@@ -86,7 +87,8 @@ def describe(app: Flask) -> Data:
     found, top = models_json_schema(
         [(kind, "validation") for kind in kinds], ref_template="#/components/schemas/{model}"
     )
-    names, paths = {kind: schema["$ref"] for (kind, _), schema in found.items()}, dict[str, Data]()
+    names = {kind: schema["$ref"].rpartition("/")[2] for (kind, _), schema in found.items()}
+    paths: dict[str, Data] = {}
     for rule, view in views:
         method = "post" if "POST" in (rule.methods or ()) else "get"
         paths.setdefault(_ARGUMENT.sub(r"{\1}", rule.rule), {})[method] = _operation(rule, view, top["$defs"], names)
