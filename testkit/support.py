@@ -2,7 +2,6 @@
 
 import io
 import os
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,10 +16,12 @@ from treecreeper.annotator.editor.operations import Operation
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.imports import importing
 from treecreeper.annotator.imports.import_reports import ImportOptions
-from treecreeper.annotator.store.tables import Annotation, Assignment, Base, Tweet, WorkTally, new_key
+from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.tables import Base, Tweet, new_key
 from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import exporting, projects
 from treecreeper.annotator.treebank.tweets import refresh_all, visible
+from treecreeper.annotator.workers import job_runner
 from treecreeper.cli import main
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.scheme import scheme_source
@@ -74,21 +75,14 @@ def everything_stored(db):
     return repr([db.execute(select(table)).all() for table in Base.metadata.sorted_tables])
 
 
-def tallied_work(db):
-    sums = Counter()
-    for row in db.scalars(select(WorkTally), execution_options={"populate_existing": True}):
-        sums[row.batch_id, row.user_id, row.on_gold, row.state] += row.trees
-    return {key: count for key, count in sums.items() if count}
-
-
-def counted_work(db):
-    trees = select(Tweet.batch_id, Annotation.user_id, Annotation.editor_id, Annotation.layer, Annotation.state)
-    places = db.execute(select(Tweet.batch_id, Assignment.user_id).join(Assignment))
-    return Counter((batch, user, False, "held") for batch, user in places) + Counter(
-        (batch, owner or editor, layer == "gold", state)
-        for batch, owner, editor, layer, state in db.execute(trees.join(Annotation))
-        if owner or editor
-    )
+def run_jobs(home):
+    """Does all that waits for a worker."""
+    while True:
+        with home.session() as db:
+            job_id = jobs.most_urgent(db, shards=False)
+        if not job_id:
+            return
+        job_runner.run(home, job_id, lambda _: None)
 
 
 def signed_in_client(app, user):

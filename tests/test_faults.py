@@ -17,8 +17,9 @@ from testkit.served import Server
 from testkit.support import SAMPLE_POSTS, TINY_LIU2018, case
 from treecreeper.annotator.auth import api_tokens
 from treecreeper.annotator.models import retraining
-from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import MODEL, Annotation, Job, Revision, Tweet, now
+from treecreeper.annotator.treebank import counts
 from treecreeper.annotator.workers import sharding
 from treecreeper.annotator.workers.job_queue import JobQueue
 
@@ -82,7 +83,7 @@ def test_a_server_killed_in_an_import_shows_none_of_it(team, script):
     with Server("serve", "--no-worker") as server:
         threading.Thread(target=upload).start()
         wait_until(lambda: count(team, Tweet))
-    assert (team.tweets, sum(tallies.statuses(team.db, team.project).values())) == ([], 0)
+    assert (team.tweets, sum(counts.statuses(team.db, team.project).values())) == ([], 0)
     assert (team.load(["post 1"]).new, count(team, Tweet)) == (1, 1)
 
 
@@ -100,7 +101,7 @@ def test_a_full_disk_refuses_edits_clearly_and_loses_none(team, script):
 
 @contextmanager
 def worker():
-    code = "from treecreeper.annotator import sharding; sharding.SHARD_SIZE = 400; "
+    code = "from treecreeper.annotator.workers import sharding; sharding.SHARD_SIZE = 400; "
     code += "from treecreeper.cli import main; main()"
     with subprocess.Popen([sys.executable, "-c", code, "worker"]) as process:
         try:

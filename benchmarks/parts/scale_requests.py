@@ -102,7 +102,7 @@ class Requests(RequestTimer):
 
     def _conventions(self) -> None:
         project = self.team.project
-        same_scheme = {"source": project.scheme_source, "seen": tweets.digest(project.scheme_source)}
+        same_scheme = {"source": project.scheme_source, "seen": tweets.key_of(project.scheme_source)}
         self.form("conventions.change_scheme", same_scheme)
         self.form("conventions.audit")
         self.form("conventions.dismiss", suspect_id=1)

@@ -1,24 +1,18 @@
 import pytest
-from sqlalchemy import func, select, update
 
-from testkit.support import SAMPLE_POSTS, case, counted_work, tallied_work
+from testkit.support import SAMPLE_POSTS, case
 from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.imports import removal
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.reports import dashboard
-from treecreeper.annotator.store import jobs, tallies
-from treecreeper.annotator.store.tables import Tally, WorkTally
+from treecreeper.annotator.store import jobs
 from treecreeper.annotator.team import assignment
 from treecreeper.annotator.workers import job_runner
 
 pytestmark = pytest.mark.on_servers
 
 
-@pytest.mark.parametrize("large", [False, True])
-def test_a_bulk_change_is_done_at_once_or_by_a_worker(team, home, client_of, monkeypatch, large):
-    if large:
-        monkeypatch.setattr("treecreeper.annotator.workers.bulk_changes._FEW_TREES", -1)
-        monkeypatch.setattr("treecreeper.annotator.workers.bulk_changes._FEW_TWEETS", -1)
+def test_a_bulk_change_is_done_by_a_worker(team, home, client_of):
     team.load(case("22"), layer="first")
     team.load(SAMPLE_POSTS[:3])
     client, (trees, posts) = client_of(team.lead.user), (tweet.batch_id for tweet in team.tweets[:2])
@@ -27,12 +21,11 @@ def test_a_bulk_change_is_done_at_once_or_by_a_worker(team, home, client_of, mon
         before = team.export(), [tweet.open_places for tweet in team.tweets]
         page = client.post(f"/projects/{team.project.id}/{path}", data=form, follow_redirects=True).text
         waiting = jobs.active(team.db, team.project)
-        assert len(waiting) == page.count("data-job=") == large
-        if large:
-            assert before == (team.export(), [tweet.open_places for tweet in team.tweets])
-            job_runner.run(home, waiting[0].id, print)
+        assert len(waiting) == page.count("data-job=") == 1
+        assert before == (team.export(), [tweet.open_places for tweet in team.tweets])
+        job_runner.run(home, waiting[0].id, print)
         team.db.expire_all()
-        return waiting[0].message if large else page
+        return waiting[0].message
 
     assert "new settings" in outcome("settings", annotators=3)
     assert team.tweets[1].open_places == 3
@@ -47,7 +40,7 @@ def test_a_bulk_change_is_done_at_once_or_by_a_worker(team, home, client_of, mon
     assert len(team.tweets) == 1
 
 
-def test_the_tallies_follow_every_kind_of_work(team):
+def test_the_dashboard_follows_every_kind_of_work(team):
     team.load(case("22"), layer="earlier")
     team.load(SAMPLE_POSTS[:4])
     preannotate(team.db, team.project)
@@ -71,10 +64,3 @@ def test_the_tallies_follow_every_kind_of_work(team):
         team.waive_all(actor, tweets[3])
         team.edit(actor, tweets[3], "submit")
     assert (work()["one"], work()["two"]) == ((0, 0, 1), (1, 0, 0))
-    statuses = tallies.statuses(team.db, team.project)
-    for kind in (Tally, WorkTally):
-        # No open connection has a negative id.
-        team.db.execute(update(kind).values(writer=-kind.writer))
-    tallies.gather(team.db)
-    assert (tallied_work(team.db), tallies.statuses(team.db, team.project)) == (counted_work(team.db), statuses)
-    assert [team.db.scalar(select(func.min(kind.writer))) for kind in (Tally, WorkTally)] == [0, 0]

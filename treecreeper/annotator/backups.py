@@ -1,6 +1,5 @@
 """A whole home in one zip file: the database as SQLite, whatever it runs on, with the models and releases."""
 
-import os
 import shutil
 import sqlite3
 import tempfile
@@ -13,15 +12,15 @@ from sqlalchemy import Connection, func, insert, select, text
 
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.sources.archives import explaining_damage
+from treecreeper.annotator.store.fields import safe_name
 from treecreeper.annotator.store.home import DATABASE, Home
-from treecreeper.annotator.store.tables import Backup, Base, ModelVersion, Project, Release, Tally, User, WorkTally
-from treecreeper.annotator.treebank.source_files import safe_name
+from treecreeper.annotator.store.tables import Backup, Base, ModelVersion, Project, Release, User
 from treecreeper.errors import UserError
+from treecreeper.files import replacing
 
 _ROWS = 2000
 _FOLDERS = ("models", "releases", "uploads")
-# Triggers count the rows again as they are copied.
-_TABLES = [table for table in Base.metadata.sorted_tables if table not in (Tally.__table__, WorkTally.__table__)]
+_TABLES = Base.metadata.sorted_tables
 
 
 def _last_id(connection: Connection, table: str) -> int:
@@ -81,22 +80,18 @@ def _files(home: Home, snapshot: Home) -> Iterator[Path]:
 def back_up(home: Home, path: Path) -> None:
     if path.exists():
         raise UserError(f"{path} exists. A backup is never written over another file.")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
-        snapshot, draft = _snapshot(home, Path(scratch)), Path(scratch) / "backup.zip"
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch, replacing(path) as draft:
+        snapshot = _snapshot(home, Path(scratch))
         files = list(_files(home, snapshot))
         snapshot.engine.dispose()
         # It holds password hashes and real source ids.
         draft.touch(0o600)
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-                archive.write(snapshot.folder / DATABASE, DATABASE)
-                for each in files:
-                    archive.write(each, each.relative_to(home.folder))
-            file.flush()
-            os.fsync(file.fileno())
-        with home.session() as db, db.begin():
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+            archive.write(snapshot.folder / DATABASE, DATABASE)
+            for each in files:
+                archive.write(each, each.relative_to(home.folder))
+        with home.transaction() as db:
             db.add(Backup(name=str(path.resolve())))
-        draft.replace(path)
 
 
 def restore(home: Home, path: Path) -> None:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Literal
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth import accounts
 from treecreeper.annotator.auth.access import Actor, Role
@@ -22,6 +21,7 @@ from treecreeper.annotator.imports import importing
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.store.tables import GOLD, Tweet, User, new_key, now
+from treecreeper.annotator.store.transactions import CommittingSession
 from treecreeper.annotator.team import discussion, people
 from treecreeper.annotator.treebank import projects
 from treecreeper.ud.conventions.flags import is_fixable
@@ -83,7 +83,7 @@ def _adjudicate(space: Workspace) -> None:
     _apply(_settled(space), ops.Submit(type="submit", reviewed={each.id: each.revision for each, _ in space.rivals}))
 
 
-def ensure_demo(db: Session) -> User:
+def ensure_demo(db: CommittingSession) -> User:
     """Make the sample project unless it is there, and give its lead. Work done in it is kept."""
     lead = accounts.find_user(db, LEAD) or accounts.add_user(db, LEAD, None, admin=True)
     if projects.projects_of(db, lead):

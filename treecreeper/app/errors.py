@@ -7,6 +7,7 @@ from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
 
 from treecreeper.annotator.store.home import explain_failure
+from treecreeper.annotator.store.transactions import roll_back
 from treecreeper.app.guard import API
 from treecreeper.errors import ConflictError, ForbiddenError, NotFoundError, UserError
 
@@ -17,7 +18,7 @@ STALE_TOKEN = 419
 
 def _reply(message: str, status: int) -> ResponseReturnValue:
     if "db" in g:
-        g.db.rollback()
+        roll_back(g.db)
     if request.path.startswith(f"{API}/") or request.accept_mimetypes.best == "application/json":
         return {"error": message}, status
     if status == Unauthorized.code:

@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 from flask import Flask, Response, current_app, g, request
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf import CSRFProtect
-from sqlalchemy.orm import Session
 from werkzeug.exceptions import Unauthorized
 from werkzeug.local import LocalProxy
 from werkzeug.routing import IntegerConverter, Map
@@ -21,6 +20,7 @@ from treecreeper.annotator.sources.archives import MOST_BYTES
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.tables import User
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.workers.job_queue import JobQueue
 from treecreeper.errors import ForbiddenError
 
@@ -28,7 +28,7 @@ View = TypeVar("View", bound=Callable[..., object])
 API, PROJECT = "/api", "/projects/<int:project_id>"
 LARGEST_UPLOAD = MOST_BYTES
 
-db = cast(Session, LocalProxy(lambda: g.db))
+db = cast(CommittingSession, LocalProxy(lambda: g.db))
 actor = cast(Actor, LocalProxy(lambda: g.actor))
 
 
@@ -122,9 +122,9 @@ def install(app: Flask, home: Home, queue: JobQueue) -> None:
             forgery.protect()
 
     @app.after_request
-    def commit(response: Response) -> Response:
+    def end_transaction(response: Response) -> Response:
         if request.method == "POST" and response.status_code < 400:
-            db.commit()
+            commit(db)
             jobs.wake_workers(db, queue.enqueue)
         return response
 

@@ -3,6 +3,7 @@
 import io
 import tempfile
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import IO, TypeVar, get_origin
 
 from flask import Response, flash, redirect, request, send_file, url_for
@@ -11,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import MultiDict
 
 from treecreeper.annotator.store.fields import Number
+from treecreeper.annotator.store.uploads import keep
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import actor, db
 from treecreeper.errors import UserError
@@ -57,17 +59,20 @@ def uploads(field: str) -> list[tuple[str, IO[bytes]]]:
     return [(file.filename, file.stream) for file in request.files.getlist(field) if file.filename]
 
 
+def kept_uploads(field: str) -> list[Path]:
+    """For a job to read."""
+    return [keep(db, name, stream) for name, stream in uploads(field)]
+
+
 def done(message: str | None, endpoint: str, **values: str | int | None) -> ResponseReturnValue:
     if message:
         flash(message)
     return redirect(url_for(endpoint, _anchor=None, _method=None, _scheme=None, _external=None, **values), 303)
 
 
-def doing(chore: bulk_changes.Chore, endpoint: str, **values: str | int | None) -> ResponseReturnValue:
-    """The page shows the chore's outcome, or follows its job."""
-    if isinstance(outcome := bulk_changes.start(db, actor, chore), str):
-        return done(outcome, endpoint, **values)
-    flash(str(outcome.id), "job")
+def as_job(change: bulk_changes.BulkChange, endpoint: str, **values: str | int | None) -> ResponseReturnValue:
+    """The page follows the job, and then shows its outcome."""
+    flash(str(bulk_changes.submit(db, actor, change).id), "job")
     return done(None, endpoint, **values)
 
 

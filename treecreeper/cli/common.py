@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from sqlalchemy.orm import Session
-
     from treecreeper.annotator.auth.access import Actor
     from treecreeper.annotator.store.tables import Project
+    from treecreeper.annotator.store.transactions import CommittingSession
     from treecreeper.annotator.treebank.exporting import Selection
     from treecreeper.parser.progress import Progress, Report
     from treecreeper.ud.conventions.scheme import Scheme
@@ -38,16 +37,15 @@ def roots_option(default: str) -> Callable[[Command], Command]:
 
 
 @contextmanager
-def database() -> Iterator["Session"]:
+def database() -> Iterator["CommittingSession"]:
     from sqlalchemy.exc import OperationalError
 
     from treecreeper.annotator.store.home import Home, explain_failure
 
     home = Home.from_environment()
     try:
-        with home.session() as db:
+        with home.transaction() as db:
             yield db
-            db.commit()
     except OperationalError as error:
         raise click.ClickException(f"{explain_failure(error)} ({error.orig})") from None
     finally:
@@ -55,7 +53,7 @@ def database() -> Iterator["Session"]:
 
 
 @contextmanager
-def in_project(name: str) -> Iterator[tuple["Session", "Actor"]]:
+def in_project(name: str) -> Iterator[tuple["CommittingSession", "Actor"]]:
     from treecreeper.annotator.auth.access import Actor
     from treecreeper.annotator.treebank.projects import named_project
 
@@ -64,7 +62,9 @@ def in_project(name: str) -> Iterator[tuple["Session", "Actor"]]:
 
 
 @contextmanager
-def selected_trees(project: str, layer: str, batch: str | None) -> Iterator[tuple["Session", "Project", "Selection"]]:
+def selected_trees(
+    project: str, layer: str, batch: str | None
+) -> Iterator[tuple["CommittingSession", "Project", "Selection"]]:
     from treecreeper.annotator.treebank import exporting, layers, tweets
 
     with in_project(project) as (db, actor):

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,10 +46,11 @@ def _reads_a_file(file: Path | None, place: dict[str, Any]) -> bool:
 
 
 def _chunks(file: Path) -> Iterator[list["Tree"]]:
+    from more_itertools import chunked
+
     from treecreeper.ud import conllu
 
-    trees = conllu.stream_file(file)
-    return iter(lambda: list(islice(trees, _CHUNK)), [])
+    return chunked(conllu.stream_file(file), _CHUNK)
 
 
 def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[tuple[str, list["Flag"]]]:

@@ -72,13 +72,14 @@ def create_project(name: str, scheme: str, language: str) -> None:
 def preannotate(project: str, model: str | None) -> None:
     """Give the model's tree to every tweet that needs one."""
     from treecreeper.annotator.models import model_versions, preannotation
+    from treecreeper.annotator.store.transactions import commit
 
     with in_project(project) as (db, actor), progress_bars() as report:
         if model:
             is_number = model.isdecimal() and len(model) < 10
             number = int(model) if is_number else model_versions.add_folder(db, actor, Path(model)).number
             model_versions.promote(db, actor, number)
-            db.commit()
+            commit(db)
         count = preannotation.preannotate(db, actor.project, report)
     click.echo(f"Pre-annotated {count} tweets.")
 

@@ -49,15 +49,14 @@ def _unpack(archive: Path, out: Path) -> None:
 def release(project: str, out: Path, **given: Any) -> None:
     """Validate the gold trees, and write them in UD's layout."""
     from treecreeper.annotator.releases import release_building, releases
+    from treecreeper.annotator.store.transactions import commit
     from treecreeper.settings import validated
 
     _check_free(out)
     with in_project(project) as (db, actor):
-        last = next((each.options for each in releases.listed(db, actor.project)), {})
-        kept = {name: last[name] for name in ("licence", "summary", "contributors", "contact") if name in last}
-        chosen = kept | {name: value for name, value in given.items() if value is not None}
+        chosen = {name: value for name, value in given.items() if value is not None}
         made = releases.start(db, actor, validated(releases.ReleaseOptions, chosen, "An option"))
-        db.commit()
+        commit(db)
         try:
             with progress_bars() as report:
                 outcome = release_building.build(db, actor.project, made.id, report)

@@ -110,7 +110,7 @@ def serve(**given: Any) -> None:
     from treecreeper.annotator.store.home import Home
 
     home, link = Home.from_environment(), None
-    with home.session() as db, db.begin():
+    with home.transaction() as db:
         if not accounts.has_admin(db):
             link = "Create the first administrator", accounts.issue_link(db, accounts.Purpose.FIRST_ADMIN)
     _serve(home, dict(os.environ), _Site(**given), link)
@@ -126,9 +126,8 @@ def demo(port: int) -> None:
 
     tell("Preparing the sample project…")
     home = Home(home_folder() / "demo")
-    with home.session() as db:
+    with home.transaction() as db:
         token = accounts.issue_link(db, accounts.Purpose.SIGN_IN, user_id=ensure_demo(db).id)
-        db.commit()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TREECREEPER_")}
     _serve(home, environment, _Site(port, browse=True), ("Sign in", token))
 

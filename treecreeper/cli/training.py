@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from treecreeper.annotator.models import model_store, model_versions, retraining
+from treecreeper.annotator.store.transactions import commit
 from treecreeper.cli.common import in_project, named_scheme, percent, tell
 from treecreeper.errors import UserError
 from treecreeper.parser.card import model_folder, read_card
@@ -119,7 +120,7 @@ def for_project(project: str, options: Options, report: Report) -> str:
             and (int(name[:9]) if name.isdecimal() else model_versions.add_folder(db, actor, model_folder(name)).number)
             for name in (options.base, options.teacher)
         )
-        db.commit()
+        commit(db)
         # The same command finds the same folder until its run has made a version, and so resumes.
         run = f"{actor.project.secret} {options} {len(model_store.versions(db, actor.project))}"
         request = retraining.Request(

@@ -68,9 +68,9 @@ def test_a_changed_rule_shows_what_it_breaks(team):
     rule = f"[[rules]]\nid = 'lol'\ntitle = 'lol'\nmessage = '{{X}} is an interjection.'\npatterns = ['{TO_INTJ}']\n"
     new = old.replace("[conversions]", f"{rule}[conversions]")
     assert [each.tweet for each in checking.newly_broken(team.db, team.project, new)] == [2]
-    checking.change_scheme(team.db, team.lead, new, tweets.digest(old))
+    checking.change_scheme(team.db, team.lead, new, tweets.key_of(old))
     with pytest.raises(ConflictError):
-        checking.change_scheme(team.db, team.lead, old, tweets.digest(old))
+        checking.change_scheme(team.db, team.lead, old, tweets.key_of(old))
 
 
 def test_a_rewrite_spares_what_is_unticked_or_edited_and_is_undone_whole(team):

@@ -10,7 +10,7 @@ from treecreeper.annotator import backups
 from treecreeper.annotator.imports import importing, removal, screening, text_changes
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models.preannotation import preannotate
-from treecreeper.annotator.store import tallies
+from treecreeper.annotator.treebank import counts
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.ud import conllu
 
@@ -33,14 +33,14 @@ def preview(team, text, name="posts.txt"):
 def test_a_preview_shows_nothing_until_it_is_screened_and_confirmed(team):
     stale, batch = preview(team, "one").id, preview(team, "one\ntwo\nthree\nfour")
     assert (importing.report_of(batch).new, team.tweets) == (4, [])
-    assert not any(tallies.statuses(team.db, team.project).values())
+    assert not any(counts.statuses(team.db, team.project).values())
     with pytest.raises(NotFoundError, match="replaced"):
         importing.publish(team.db, team.lead, stale)
     for kept in (True, False, True):
         screening.judge(team.db, batch, screening.screen(team.db, batch).candidate.id, kept)
     assert importing.publish(team.db, team.lead, batch.id, only_kept=True).new == 2
     assert [tweet.text for tweet in team.tweets] == ["one", "three"]
-    assert tallies.statuses(team.db, team.project)["new"] == 2
+    assert counts.statuses(team.db, team.project)["new"] == 2
 
 
 def test_a_batch_has_its_own_ratios_and_a_document_one_split(team):

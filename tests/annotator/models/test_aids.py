@@ -4,10 +4,9 @@ import zipfile
 import pytest
 
 from testkit.scrambled_speech import SPELLINGS, in_devanagari, tagged_posts, treebank, written
-from testkit.support import forms, run, signed_in_client, tree_of
-from treecreeper.annotator.models import aid_changes
+from testkit.support import forms, run, run_jobs, signed_in_client, tree_of
 from treecreeper.annotator.models.preannotation import preannotate
-from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.team import assignment, tweet_list
 from treecreeper.annotator.workers import job_runner
 from treecreeper.app import create_app
@@ -174,7 +173,7 @@ def test_an_aid_that_is_replaced_or_removed_leaves_no_file(home, team, aids):
 
 
 def test_a_backup_holds_the_files_of_an_aid_that_waits_to_be_trained(home, team, tmp_path):
-    path = aid_changes.keep_upload(team.db, "pairs.tsv", io.BytesIO(b"pairs"))
+    path = uploads.keep(team.db, "pairs.tsv", io.BytesIO(b"pairs"))
     team.db.commit()
     run("backup", tmp_path / "backup.zip")
     assert zipfile.ZipFile(tmp_path / "backup.zip").read(path.relative_to(home.folder).as_posix()) == b"pairs"
@@ -225,5 +224,6 @@ def test_the_pages_train_upload_compare_and_convert(home, team, aids):
     assert '<td>SOV</td><td class="n">100.0</td><td class="n">0.0</td>' in compared
     checked = client.post(f"{base}/models", data={"start": "bhat2017", "scramble": "true", "action": "check"}).text
     assert "Scrambled variants of the trees are added" in checked
-    linked = client.post(f"{base}/export/link", data={"convert": "postwita", "name": "other"}, follow_redirects=True)
-    assert "Converted into other: 1 new" in linked.text
+    client.post(f"{base}/export/link", data={"convert": "postwita", "name": "other"})
+    run_jobs(home)
+    assert "Converted into other: 1 new" in jobs.recent(team.db, team.project, 1, jobs.BULK_CHANGE)[0].message

@@ -76,7 +76,9 @@ def test_dev_test_and_unsubmitted_trees_reach_no_source_of_training(team, sample
         team.load(trees, split=split)
     team.load([SAMPLE_POSTS[5], f"RT @x: {SAMPLE_POSTS[3]}"], split="train")
     team.edit(team.lead, team.tweets[4], "set", "gold", word=1, head=0)
-    other = retraining.keep_upload(team.db, "other", io.BytesIO("".join(map(conllu.write, sample_trees[2:5])).encode()))
+    other = retraining.TreebankFile.uploaded(
+        team.db, "other", io.BytesIO("".join(map(conllu.write, sample_trees[2:5])).encode())
+    )
     plan, _ = retraining.make_plan(team.db, team.project, Request(folder="x", teacher=1, treebanks=[other]))
     assert [[tree.text for tree in bank.trees] for bank in plan.treebanks] == [SAMPLE_POSTS[:2], SAMPLE_POSTS[4:5]]
     assert plan.unlabelled == [SAMPLE_POSTS[5]]

@@ -46,14 +46,14 @@ def test_tweets_without_pre_annotation_hide_the_model_and_are_reported_apart(tea
     team.configure(unaided_percent=50)
     team.load(SAMPLE_POSTS, keep_handles=True)
     preannotate(team.db, team.project)
-    unaided = [tweet for tweet in team.tweets if tweet.unaided]
+    unaided = [tweet for tweet in team.tweets if tweet.from_scratch]
     view = team.view(team.member("a"), unaided[0])
     assert {word["upos"] for word in view["words"]} == {"_"}
     assert (view["suggestions"], [layer["title"] for layer in view["layers"]]) == ([], ["mine"])
     for name in "ab":
         team.load(sample_trees, layer=name)
-    by_aid = {name: summary.tweets for name, summary in report(team).by_aid.items()}
-    assert by_aid == {"with pre-annotation": 40 - len(unaided), "without pre-annotation": len(unaided)}
+    by_preannotation = {name: summary.tweets for name, summary in report(team).by_preannotation.items()}
+    assert by_preannotation == {"with pre-annotation": 40 - len(unaided), "without pre-annotation": len(unaided)}
 
 
 def test_the_share_of_the_models_errors_that_each_person_caught(team):

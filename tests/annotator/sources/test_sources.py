@@ -15,7 +15,7 @@ from testkit.support import SAMPLE_POSTS, Team, run
 from treecreeper.annotator.sources import archives
 from treecreeper.annotator.sources.formats import read_posts
 from treecreeper.annotator.sources.pseudonyms import pseudonymise, without_addresses
-from treecreeper.annotator.sources.reading import Reading
+from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
 
 ID = "9007199254740993001"
@@ -23,7 +23,7 @@ TEXT = 'owls, "mice"; café'
 
 
 def read(content, name, **columns):
-    reading, data = Reading(**columns), content.encode() if isinstance(content, str) else content
+    reading, data = FileReading(**columns), content.encode() if isinstance(content, str) else content
     posts = [post for each in archives.unpack([(name, io.BytesIO(data))]) for post in read_posts(*each, reading)]
     if reading.problems:
         raise UserError(str(reading.problems[0]))

@@ -5,26 +5,29 @@ import sys
 import threading
 from contextlib import closing
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select
 
-from testkit.support import CHECKOUT, SAMPLE_POSTS, Team, case, counted_work, run, tallied_work
+from testkit.support import CHECKOUT, SAMPLE_POSTS, Team, case, run
 from treecreeper.annotator import backups
 from treecreeper.annotator.imports import removal
 from treecreeper.annotator.models import model_store, model_versions
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.releases import releases
-from treecreeper.annotator.store import migrate, tallies
+from treecreeper.annotator.store import migrate
 from treecreeper.annotator.store.home import DATABASE, Home
-from treecreeper.annotator.store.tables import Backup, Base, Tally, WorkTally
+from treecreeper.annotator.store.tables import Backup, Base
 from treecreeper.annotator.team import discussion
-from treecreeper.annotator.treebank import projects
+from treecreeper.annotator.treebank import counts, projects
 from treecreeper.annotator.treebank.exporting import Selection, export
 from treecreeper.errors import UserError
 from treecreeper.parser.card import BUNDLED, CARD, WEIGHTS
 
+DATABASES = CHECKOUT / "tests" / "databases"
+COUNTED = ("tweets", "annotations", "revisions", "comments")
 # A migration that changes the schema and the data, and can be made to die between the two and its end.
 NEXT_MIGRATION = """
 import os
@@ -36,12 +39,6 @@ def upgrade():
     if os.environ.get("DIE"):
         os.kill(os.getpid(), 9)
 """
-
-
-@pytest.mark.on_servers
-def test_the_migrations_make_the_tables_of_the_models(home):
-    with home.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
 def test_a_newer_database_is_refused_untouched(home):
@@ -63,7 +60,7 @@ def test_a_migration_is_preceded_by_a_copy_and_survives_being_killed(team, home,
     last = max(path.name[:4] for path in (migrate.MIGRATIONS / "versions").glob("0*.py"))
     later = shutil.copytree(migrate.MIGRATIONS, tmp_path / "migrations")
     (later / "versions" / "9000_next.py").write_text(NEXT_MIGRATION.format(last=last))
-    code = "import pathlib, sys; from treecreeper.annotator import home, migrate; "
+    code = "import pathlib, sys; from treecreeper.annotator.store import home, migrate; "
     command = [
         sys.executable,
         "-c",
@@ -83,28 +80,44 @@ def test_a_migration_is_preceded_by_a_copy_and_survives_being_killed(team, home,
     assert (text_in(DATABASE), text_in(f"{DATABASE}.schema-{last}")) == ("migrated", "owls")
 
 
-@pytest.mark.parametrize("dump", sorted((CHECKOUT / "tests" / "databases").glob("*.sql")), ids=lambda path: path.stem)
+def dumps(dialect):
+    return pytest.mark.parametrize("dump", sorted(DATABASES.glob(f"*.{dialect}.sql")), ids=lambda path: path.stem)
+
+
+def count_rows(connection):
+    return {name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in COUNTED}
+
+
+def assert_opens_whole(home, dump, rows_before):
+    with home.session() as db:
+        project, gold = projects.named_project(db, "birds"), dump.with_name(f"{dump.name[:4]}.conllu")
+        assert compare_metadata(MigrationContext.configure(db.connection()), Base.metadata) == []
+        assert {name: len(db.execute(select(Base.metadata.tables[name])).all()) for name in COUNTED} == rows_before
+        assert "".join(export(db, project, Selection())) == gold.read_text(encoding="utf-8")
+        assert sum(counts.statuses(db, project).values()) == rows_before["tweets"]
+        assert Team(db, "other").load(["new"]).new == 1
+    home.engine.dispose()
+
+
+@dumps("sqlite")
 def test_the_database_of_each_release_opens_whole(dump, tmp_path):
     with closing(sqlite3.connect(tmp_path / DATABASE)) as old:
         old.executescript(dump.read_text(encoding="utf-8"))
-        counts = {
-            name: old.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
-            for name in ("tweets", "revisions", "comments")
-        }
-    with Home(tmp_path).session() as db:
-        project = projects.named_project(db, "birds")
-        assert {name: len(db.execute(select(Base.metadata.tables[name])).all()) for name in counts} == counts
-        assert "".join(export(db, project, Selection())) == dump.with_suffix(".conllu").read_text(encoding="utf-8")
-        assert sum(tallies.statuses(db, project).values()) == counts["tweets"]
-        assert tallied_work(db) == counted_work(db)
+        before = count_rows(old)
+    assert_opens_whole(Home(tmp_path), dump, before)
+
+
+@dumps("postgresql")
+def test_the_postgresql_database_of_each_release_opens_whole(dump, postgresql, tmp_path):
+    url = postgresql()
+    with psycopg.connect(url) as old:
+        old.execute(dump.read_text(encoding="utf-8"))
+        before = count_rows(old)
+    assert_opens_whole(Home(tmp_path, url), dump, before)
 
 
 def rows(home):
-    tables = [
-        table
-        for table in Base.metadata.sorted_tables
-        if table not in (Tally.__table__, WorkTally.__table__, Backup.__table__)
-    ]
+    tables = [table for table in Base.metadata.sorted_tables if table is not Backup.__table__]
     with home.engine.connect() as connection:
         return {table.name: connection.execute(select(table).order_by(table.c.id)).all() for table in tables}
 
@@ -132,7 +145,7 @@ def test_a_backup_moves_a_whole_home_to_postgresql_and_back(team, home, postgres
     for copy in (server, local):
         with copy.session() as db:
             project = projects.named_project(db, "birds")
-            assert tallies.statuses(db, project) == tallies.statuses(team.db, team.project)
+            assert counts.statuses(db, project) == counts.statuses(team.db, team.project)
             assert releases.archive(db, releases.listed(db, project)[0]).is_relative_to(copy.folder)
             weights = model_store.folder_of(db, model_store.get_version(db, project, 2)) / WEIGHTS
             assert weights.read_bytes() == (BUNDLED / WEIGHTS).read_bytes()

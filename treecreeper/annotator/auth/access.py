@@ -73,11 +73,11 @@ class Actor:
     def may_see(self, tweet: Tweet, layer: str, *, practised: bool = False) -> bool:
         """`practised` says that the person has submitted their own tree of this tweet."""
         if layer == MODEL:
-            return Right.OVERSEE in _RIGHTS[self.role] or not tweet.unaided
+            return Right.OVERSEE in _RIGHTS[self.role] or not tweet.from_scratch
         return self.may(Right.OVERSEE) or layer == self.own_layer or (layer == GOLD and tweet.practice and practised)
 
     def require_whole_layer(self, layer: str) -> None:
-        """The model's layer holds the trees that annotators of unaided tweets must not see."""
+        """The model's layer holds the trees that those who annotate from scratch must not see."""
         if not self.user or layer != self.own_layer:
             self.require(Right.OVERSEE)
         if layer == MODEL and Right.OVERSEE not in _RIGHTS[self.role]:

@@ -83,7 +83,7 @@ def signed_in_user(db: Session, session_key: str) -> User | None:
     return db.scalar(select(User).filter_by(session_key=session_key))
 
 
-def digest(token: str) -> str:
+def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -96,7 +96,12 @@ def issue_link(
     token, expiry = secrets.token_urlsafe(24), now() + _LINK_LIFETIME
     db.add(
         Link(
-            digest=digest(token), purpose=purpose, user_id=user_id, project_id=project_id, role=role, expires_at=expiry
+            digest=hash_token(token),
+            purpose=purpose,
+            user_id=user_id,
+            project_id=project_id,
+            role=role,
+            expires_at=expiry,
         )
     )
     return token
@@ -110,7 +115,7 @@ _DEAD_LINK = "This link has been used or has expired. Ask for a new one."
 
 
 def open_link(db: Session, token: str) -> Link:
-    link = db.scalar(select(Link).where(Link.digest == digest(token), Link.expires_at > now()))
+    link = db.scalar(select(Link).where(Link.digest == hash_token(token), Link.expires_at > now()))
     if not link or (link.purpose == Purpose.FIRST_ADMIN and has_admin(db)):
         raise NotFoundError(_DEAD_LINK)
     return link

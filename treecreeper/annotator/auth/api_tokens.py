@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.auth.accounts import digest
+from treecreeper.annotator.auth.accounts import hash_token
 from treecreeper.annotator.store.fields import clean_name
 from treecreeper.annotator.store.tables import ApiToken, User
 
@@ -15,12 +15,12 @@ _OWNER = select(User).join(ApiToken).where(ApiToken.digest == bindparam("digest"
 
 def issue(db: Session, user: User, name: str) -> str:
     token = f"tc_{secrets.token_urlsafe(32)}"
-    db.add(ApiToken(user_id=user.id, name=clean_name(name, "A token's name"), digest=digest(token)))
+    db.add(ApiToken(user_id=user.id, name=clean_name(name, "A token's name"), digest=hash_token(token)))
     return token
 
 
 def owner(db: Session, token: str) -> User | None:
-    return db.scalar(_OWNER, {"digest": digest(token)})
+    return db.scalar(_OWNER, {"digest": hash_token(token)})
 
 
 def listed(db: Session, user: User) -> Sequence[ApiToken]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from more_itertools import chunked
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
@@ -96,7 +97,7 @@ def _unbiased_models(
 
 
 def audit(db: Session, project: Project, report: Report = ignore) -> int:
-    """Bulk work. Fills the review queue afresh; what was dismissed stays so while its tree is unchanged."""
+    """Fills the review queue afresh; what was dismissed stays so while its tree is unchanged."""
     entries = [entry for part, _ in corpus.word_tables(db, project, Selection(), []) for entry in part]
     pairs = [(entry, tree) for entry in entries if (tree := conllu.read_tree(entry.conllu)).is_complete]
     trees, done = [tree for _, tree in pairs], 0
@@ -104,8 +105,7 @@ def audit(db: Session, project: Project, report: Report = ignore) -> int:
     for variant in variants(trees):
         found[variant.tree, variant.word].append((_VARIATION_WEIGHT * variant.strength, variant.message))
     for model, indices in _unbiased_models(db, project, trees, report):
-        for start in range(0, len(indices), tweets.CHUNK):
-            chunk = indices[start : start + tweets.CHUNK]
+        for chunk in chunked(indices, tweets.CHUNK):
             bare = [trees[index].without_annotation() for index in chunk]
             doubts = model.predictor.fill(bare, single_root=project.scheme.single_root, doubts=True)
             for index, doubt in zip(chunk, doubts, strict=True):

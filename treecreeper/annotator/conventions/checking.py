@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import MODEL, Annotation, Project, Tweet
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import corpus, layers, tweets
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.annotator.treebank.layers import Draft
@@ -102,15 +103,15 @@ def newly_broken(db: Session, project: Project, source: str) -> Iterator[Finding
             yield Finding(each.tweet, each.tree, new)
 
 
-def change_scheme(db: Session, actor: Actor, source: str, seen: int) -> None:
-    """Bulk work. `seen` is the digest of the scheme that the lead began from."""
+def change_scheme(db: CommittingSession, actor: Actor, source: str, seen: int) -> None:
+    """`seen` is the digest of the scheme that the lead began from."""
     check_scheme(parse_scheme(source))
     project = lock(db, actor.project)
-    if tweets.digest(project.scheme_source) != seen:
+    if tweets.key_of(project.scheme_source) != seen:
         raise ConflictError("Someone else has changed the scheme since you opened it. Saving again replaces theirs.")
     project.scheme_source = source
     log(db, actor, "Changed the scheme")
-    db.commit()
+    commit(db)
     for ids in tweets.id_chunks(db, Tweet.project_id == project.id):
         query = select(Annotation.id, Annotation.revision, Annotation.flagged, Annotation.conllu)
         if rows := db.execute(query.where(Annotation.tweet_id.in_(ids), Annotation.layer != MODEL)).all():
@@ -119,4 +120,4 @@ def change_scheme(db: Session, actor: Actor, source: str, seen: int) -> None:
             for row, flags in zip(rows, found, strict=True):
                 if (flagged := any(flag.severity == "error" for flag in flags)) != row.flagged:
                     db.execute(update(Annotation).filter_by(id=row.id, revision=row.revision).values(flagged=flagged))
-        db.commit()
+        commit(db)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from more_itertools import chunked
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
@@ -21,6 +22,7 @@ from treecreeper.annotator.store.tables import (
     State,
     Tweet,
 )
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import corpus, disputes, layers, tweets
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.annotator.treebank.layers import Draft
@@ -68,8 +70,8 @@ class Row:
     changes: list[str]
 
 
-def preview(db: Session, actor: Actor, text: str, chosen: Sequence[str] = (GOLD,)) -> Rewrite:
-    """Bulk work. Notes each tree of these layers that the commands would change."""
+def preview(db: CommittingSession, actor: Actor, text: str, chosen: Sequence[str] = (GOLD,)) -> Rewrite:
+    """Notes each tree of these layers that the commands would change."""
     if not (request := parse_request(text)).commands:
         raise UserError("A rewrite needs commands { … } after its pattern.")
     if MODEL in chosen or not chosen:
@@ -86,11 +88,9 @@ def preview(db: Session, actor: Actor, text: str, chosen: Sequence[str] = (GOLD,
     db.execute(delete(Rewrite).filter_by(project_id=actor.project.id, author_id=actor.user_id, state=Step.PREVIEW))
     db.add(rewrite := Rewrite(project_id=actor.project.id, author_id=actor.user_id, request=text, state=Step.PREVIEW))
     db.flush()
-    for start in range(0, len(items), tweets.CHUNK):
-        db.execute(
-            insert(RewriteItem), [item | {"rewrite_id": rewrite.id} for item in items[start : start + tweets.CHUNK]]
-        )
-        db.commit()
+    for chunk in chunked(items, tweets.CHUNK):
+        db.execute(insert(RewriteItem), [item | {"rewrite_id": rewrite.id} for item in chunk])
+        commit(db)
     return rewrite
 
 
@@ -164,7 +164,7 @@ def _store(db: Session, actor: Actor, tweet: Tweet, old: Annotation, draft: Draf
         tweets.refresh_one(db, actor.project, tweet)
 
 
-def _carry_out(db: Session, actor: Actor, rewrite: Rewrite, report: Report, *, undoing: bool) -> None:
+def _carry_out(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report, *, undoing: bool) -> None:
     """In short transactions. After a crash, the same call does the rest."""
     due, done, passed = (Fate.APPLIED, Fate.UNDONE, Fate.KEPT) if undoing else (Fate.TICKED, Fate.APPLIED, Fate.STALE)
     total, handled = fates(db, rewrite)[due], 0
@@ -186,24 +186,22 @@ def _carry_out(db: Session, actor: Actor, rewrite: Rewrite, report: Report, *, u
             draft = replace(draft, tree=result, unlocked=draft.unlocked - changed_cells(draft.tree, result))
             _store(db, actor, tweet, annotation, draft, revision.state, f"{'undo ' * undoing}rewrite {rewrite.id}")
             item.state = done
-        db.commit()
+        commit(db)
         report(Progress("trees", min(handled := handled + len(items), total), total))
     log(db, actor, f"{'Undid' if undoing else 'Applied'} rewrite {rewrite.id} in {fates(db, rewrite)[done]} trees")
 
 
-def apply(db: Session, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
-    """Bulk work."""
+def apply(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
     if lock(db, rewrite).state == Step.UNDONE:
         raise UserError("This rewrite has been undone. Preview it again.")
     rewrite.state = Step.APPLIED
-    db.commit()
+    commit(db)
     _carry_out(db, actor, rewrite, report, undoing=False)
 
 
-def undo(db: Session, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
-    """Bulk work."""
+def undo(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
     if lock(db, rewrite).state == Step.PREVIEW:
         raise UserError("This rewrite has not been applied.")
     rewrite.state = Step.UNDONE
-    db.commit()
+    commit(db)
     _carry_out(db, actor, rewrite, report, undoing=True)

@@ -10,12 +10,12 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.editor.workspace import Workspace
-from treecreeper.annotator.store import tallies
 from treecreeper.annotator.store.fields import clean_note
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import GOLD, Annotation, Assignment, Project, Ruling, State, Status, Tweet
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.team import assignment
-from treecreeper.annotator.treebank import disputes, layers, tweets
+from treecreeper.annotator.treebank import counts, disputes, layers, tweets
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
@@ -167,9 +167,9 @@ def apply_rules(db: Session, project: Project, tweet: Tweet) -> None:
 
 
 def accept_in_bulk(
-    db: Session, actor: Actor, kind: Undisputed, batch_id: int | None = None, report: Report = ignore
+    db: CommittingSession, actor: Actor, kind: Undisputed, batch_id: int | None = None, report: Report = ignore
 ) -> int:
-    """Bulk work: every "unanimous" or every "single" tweet that nobody still holds becomes gold."""
+    """Every "unanimous" or every "single" tweet that nobody still holds becomes gold."""
     wanted = [
         tweets.visible(actor.project),
         Tweet.status.in_([Status.READY, Status.STARTED]),
@@ -177,12 +177,12 @@ def accept_in_bulk(
         ~exists().where(Assignment.tweet_id == Tweet.id),
         *([Tweet.batch_id == batch_id] if batch_id else []),
     ]
-    counts = tallies.statuses(db, actor.project, batch_id)
-    count, total = 0, counts[Status.READY] + counts[Status.STARTED]
+    statuses = counts.statuses(db, actor.project, batch_id)
+    count, total = 0, statuses[Status.READY] + statuses[Status.STARTED]
     for ids in tweets.id_chunks(db, *wanted, size=_BULK_CHUNK):
         for tweet in db.scalars(select(Tweet).where(Tweet.id.in_(ids))).all():
             count += _accept_undisputed(db, actor.project, lock(db, tweet), [kind], actor.user_id)
-        db.commit()
+        commit(db)
         report(Progress("accepting", min(count, total), total))
     log(db, actor, f"Made {count} {kind} tweets gold")
     return count

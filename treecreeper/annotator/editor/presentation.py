@@ -192,7 +192,7 @@ def present(space: Workspace) -> Data:
             "split": tweet.split,
             "status": tweet.status,
             "practice": tweet.practice,
-            "unaided": tweet.unaided,
+            "unaided": tweet.from_scratch,
             "imported": lead and tweet.given is not None,
             "sourceId": tweet.source_id if lead else None,
             "context": [{"kind": kind, "text": text} for kind, text in context],

@@ -64,18 +64,22 @@ class Workspace:
         return [tree for _, tree in self.rivals]
 
     @cached_property
-    def aided(self) -> bool:
-        """Whether the model may help. Adjudicating an unaided tweet, it may."""
-        return self.layer == MODEL or not self.tweet.unaided or bool(self.rivals)
+    def has_model_help(self) -> bool:
+        """Whether the model may help. Adjudicating a tweet that was annotated from scratch, it may."""
+        return self.layer == MODEL or not self.tweet.from_scratch or bool(self.rivals)
 
     @cached_property
     def model_tree(self) -> Tree | None:
-        return conllu.read_tree(self.annotations[MODEL].conllu) if self.aided and MODEL in self.annotations else None
+        return (
+            conllu.read_tree(self.annotations[MODEL].conllu)
+            if self.has_model_help and MODEL in self.annotations
+            else None
+        )
 
     @cached_property
     def source(self) -> Annotation | None:
         """The tree that this layer starts as a copy of, where it has no rivals to merge."""
-        if self.rivals or not self.aided:
+        if self.rivals or not self.has_model_help:
             return None
         return self.annotations.get(self.project.policy.start_layer) or self.annotations.get(MODEL)
 

@@ -35,7 +35,7 @@ class Verdict(Enum):
 
 
 def removal_key(source_id: str) -> int:
-    return tweets.digest(f"id {source_id}")
+    return tweets.key_of(f"id {source_id}")
 
 
 class Matcher:
@@ -51,7 +51,7 @@ class Matcher:
         found = defaultdict(list)
         query = select(column, *(getattr(Tweet, name) for name in Known._fields))
         # Without the last condition, a file of one repeated text would read all its own tweets for every chunk.
-        older = [] if column is Tweet.source_id else [Tweet.position + 0 < self.first_position]
+        older = [] if column is Tweet.source_id else [tweets.unindexed(Tweet.position) < self.first_position]
         if keys and (not older or self.first_position > 1):
             rows = self.db.connection().execute(
                 query.where(Tweet.project_id == self.project.id, column.in_(keys), *older)
@@ -87,7 +87,7 @@ class Matcher:
         ).values():
             for row in rows:
                 if tweets.is_reworded(row.text, row.text_key):
-                    by_text[tweets.digest(squeeze(row.text))].append(row)
+                    by_text[tweets.key_of(squeeze(row.text))].append(row)
         marks, removed = list[int](), set[int]()
         if self.any_removed:
             pairs = zip(posts, keys, strict=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session, aliased
 
@@ -18,7 +19,7 @@ from treecreeper.annotator.imports.staging import Staging, staged_layer
 from treecreeper.annotator.imports.upstream import Change
 from treecreeper.annotator.sources import archives
 from treecreeper.annotator.store import jobs
-from treecreeper.annotator.store.fields import LONGEST_NAME, clean_name, fold
+from treecreeper.annotator.store.fields import LONGEST_NAME, clean_name, fold, safe_name
 from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
 from treecreeper.annotator.store.tables import (
     GOLD,
@@ -33,10 +34,10 @@ from treecreeper.annotator.store.tables import (
     Tweet,
     user_layer,
 )
+from treecreeper.annotator.store.transactions import CommittingSession, commit, roll_back
 from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import disputes, splits, tweets
 from treecreeper.annotator.treebank.projects import log
-from treecreeper.annotator.treebank.source_files import safe_name
 from treecreeper.errors import ConflictError, NotFoundError, UserError
 
 
@@ -50,31 +51,31 @@ def one_at_a_time(db: Session, project: Project) -> Iterator[None]:
         raise ConflictError("Another import into this project is running. Try again when it has ended.") from None
 
 
-def _delete_tweets(db: Session, *which: ColumnElement[bool]) -> int:
+def _delete_tweets(db: CommittingSession, *which: ColumnElement[bool]) -> int:
     count = 0
     for ids in tweets.id_chunks(db, *which):
         db.execute(delete(Tweet).where(Tweet.id.in_(ids)), execution_options=UNSYNCED)
-        db.commit()
+        commit(db)
         count += len(ids)
     return count
 
 
-def discard_unpublished(db: Session, project: Project) -> None:
-    """Bulk work. The caller holds `one_at_a_time`."""
+def discard_unpublished(db: CommittingSession, project: Project) -> None:
+    """The caller holds `one_at_a_time`."""
     for batch in db.scalars(select(Batch).filter_by(project_id=project.id, published=False)).all():
         # From here on it cannot be published, whatever stops the rest.
         batch.record = None
-        db.commit()
+        commit(db)
         _delete_tweets(db, Tweet.batch_id == batch.id)
         staged = select(Annotation.id).filter_by(project_id=project.id, layer=staged_layer(batch)).limit(tweets.CHUNK)
         while ids := list(db.scalars(staged)):
             db.execute(delete(Annotation).where(Annotation.id.in_(ids)), execution_options=UNSYNCED)
-            db.commit()
+            commit(db)
         db.delete(batch)
-        db.commit()
+        commit(db)
 
 
-def _stage(db: Session, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions) -> Batch:
+def _stage(db: CommittingSession, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions) -> Batch:
     project = actor.project
     if options.layer not in (GOLD, MODEL) and fold(clean_name(options.layer, "A layer")) in (GOLD, MODEL, UPSTREAM):
         raise UserError(f"The layer is gold, model or a person's name, not {options.layer!r}.")
@@ -85,21 +86,26 @@ def _stage(db: Session, actor: Actor, sources: Sequence[archives.Source], option
     db.add(
         batch := Batch(project_id=project.id, name=next(n for n in names if n not in taken), author_id=actor.user_id)
     )
-    db.commit()
+    commit(db)
     try:
         batch.record = Staging(db, actor, batch, options).run(sources).model_dump(mode="json")
-        db.commit()
+        commit(db)
     except Exception:
-        db.rollback()
+        roll_back(db)
         discard_unpublished(db, project)
         raise
     return batch
 
 
 def preview(
-    db: Session, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions, *, any_size: bool = False
+    db: CommittingSession,
+    actor: Actor,
+    sources: Sequence[archives.Source],
+    options: ImportOptions,
+    *,
+    any_size: bool = False,
 ) -> Batch:
-    """Bulk work. It replaces the project's earlier preview, which might hold the same tweets."""
+    """It replaces the project's earlier preview, which might hold the same tweets."""
     if not any_size:
         archives.check_size(sources)
     with one_at_a_time(db, actor.project):
@@ -120,14 +126,14 @@ def report_of(batch: Batch) -> ImportReport:
     return Record.model_validate(batch.record).report
 
 
-def discard(db: Session, project: Project, batch_id: int) -> None:
+def discard(db: CommittingSession, project: Project, batch_id: int) -> None:
     with one_at_a_time(db, project):
         get_preview(db, project, batch_id)
         discard_unpublished(db, project)
 
 
-def publish(db: Session, actor: Actor, batch_id: int, *, only_kept: bool = False) -> ImportReport:
-    """Bulk work. Candidates that were rejected stay out; with `only_kept`, so do those that nobody has judged."""
+def publish(db: CommittingSession, actor: Actor, batch_id: int, *, only_kept: bool = False) -> ImportReport:
+    """Candidates that were rejected stay out; with `only_kept`, so do those that nobody has judged."""
     with one_at_a_time(db, actor.project):
         batch = get_preview(db, actor.project, batch_id)
         record = Record.model_validate(batch.record)
@@ -142,9 +148,13 @@ def publish(db: Session, actor: Actor, batch_id: int, *, only_kept: bool = False
 
 
 def import_files(
-    db: Session, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions, *, any_size: bool = False
+    db: CommittingSession,
+    actor: Actor,
+    sources: Sequence[archives.Source],
+    options: ImportOptions,
+    *,
+    any_size: bool = False,
 ) -> ImportReport:
-    """Bulk work."""
     return publish(db, actor, preview(db, actor, sources, options, any_size=any_size).id)
 
 
@@ -153,7 +163,7 @@ def preannotate_new(db: Session, project: Project, report: ImportReport) -> None
         jobs.submit(db, project, jobs.PREANNOTATE)
 
 
-def _publish(db: Session, actor: Actor, batch: Batch, record: Record) -> None:
+def _publish(db: CommittingSession, actor: Actor, batch: Batch, record: Record) -> None:
     report, fixed = record.report, [range(*each) for each in record.fixed]
     held_back, regrouped = splits.settle_groups(db, actor.project, batch.id, report.new, fixed)
     if held_back:
@@ -166,10 +176,10 @@ def _publish(db: Session, actor: Actor, batch: Batch, record: Record) -> None:
     changed = _publish_trees(db, actor, batch, record)
     batch.record = record.model_dump(mode="json")
     log(db, actor, f"Imported {batch.name}: {report.summary()}")
-    db.commit()
-    for start in range(0, len(changed), tweets.CHUNK):
-        disputes.mark(db, changed[start : start + tweets.CHUNK])
-        db.commit()
+    commit(db)
+    for chunk in chunked(changed, tweets.CHUNK):
+        disputes.mark(db, chunk)
+        commit(db)
 
 
 def _publish_trees(db: Session, actor: Actor, batch: Batch, record: Record) -> Sequence[int]:
@@ -189,8 +199,8 @@ def _publish_trees(db: Session, actor: Actor, batch: Batch, record: Record) -> S
     has_rival = select(rival.id).where(rival.tweet_id == Annotation.tweet_id, rival.layer == layer).exists()
     updated, submitted = 0, select(Annotation.tweet_id).where(staged, Annotation.state == State.SUBMITTED)
     merging = db.scalars(select(Annotation.id).where(staged, has_rival)).all()
-    for start in range(0, len(merging), tweets.CHUNK):
-        chosen = Annotation.id.in_(merging[start : start + tweets.CHUNK])
+    for chunk in chunked(merging, tweets.CHUNK):
+        chosen = Annotation.id.in_(chunk)
         outcomes = upstream.merge(db, actor, layer, db.scalars(select(Annotation).where(chosen)).all())
         updated += sum(change == Change.UPSTREAM for _, change in outcomes)
         db.execute(delete(Annotation).where(chosen))
@@ -201,6 +211,6 @@ def _publish_trees(db: Session, actor: Actor, batch: Batch, record: Record) -> S
     if overtaken := report.updated + report.added_trees - updated - added:
         report.updated, report.added_trees, report.conflicts = updated, added, report.conflicts + overtaken
         report.note([f"{overtaken} trees were edited here after the preview, and are kept."])
-    for start in range(0, len(changed), tweets.CHUNK):
-        tweets.refresh(db, project, Tweet.id.in_(changed[start : start + tweets.CHUNK]))
+    for chunk in chunked(changed, tweets.CHUNK):
+        tweets.refresh(db, project, Tweet.id.in_(chunk))
     return changed if user_id or merging else []

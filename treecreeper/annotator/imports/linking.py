@@ -4,13 +4,13 @@ import io
 from collections import defaultdict
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Right, enter
 from treecreeper.annotator.imports import importing
 from treecreeper.annotator.imports.import_reports import ImportOptions, ImportReport
 from treecreeper.annotator.store.fields import fold
 from treecreeper.annotator.store.tables import Annotation, Project, Tweet
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import exporting, projects, tweets
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.errors import UserError
@@ -23,12 +23,12 @@ from treecreeper.ud.tree import squeeze
 _FILE = "converted.conllu"
 
 
-def _linked(db: Session, actor: Actor, name: str, scheme_source: str) -> Actor:
+def _linked(db: CommittingSession, actor: Actor, name: str, scheme_source: str) -> Actor:
     origin = actor.project
     if not (project := db.scalar(select(Project).filter_by(folded_name=fold(name)))):
         project = projects.create_project(db, name, scheme_source, origin.language, actor.user)
         project.origin_id, project.description = origin.id, f"Converted from {origin.name}."
-        db.commit()
+        commit(db)
     elif project.origin_id != origin.id:
         raise UserError(f"The project {project.name} exists, and is not linked to {origin.name}. Choose a new name.")
     elif project.scheme.name != parse_scheme(scheme_source).name:
@@ -38,7 +38,7 @@ def _linked(db: Session, actor: Actor, name: str, scheme_source: str) -> Actor:
     return linked
 
 
-def _copy_splits(db: Session, origin: Project, linked: Project) -> None:
+def _copy_splits(db: CommittingSession, origin: Project, linked: Project) -> None:
     places = defaultdict(list)
     query = select(Annotation.conllu, Tweet.split, Tweet.held_back).select_from(Tweet).join(Annotation)
     for block, split, held_back in db.execute(query.where(*Selection().conditions(origin)).order_by(Tweet.position)):
@@ -52,11 +52,11 @@ def _copy_splits(db: Session, origin: Project, linked: Project) -> None:
             {"id": each} | found.pop(0) for each, key, text in rows if (found := places[key, squeeze(text)])
         ]:
             db.execute(update(Tweet), changes)
-        db.commit()
+        commit(db)
 
 
-def convert_into(db: Session, actor: Actor, name: str, scheme_source: str) -> tuple[Project, ImportReport]:
-    """Bulk work. Run again, it brings over what has changed, and keeps what people have corrected there."""
+def convert_into(db: CommittingSession, actor: Actor, name: str, scheme_source: str) -> tuple[Project, ImportReport]:
+    """Run again, it brings over what has changed, and keeps what people have corrected there."""
     origin, target = actor.project, parse_scheme(scheme_source)
     conversion_between(origin.scheme, target)
     if not (converted := "".join(exporting.export(db, origin, Selection(convert_to=target)))):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from more_itertools import chunked
 from sqlalchemy import delete, insert, or_, select
 from sqlalchemy.orm import Session
 
@@ -27,6 +28,7 @@ from treecreeper.annotator.store.tables import (
     Tie,
     Tweet,
 )
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import disputes, tweets
 from treecreeper.annotator.treebank.layers import IMPORT
 from treecreeper.annotator.treebank.projects import log
@@ -61,8 +63,8 @@ def _why_it_stays(db: Session, actor: Actor, batch: Batch) -> str | None:
     return None
 
 
-def take_back(db: Session, actor: Actor, batch_id: int) -> None:
-    """Bulk work. One transaction hides the batch, and the deleting follows."""
+def take_back(db: CommittingSession, actor: Actor, batch_id: int) -> None:
+    """One transaction hides the batch, and the deleting follows."""
     project = actor.project
     with importing.one_at_a_time(db, project):
         batch = lock(db, tweets.get_batch(db, project, batch_id))
@@ -70,14 +72,14 @@ def take_back(db: Session, actor: Actor, batch_id: int) -> None:
         if reason := _why_it_stays(db, actor, batch):
             raise UserError(f"{batch.name} cannot be taken back. {reason}")
         changed = db.scalars(delete(Annotation).filter_by(batch_id=batch.id).returning(Annotation.tweet_id)).all()
-        for start in range(0, len(changed), tweets.CHUNK):
-            disputes.mark(db, chunk := changed[start : start + tweets.CHUNK])
+        for chunk in chunked(changed, tweets.CHUNK):
+            disputes.mark(db, chunk)
             tweets.refresh(db, project, Tweet.id.in_(chunk))
         batch.published, batch.record = False, None
         if project.policy.batch_id == batch.id:
             project.settings = project.settings | {"batch_id": None}
         log(db, actor, f"Took back the import {batch.name}")
-        db.commit()
+        commit(db)
         importing.discard_unpublished(db, project)
 
 
@@ -120,7 +122,7 @@ def _named(db: Session, actor: Actor, names: Collection[str]) -> dict[int, Tweet
     return found
 
 
-def _follow_links(db: Session, project: Project, found: Collection[Tweet]) -> list[str]:
+def _follow_links(db: CommittingSession, project: Project, found: Collection[Tweet]) -> list[str]:
     """Take the same tweets down in the projects converted from this one. Returns the releases withdrawn there."""
     return [
         f"{version} of {linked.name}"
@@ -129,7 +131,7 @@ def _follow_links(db: Session, project: Project, found: Collection[Tweet]) -> li
     ]
 
 
-def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
+def take_down(db: CommittingSession, actor: Actor, names: Collection[str]) -> Takedown:
     """`names` are source ids, or ours in the form t123. No import brings these tweets back."""
     if not 0 < len(names) <= MOST_IDS or not all(name and is_storable(name) for name in names):
         raise UserError(f"Name 1 to {MOST_IDS:,} tweets, by source id or as t123.")
@@ -152,7 +154,9 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
             db.execute(insert(Removal), [{"project_id": project.id, "key": key} for key in keys])
         withdrawn = releases.withdraw_holding(db, actor, found) if found else []
         for each in found.values():
-            db.get_one(Batch, each.batch_id).size -= each.position % 1 == 0
+            # The second half of a cut tweet lies between two positions, and was never counted.
+            if each.position == int(each.position):
+                db.get_one(Batch, each.batch_id).size -= 1
         for kind in (Annotation, Assignment):
             db.execute(delete(kind).where(kind.tweet_id.in_(found)), execution_options=UNSYNCED)
         db.execute(delete(Tweet).where(Tweet.id.in_(found)), execution_options=UNSYNCED)
@@ -160,6 +164,6 @@ def take_down(db: Session, actor: Actor, names: Collection[str]) -> Takedown:
             retraining.forget_texts(db, project)
             log(db, actor, f"Took down the tweets {', '.join(map(str, sorted(found)))}")
         forget_old_pages(db)
-        db.commit()
+        commit(db)
     unknown, aids = [name for name in names if name not in known], [*project.aids] if found else []
     return Takedown(len(found), unknown, withdrawn + elsewhere, backups, models, aids)

@@ -9,6 +9,7 @@ from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
@@ -23,9 +24,10 @@ from treecreeper.annotator.sources import archives
 from treecreeper.annotator.sources.formats import read_posts
 from treecreeper.annotator.sources.posts import DOCUMENT, Post
 from treecreeper.annotator.sources.pseudonyms import pseudonymise
-from treecreeper.annotator.sources.reading import Reading
+from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.annotator.sources.sampling import Sample, language_of
 from treecreeper.annotator.store import pacing
+from treecreeper.annotator.store.fields import safe_name
 from treecreeper.annotator.store.packing import pack, unpack
 from treecreeper.annotator.store.tables import (
     GOLD,
@@ -41,6 +43,7 @@ from treecreeper.annotator.store.tables import (
     now,
     user_layer,
 )
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import layers, source_files, splits, tweets
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
@@ -63,7 +66,7 @@ def target_layer(db: Session, name: str) -> str | None:
 
 
 class Staging:
-    def __init__(self, db: Session, actor: Actor, batch: Batch, options: ImportOptions) -> None:
+    def __init__(self, db: CommittingSession, actor: Actor, batch: Batch, options: ImportOptions) -> None:
         self.db, self.actor, self.project, self.batch, self.options = db, actor, actor.project, batch, options
         self.record = Record(options=options)
         self.report, self.failures = self.record.report, list[str]()
@@ -95,8 +98,8 @@ class Staging:
     def _read(self, sources: Sequence[archives.Source]) -> Iterator[tuple[str, Iterator[Post]]]:
         name = None
         for name, stream in archives.unpack(sources):
-            self.reading = reading = Reading(self.options.text_column, self.options.id_column)
-            yield source_files.safe_name(name), read_posts(name, stream, reading)
+            self.reading = reading = FileReading(self.options.text_column, self.options.id_column)
+            yield safe_name(name), read_posts(name, stream, reading)
             self.report.passed_over += reading.passed_over
             if self.options.skip_invalid:
                 self.report.invalid += len(reading.problems)
@@ -151,8 +154,8 @@ class Staging:
             self.record.rearranged |= bool(ids) and before.tobytes() != file.tweet_ids
             whole = not (self.options.sample or self.options.filters or self.report.invalid)
             gone = before[~np.isin(before, everywhere)].tolist() if whole else []
-            for start in range(0, len(gone), tweets.CHUNK):
-                wanted = tweets.visible(self.project), Tweet.id.in_(gone[start : start + tweets.CHUNK])
+            for chunk in chunked(gone, tweets.CHUNK):
+                wanted = tweets.visible(self.project), Tweet.id.in_(chunk)
                 left = self.db.scalars(select(Tweet.id).where(*wanted).order_by(Tweet.id)).all()
                 self.report.deleted += len(left)
                 self.report.note(f"Tweet {each} is no longer in {name}. It stays in the project." for each in left)
@@ -235,7 +238,7 @@ class _File:
             tweets.apply_policy(
                 self.db, run.project, (Tweet.batch_id == run.batch.id) & (Tweet.position >= run.position)
             )
-        self.db.commit()
+        commit(self.db)
         places |= {place: each for (place, *_), each in zip(new, ids, strict=True)}
         self.ids.extend(places[place] for place in sorted(places))
         run.position += len(ids)

@@ -147,7 +147,7 @@ def cut(db: Session, actor: Actor, tweet: Tweet, seen: str, offset: int) -> Twee
     texts = seen[:place].strip(), seen[place:]
     following = tweets.neighbour(db, project, tweet, after=True)
     tweet.group_id = tweet.group_id or tweet.id
-    inherited = ("project_id", "batch_id", "split", "group_id", "held_back", "lot", "unaided", "practice")
+    inherited = ("project_id", "batch_id", "split", "group_id", "held_back", "lot", "from_scratch", "practice")
     second = Tweet(
         position=(tweet.position + min(following.position if following else float("inf"), int(tweet.position) + 1)) / 2,
         text=texts[1],

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Literal
@@ -11,12 +12,12 @@ from sqlalchemy.orm import Session, undefer
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import aids
-from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
 from treecreeper.annotator.store.tables import MODEL, SCRAMBLED_ABOVE, Annotation, Project, Tweet, new_key
+from treecreeper.annotator.store.transactions import CommittingSession, after_commit, commit
 from treecreeper.annotator.treebank import exporting, layers, tweets
 from treecreeper.annotator.treebank.projects import log
-from treecreeper.annotator.treebank.source_files import safe_name
 from treecreeper.errors import UserError
 from treecreeper.parser.aids.aid_files import TITLES, Kind, kind_of
 from treecreeper.parser.progress import Progress, Report, ignore
@@ -35,14 +36,13 @@ class Training(Settings):
 
 
 def _set(db: Session, actor: Actor, kind: Kind, file: str | None) -> None:
-    """Commits, and then deletes the old file, which may be large and hold people's sentences."""
+    """The old file is deleted, as it may be large and hold people's sentences."""
     project = lock(db, actor.project)
     old = aids.file_of(db, project, kind) if kind in project.aids else None
     project.aids = {key: name for key, name in (project.aids | {kind: file}).items() if name}
     log(db, actor, f"{'Added a' if file else 'Removed the'} {TITLES[kind]}")
-    db.commit()
     if old:
-        old.unlink(missing_ok=True)
+        after_commit(db, partial(old.unlink, missing_ok=True))
 
 
 def add(db: Session, actor: Actor, name: str, stream: IO[bytes]) -> Kind:
@@ -67,8 +67,10 @@ def remove(db: Session, actor: Actor, kind: Kind) -> None:
     _set(db, actor, kind, None)
 
 
-def refresh(db: Session, project: Project, changed: Kind, report: Report = ignore) -> str:
-    """Bulk work. Rates every tweet again, and has new spellings pre-annotated where nobody has begun."""
+def refresh(db: CommittingSession, project: Project, changed: Kind, report: Report = ignore) -> str:
+    """Rates every tweet again, and has new spellings pre-annotated where nobody has begun."""
+    # The change of the aid must not hold the write lock while a model rates.
+    commit(db)
     chunks, scrambled = list(tweets.id_chunks(db, Tweet.project_id == project.id)), 0
     for done, ids in enumerate(chunks, 1):
         chunk = db.scalars(select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))).all()
@@ -80,24 +82,15 @@ def refresh(db: Session, project: Project, changed: Kind, report: Report = ignor
             untouched = db.scalars(select(Tweet.id).where(Tweet.id.in_(ids), ~tweets.is_touched())).all()
             made = Annotation.tweet_id.in_(untouched), Annotation.layer == MODEL, Annotation.model_number.is_not(None)
             db.execute(update(Annotation).where(*made).values(model_number=_NO_VERSION), execution_options=UNSYNCED)
-        db.commit()
+        commit(db)
         report(Progress("rating", done, len(chunks)))
     if changed == "romanised" and project.model_number:
         jobs.submit(db, project, jobs.PREANNOTATE)
     return f"{scrambled:,} tweets look scrambled." if "detector" in project.aids else "The tweets are up to date."
 
 
-def keep_upload(db: Session, name: str, stream: IO[bytes]) -> Path:
-    """Under its own name, which tells its format and appears in errors."""
-    path = home_of(db).folder / "uploads" / new_key() / Path(safe_name(name)).name
-    path.parent.mkdir(parents=True)
-    with path.open("wb") as file:
-        shutil.copyfileobj(stream, file)
-    return path
-
-
-def train(db: Session, project: Project, wanted: Training, report: Report) -> str:
-    """Bulk work. Without a treebank, the detector learns from the gold train split."""
+def train(db: CommittingSession, project: Project, wanted: Training, report: Report) -> str:
+    """Without a treebank, the detector learns from the gold train split."""
     from treecreeper.parser.aids.texts import read_sentences
     from treecreeper.parser.romanised.training import train_romanised
     from treecreeper.parser.scrambling.detector import Detector
@@ -127,5 +120,5 @@ def train(db: Session, project: Project, wanted: Training, report: Report) -> st
             add(db, Actor(project), made.name, stream)
     outcome = refresh(db, project, wanted.kind, report)
     for path in (path for paths in wanted.files.values() for path in paths):
-        shutil.rmtree(path.parent)
+        uploads.forget(db, path)
     return f"Trained a {TITLES[wanted.kind]}. {outcome}"

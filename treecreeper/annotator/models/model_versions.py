@@ -13,9 +13,10 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import model_store
-from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import home_of, lock
-from treecreeper.annotator.store.tables import ModelVersion, Project, WorkTally, new_key
+from treecreeper.annotator.store.tables import Annotation, ModelVersion, Project, new_key
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import UserError
 from treecreeper.parser.card import ARCHITECTURE, CARD, LEXICON, TAGGER, VECTORS, VOCABULARY, WEIGHTS, read_card
@@ -114,8 +115,8 @@ def roll_back(db: Session, actor: Actor) -> int:
     return earlier
 
 
-def score_all(db: Session, project: Project, dev: Treebank | None, report: Report) -> str:
-    """Bulk work. Scores on the same trees every version that has not been, so that they can be compared."""
+def score_all(db: CommittingSession, project: Project, dev: Treebank | None, report: Report) -> str:
+    """Scores on the same trees every version that has not been, so that they can be compared."""
     from treecreeper.parser.training.evaluation import evaluate
 
     if not dev:
@@ -127,7 +128,7 @@ def score_all(db: Session, project: Project, dev: Treebank | None, report: Repor
         report(Progress("scoring", done, len(stale)))
         version.scores = evaluate(model_store.load(model_store.folder_of(db, version)), dev.trees)
         version.scored_on = name
-        db.commit()
+        commit(db)
     return name
 
 
@@ -140,11 +141,11 @@ class Effort:
 
 def effort_by_version(db: Session, project: Project) -> dict[int, Effort]:
     """How much people had to change in each version's trees, by their first submissions."""
-    sums = func.sum(WorkTally.measured), func.sum(WorkTally.words), func.sum(WorkTally.corrections)
-    query = select(WorkTally.model_number, *sums).where(tallies.within(WorkTally, project))
-    rows = db.execute(query.group_by(WorkTally.model_number))
+    measured = Annotation.project_id == project.id, Annotation.words.is_not(None), Annotation.corrections.is_not(None)
+    sums = func.count(), func.sum(Annotation.words), func.sum(Annotation.corrections)
+    rows = db.execute(select(Annotation.model_number, *sums).where(*measured).group_by(Annotation.model_number))
     return {
         number: Effort(trees, words, round(100 * corrections / words, 1))
         for number, trees, words, corrections in rows
-        if number and words
+        if number and words and corrections is not None
     }

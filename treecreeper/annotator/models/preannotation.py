@@ -10,8 +10,8 @@ from treecreeper.annotator.models import aids, model_store
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import MODEL, Annotation, Project, State, StoredProbabilities, Tweet
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import layers, tweets
-from treecreeper.garbage import without_collection
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.ud import conllu
@@ -35,11 +35,11 @@ def _due(project: Project, number: int, *, by_id: bool = False) -> list[ColumnEl
     return [tweets.visible(project, by_id=by_id), or_(~exists().where(*own), outdated)]
 
 
-def _uncertainty(tree: Tree, doubt: Probabilities | None) -> float:
+def _uncertainty(tree: Tree, probabilities: Probabilities | None) -> float:
     """The expected number of wrong attachments for each word, with a short tweet counting for a little less."""
-    if not doubt:
+    if not probabilities:
         return 0
-    wrong = sum(1 - doubt.attachment(n, word.head or 0, word.deprel) for n, word in enumerate(tree.words, 1))
+    wrong = sum(1 - probabilities.attachment(n, word.head or 0, word.deprel) for n, word in enumerate(tree.words, 1))
     return wrong / (len(tree.words) + 3)
 
 
@@ -54,10 +54,10 @@ def _annotate(
     gaps = [
         (word, column) for tree in trees for word in tree.words for column in unused if getattr(word, column) == BLANK
     ]
-    doubts = model.predictor.fill(trees, single_root=scheme.single_root, doubts=True)
+    found = model.predictor.fill(trees, single_root=scheme.single_root, doubts=True)
     for word, column in gaps:
         setattr(word, column, BLANK)
-    return list(zip(trees, doubts, strict=True))
+    return list(zip(trees, found, strict=True))
 
 
 def _like_lengths_together(db: Session, due: list[ColumnElement[bool]]) -> Iterator[int]:
@@ -75,8 +75,8 @@ def shard_starts(db: Session, project: Project, size: int) -> list[float]:
     return list(db.scalars(select(Tweet.position).where(*due).order_by(Tweet.position)).all()[::size])
 
 
-def preannotate(db: Session, project: Project, report: Report = ignore, within: Sequence[float] = ()) -> int:
-    """Bulk work, safe to run again. `within` is a range of positions. Returns the number of tweets annotated."""
+def preannotate(db: CommittingSession, project: Project, report: Report = ignore, within: Sequence[float] = ()) -> int:
+    """Safe to run again. `within` is a range of positions. Returns the number of tweets annotated."""
     version = model_store.get_version(db, project, project.model_number)
     due, done = _due(project, version.number), 0
     due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
@@ -87,22 +87,21 @@ def preannotate(db: Session, project: Project, report: Report = ignore, within: 
         wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
         query = select(Tweet).where(*wanted).options(undefer(Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
-        with without_collection():
-            results = _annotate(db, project, model_store.load(model_store.folder_of(db, version)), chunk)
+        results = _annotate(db, project, model_store.load(model_store.folder_of(db, version)), chunk)
         prepared = {
             (tweet.id, tweet.text): (
                 layers.bulk_row(project, MODEL, tree, State.DRAFT)
                 | {"tweet_id": tweet.id, "model_number": version.number},
-                doubt.to_bytes() if doubt else None,
-                _uncertainty(tree, doubt),
+                probabilities.to_bytes() if probabilities else None,
+                _uncertainty(tree, probabilities),
             )
-            for tweet, (tree, doubt) in zip(chunk, results, strict=True)
+            for tweet, (tree, probabilities) in zip(chunk, results, strict=True)
         }
         lock(db, project)
         # Someone may have opened or reworded a tweet while the model ran.
         still_due = db.execute(select(Tweet.id, Tweet.text).where(*wanted).with_for_update(of=Tweet))
         _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
-        db.commit()
+        commit(db)
         done += len(fresh)
         report(Progress(STAGE, min(done, total), total))
     return done
@@ -119,6 +118,6 @@ def _store(db: Session, prepared: list[tuple[dict[str, Any], bytes | None, float
         db.execute(update(Annotation), [rows.pop(o.tweet_id) | {"id": o.id, "revision": o.revision + 1} for o in old])
         layers.record_many(db, [each.id for each in old], STAGE, None)
     layers.insert_many(db, rows.values(), STAGE, None)
-    if doubts := [{"tweet_id": row["tweet_id"], "packed": packed} for row, packed, _ in prepared if packed]:
-        db.connection().execute(insert(StoredProbabilities), doubts)
+    if stored := [{"tweet_id": row["tweet_id"], "packed": packed} for row, packed, _ in prepared if packed]:
+        db.connection().execute(insert(StoredProbabilities), stored)
     db.execute(update(Tweet), [{"id": row["tweet_id"], "uncertainty": value} for row, _, value in prepared])

@@ -1,7 +1,5 @@
 """Trains on a project's gold train split, and promotes the result when it is better."""
 
-import hashlib
-import io
 import shutil
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -14,11 +12,13 @@ from sqlalchemy.orm import Session, aliased
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import model_store, model_versions
-from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import home_of
 from treecreeper.annotator.store.tables import GOLD, Annotation, Job, Project, State, Status, Tweet, new_key
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import tweets
 from treecreeper.errors import UserError
+from treecreeper.files import replacing
 from treecreeper.parser.card import read_card
 from treecreeper.parser.progress import Report
 from treecreeper.parser.recipe import load_recipe
@@ -28,7 +28,6 @@ from treecreeper.settings import Settings
 from treecreeper.ud import conllu
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.synthetic import original_text
-from treecreeper.ud.text import decode_lines
 
 _HELD_OUT_ONE_IN = 10
 _MOST_UNLABELLED = 200_000
@@ -37,6 +36,10 @@ _MOST_UNLABELLED = 200_000
 class TreebankFile(Settings):
     name: str
     path: Path
+
+    @classmethod
+    def uploaded(cls, db: Session, name: str, stream: IO[bytes]) -> "TreebankFile":
+        return cls(name=name, path=uploads.keep(db, name, stream))
 
     def read(self) -> Treebank:
         return Treebank(self.name, conllu.read_file(self.path))
@@ -61,22 +64,6 @@ class Request(Settings):
     # The folder that the run works in, so that it can be resumed.
     folder: str
     gold_tweets: int = 0
-
-
-def keep_upload(db: Session, name: str, stream: IO[bytes]) -> TreebankFile:
-    text = "".join(map(conllu.write, conllu.read(decode_lines(stream, name), name))).encode()
-    return TreebankFile(name=name, path=keep_file(db, io.BytesIO(text), ".conllu"))
-
-
-def keep_file(db: Session, stream: IO[bytes], suffix: str) -> Path:
-    """Store an upload where the workers find it. Its name on disk is its digest."""
-    digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
-    path = home_of(db).folder / "uploads" / f"{digest}{suffix}"
-    path.parent.mkdir(exist_ok=True)
-    stream.seek(0)
-    with path.open("wb") as file:
-        shutil.copyfileobj(stream, file)
-    return path
 
 
 def _gold(project: Project, split: str) -> Select[int, str]:
@@ -201,9 +188,13 @@ def run_member(db: Session, project: Project, request: Request, number: int, rep
 
 
 def run(
-    db: Session, project: Project, request: Request, report: Report, helpers: AbstractContextManager[None] | None = None
+    db: CommittingSession,
+    project: Project,
+    request: Request,
+    report: Report,
+    helpers: AbstractContextManager[None] | None = None,
 ) -> str:
-    """Bulk work. `helpers` is entered once the data is fixed. Returns what came of it, in words."""
+    """`helpers` is entered once the data is fixed. Returns what came of it, in words."""
     from treecreeper.parser.training.stages import train
 
     folder = home_of(db).models / request.folder
@@ -213,7 +204,7 @@ def run(
         with helpers or nullcontext():
             train(plan, folder, report)
         version = model_versions.register(db, project, folder, "fine-tuned" if request.base else "trained")
-        db.commit()
+        commit(db)
     shutil.rmtree(folder / "data", ignore_errors=True)
     if plan.dev:
         model_versions.score_all(db, project, plan.dev, report)
@@ -244,8 +235,8 @@ def _frozen(plan: Plan, folder: Path) -> Plan:
     if not gold.exists():
         folder.mkdir(parents=True, exist_ok=True)
         posts.write_text("\n".join(plan.unlabelled), encoding="utf-8")
-        gold.with_suffix(".part").write_text("".join(map(conllu.write, plan.treebanks[0].trees)), encoding="utf-8")
-        gold.with_suffix(".part").replace(gold)
+        with replacing(gold) as draft:
+            draft.write_text("".join(map(conllu.write, plan.treebanks[0].trees)), encoding="utf-8")
     # Whatever has since moved to dev or test, or been redacted, is dropped all the same.
     allowed = {tree.text for tree in plan.treebanks[0].trees} | set(plan.unlabelled)
     main = Treebank(plan.treebanks[0].name, [tree for tree in conllu.read_file(gold) if tree.text in allowed])

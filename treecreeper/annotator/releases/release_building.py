@@ -1,7 +1,6 @@
 """Builds a release: gold trees are repaired, named, put through the gate, and written into a zip file."""
 
 import hashlib
-import os
 import re
 import shutil
 import tempfile
@@ -24,9 +23,11 @@ from treecreeper.annotator.sources.pseudonyms import without_addresses
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.packing import pack
 from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Batch, Project, Release, State, Tweet, User
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import exporting, tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import UserError
+from treecreeper.files import replacing
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud import conllu
 from treecreeper.ud.analysis.statistics import Statistics
@@ -188,8 +189,8 @@ def _write_notes(db: Session, release: Release, builder: _Builder) -> None:
     (folder / CHECKSUMS).write_bytes("".join(sums).encode())
 
 
-def build(db: Session, project: Project, release_id: int, report: Report = ignore) -> str:
-    """Bulk work, safe to run again. Returns what came of it, in words."""
+def build(db: CommittingSession, project: Project, release_id: int, report: Report = ignore) -> str:
+    """Safe to run again. Returns what came of it, in words."""
     release = releases.get_release(db, project, id=release_id)
     if release.state != Stage.BUILDING:
         return f"The release {release.version} is {release.state}."
@@ -202,10 +203,8 @@ def build(db: Session, project: Project, release_id: int, report: Report = ignor
         if passed := bool(builder.contents) and not builder.is_blocked:
             _write_notes(db, made, builder)
             packed = shutil.make_archive(f"{scratch}/packed", "zip", builder.folder)
-            with Path(packed).open("rb") as source, target.open("wb") as file:
-                shutil.copyfileobj(source, file)
-                file.flush()
-                os.fsync(file.fileno())
+            with replacing(target) as draft:
+                shutil.move(packed, draft)
     lock(db, project)
     if db.scalar(select(Release.state).filter_by(id=release_id)) != Stage.BUILDING:
         target.unlink(missing_ok=True)
@@ -213,20 +212,14 @@ def build(db: Session, project: Project, release_id: int, report: Report = ignor
     release.findings = sorted(builder.findings, key=lambda finding: finding[1] != INVALID)[:_FINDINGS_KEPT]
     release.state = Stage.DONE if passed else Stage.BLOCKED
     if not passed:
-        db.commit()
+        commit(db)
         if not builder.findings:
             raise UserError("The project has no finished gold trees to release.")
         raise UserError(f"{builder.failed:,} tweets do not pass the gate. Fix them, or leave them out.")
-    release.contents, release.trees, release.checksum = (
-        made.contents,
-        len(builder.contents) // 3,
-        releases.checksum(target),
-    )
-    log(
-        db,
-        Actor(project, db.get(User, release.author_id) if release.author_id else None),
-        f"Released {release.version}",
-    )
-    db.commit()
+    release.contents, release.checksum = made.contents, releases.checksum(target)
+    release.trees = len(builder.contents) // 3
+    author = db.get(User, release.author_id) if release.author_id else None
+    log(db, Actor(project, author), f"Released {release.version}")
+    commit(db)
     left_out = builder.failed + sum(finding[1] == HELD_BACK for finding in builder.findings)
     return f"Released {release.version}: {release.trees:,} tweets, {left_out:,} left out."

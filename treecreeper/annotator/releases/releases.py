@@ -4,14 +4,15 @@ import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 from pydantic import Field
-from sqlalchemy import event, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
@@ -19,6 +20,7 @@ from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.packing import unpack
 from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Release, Revision
+from treecreeper.annotator.store.transactions import after_commit
 from treecreeper.annotator.treebank import tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import NotFoundError, UserError
@@ -33,6 +35,7 @@ LICENCES = {
     "CC BY-NC-SA 4.0": "https://creativecommons.org/licenses/by-nc-sa/4.0/legalcode",
     "CC0 1.0": "https://creativecommons.org/publicdomain/zero/1.0/legalcode",
 }
+_INHERITED = {"licence", "summary", "contributors", "contact"}
 Line = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f]*$")]
 
 
@@ -76,11 +79,18 @@ def get_release(db: Session, project: Project, **wanted: int | str) -> Release:
     return release
 
 
+def with_earlier_details(db: Session, project: Project, options: ReleaseOptions) -> ReleaseOptions:
+    """The licence and the README's details, where they were left out, are the last release's."""
+    last = next((release.options for release in listed(db, project)), {})
+    left_out = _INHERITED - options.model_fields_set
+    return options.model_copy(update={name: value for name, value in last.items() if name in left_out})
+
+
 def start(db: Session, actor: Actor, options: ReleaseOptions) -> Release:
     """An attempt that did not finish gives way to a new one of its version."""
     if options.text_free and options.source_ids is False:
         raise UserError("A text-free release is restored by its source ids, so it cannot go without them.")
-    lock(db, actor.project)
+    options = with_earlier_details(db, lock(db, actor.project), options)
     if old := db.scalar(select(Release).filter_by(project_id=actor.project.id, version=options.version)):
         if old.state in (Stage.DONE, Stage.WITHDRAWN):
             raise UserError(f"Version {options.version} has been released, and never changes. Choose another version.")
@@ -143,13 +153,7 @@ def withdraw_holding(db: Session, actor: Actor, tweet_ids: Collection[int]) -> l
     for release in found:
         release.state = Stage.WITHDRAWN
         log(db, actor, f"Withdrew the release {release.version}")
-    paths = [path_of(db, release) for release in found]
-
-    @event.listens_for(db, "after_commit", once=True)
-    def delete_files(_: Session) -> None:
-        for path in paths:
-            path.unlink(missing_ok=True)
-
+        after_commit(db, partial(path_of(db, release).unlink, missing_ok=True))
     return [release.version for release in found]
 
 
@@ -171,8 +175,7 @@ def _blocks(db: Session, entries: dict[int, Entry], ids: Sequence[int]) -> dict[
 def differences(db: Session, earlier: Release, later: Release) -> Iterator[Difference]:
     """Tree by tree. A tweet that was taken down has no text to show."""
     old, new = _unshared(earlier, later)
-    touched = iter(sorted(old.keys() | new.keys()))
-    while ids := list(islice(touched, tweets.CHUNK)):
+    for ids in chunked(sorted(old.keys() | new.keys()), tweets.CHUNK):
         before, after = _blocks(db, old, ids), _blocks(db, new, ids)
         for tweet in ids:
             trees = [conllu.read_tree(side[tweet]) for side in (before, after) if tweet in side]

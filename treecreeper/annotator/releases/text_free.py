@@ -8,8 +8,8 @@ from pathlib import Path
 from treecreeper.annotator.sources import archives
 from treecreeper.annotator.sources.formats import read_posts
 from treecreeper.annotator.sources.pseudonyms import without_addresses
-from treecreeper.annotator.sources.reading import Reading
-from treecreeper.annotator.treebank.source_files import safe_name
+from treecreeper.annotator.sources.reading import FileReading
+from treecreeper.annotator.store.fields import safe_name
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.sealing import SOURCE, unseal
@@ -35,7 +35,7 @@ def restore(folder: Path, sources: Sequence[archives.Source], out: Path) -> tupl
     files = {name: conllu.read_file(folder / name) for name in sums}
     wanted, texts = {tree.comment(SOURCE) for trees in files.values() for tree in trees}, defaultdict(list)
     for name, stream in archives.unpack(sources):
-        for post in read_posts(name, stream, Reading()):
+        for post in read_posts(name, stream, FileReading()):
             if post.source_id in wanted:
                 texts[post.source_id].append(without_addresses(post.text, post.handles))
     count, missing = 0, dict[str, None]()

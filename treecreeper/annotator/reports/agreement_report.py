@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from more_itertools import chunked
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -44,7 +45,7 @@ class Submission(NamedTuple):
     user: int
     annotation: int
     revision: int
-    unaided: bool
+    from_scratch: bool
     at: datetime
 
 
@@ -56,7 +57,7 @@ class Report:
     by_relation: list[Breakdown]
     by_kind: list[Breakdown]
     # With and without pre-annotation, where some tweets had none.
-    by_aid: dict[str, Summary]
+    by_preannotation: dict[str, Summary]
     trend: dict[date, dict[str, float | None]]
 
 
@@ -64,7 +65,9 @@ def submissions(db: Session, project: Project, scope: Scope) -> dict[int, list[S
     """The trees that count, by tweet, with the annotators always in the same order."""
     first = scope.submissions == "first"
     number = Annotation.blind_revision if first else Annotation.revision
-    query = select(Tweet.id, Annotation.user_id, Annotation.id, number, Tweet.unaided, Annotation.submitted_at).where(
+    query = select(
+        Tweet.id, Annotation.user_id, Annotation.id, number, Tweet.from_scratch, Annotation.submitted_at
+    ).where(
         Annotation.project_id == project.id,
         Annotation.layer.in_([user_layer(user_id) for user_id in people.names(db, project)]),
         Annotation.tweet_id == Tweet.id,
@@ -99,8 +102,7 @@ def remembered(
     """`work` on the trees of each group. A report after one more submission reads only that tweet."""
     known = _memory(project.secret, work)
     missing = [group for group in groups if group not in known]
-    for start in range(0, len(missing), tweets.CHUNK):
-        chunk = missing[start : start + tweets.CHUNK]
+    for chunk in chunked(missing, tweets.CHUNK):
         trees = read_versions(db, [version for group in chunk for version in group])
         known.update((group, work([trees[version] for version in group])) for group in chunk)
     return [known[group] for group in groups]
@@ -138,17 +140,19 @@ def build(pairs: Sequence[Pairing], options: Options, shared: Mapping[int, list[
         return None
     agreement = Agreement(pairs, options)
     groups, overall = agreement.groups(), agreement.summary(range(len(pairs)))
-    by_aid = defaultdict(list)
-    if any(rows[0].unaided for rows in shared.values()):
+    by_preannotation = defaultdict(list)
+    if any(rows[0].from_scratch for rows in shared.values()):
         for index, pair in enumerate(pairs):
-            by_aid[f"{'without' if shared[pair.tweet][0].unaided else 'with'} pre-annotation"].append(index)
+            by_preannotation[f"{'without' if shared[pair.tweet][0].from_scratch else 'with'} pre-annotation"].append(
+                index
+            )
     return Report(
         overall,
         {names: agreement.summary(chosen) if len(groups) > 1 else overall for names, chosen in groups.items()},
         {aspect: agreement.confusion(aspect) for aspect in ASPECTS},
         agreement.by_relation(),
         agreement.by_kind(),
-        {name: agreement.summary(chosen) for name, chosen in sorted(by_aid.items())},
+        {name: agreement.summary(chosen) for name, chosen in sorted(by_preannotation.items())},
         _trend(agreement, shared),
     )
 

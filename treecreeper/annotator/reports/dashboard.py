@@ -1,27 +1,25 @@
 """How far the campaign is, who does what, and when it will end."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from sqlalchemy import exists, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from treecreeper.annotator.store import tallies
 from treecreeper.annotator.store.tables import (
     GOLD,
     Annotation,
+    Assignment,
     Member,
     Project,
     State,
     Status,
     Tweet,
-    WorkTally,
     now,
     user_layer,
 )
-from treecreeper.annotator.store.tallies import HELD
 from treecreeper.annotator.team import people
+from treecreeper.annotator.treebank import counts
 
 _WINDOW = timedelta(days=7)
 _PACE_SAMPLE = 100
@@ -61,31 +59,27 @@ class Dashboard:
         return (now() + timedelta(days=min(self.remaining / self.per_day, _FARTHEST_DAYS))).date()
 
 
-def _per_hour(db: Session, project: Project, user_id: int) -> float | None:
-    """Over the person's latest trees, in any batch."""
-    on_gold = project.policy.work_on == "gold"
+def _in_batch(tweet_id: InstrumentedAttribute[int], batch_id: int | None) -> list[ColumnElement[bool]]:
+    return [exists().where(Tweet.id == tweet_id, Tweet.batch_id == batch_id)] if batch_id else []
+
+
+def _person(db: Session, project: Project, member: Member, batch_id: int | None) -> Person:
+    """The pace is that of their latest trees, in any batch."""
+    user_id, on_gold = member.user_id, project.policy.work_on == "gold"
     own = Annotation.editor_id == user_id if on_gold else Annotation.layer == user_layer(user_id)
+    trees = select(Annotation.state, func.count()).filter_by(project_id=project.id).where(own)
+    by_state = dict(db.execute(trees.where(*_in_batch(Annotation.tweet_id, batch_id)).group_by("state")).all())
+    places = select(func.count(Assignment.id)).filter_by(project_id=project.id, user_id=user_id)
+    holding = db.execute(places.where(*_in_batch(Assignment.tweet_id, batch_id))).scalar_one()
     latest = select(Annotation.seconds).filter_by(project_id=project.id, state=State.SUBMITTED).where(own)
     times = [*filter(None, db.scalars(latest.order_by(Annotation.submitted_at.desc()).limit(_PACE_SAMPLE)))]
-    return 3600 * len(times) / sum(times) if times else None
+    per_hour = 3600 * len(times) / sum(times) if times else None
+    return Person(member, by_state.get(State.SUBMITTED, 0), by_state.get(State.SKIPPED, 0), holding, per_hour)
 
 
 def overview(db: Session, project: Project, batch_id: int | None = None) -> Dashboard:
     on_gold, members = project.policy.work_on == "gold", people.members(db, project)
-    counted = select(WorkTally.user_id, WorkTally.state, func.sum(WorkTally.trees)).where(
-        tallies.within(WorkTally, project, batch_id), (WorkTally.on_gold == on_gold) | (WorkTally.state == HELD)
-    )
-    counts = Counter({(user, state): n for user, state, n in db.execute(counted.group_by("user_id", "state"))})
-    persons = [
-        Person(
-            member,
-            counts[member.user_id, State.SUBMITTED],
-            counts[member.user_id, State.SKIPPED],
-            counts[member.user_id, HELD],
-            _per_hour(db, project, member.user_id),
-        )
-        for member in members
-    ]
+    persons = [_person(db, project, member, batch_id) for member in members]
     # Imported trees have no count of words, and say nothing of the pace.
     lately = select(func.count(), func.min(Annotation.submitted_at)).where(
         Annotation.project_id == project.id,
@@ -93,13 +87,9 @@ def overview(db: Session, project: Project, batch_id: int | None = None) -> Dash
         Annotation.state == State.SUBMITTED,
         Annotation.submitted_at > now() - _WINDOW,
         Annotation.words.is_not(None),
-        *([exists().where(Tweet.id == Annotation.tweet_id, Tweet.batch_id == batch_id)] if batch_id else []),
+        *_in_batch(Annotation.tweet_id, batch_id),
     )
     count, since = db.execute(lately).one()
-    by_status = tallies.by_status(db, project, batch_id)
-    return Dashboard(
-        {status: number for status, (number, _) in by_status.items()},
-        persons,
-        by_status[Status.NEW][1] + by_status[Status.STARTED][1] + sum(person.holding for person in persons),
-        count / max(1, (now() - since) / timedelta(days=1)) if since else 0,
-    )
+    per_day = count / max(1, (now() - since) / timedelta(days=1)) if since else 0
+    remaining = counts.open_places(db, project, batch_id) + sum(person.holding for person in persons)
+    return Dashboard(counts.statuses(db, project, batch_id), persons, remaining, per_day)

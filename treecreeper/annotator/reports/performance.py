@@ -69,8 +69,8 @@ def performances(db: Session, project: Project, scope: Scope) -> list[Performanc
         versions = [((row.annotation, row.revision), gold[row.tweet]) for row in judged]
         compared = zip(judged, agreement_report.remembered(db, project, versions, compare), strict=True)
         agreement = Agreement([Pairing(row.tweet, name, GOLD, each[0]) for row, each in compared], scope.options)
-        aided = [((own[0], 1), own, right) for own, right in versions if details[own[0]].model_number]
-        catches = agreement_report.remembered(db, project, aided, _catches)
+        preannotated = [((own[0], 1), own, right) for own, right in versions if details[own[0]].model_number]
+        catches = agreement_report.remembered(db, project, preannotated, _catches)
         times = [seconds for row in by_user[user] if (seconds := details[row.annotation].seconds)]
         found.append(
             Performance(

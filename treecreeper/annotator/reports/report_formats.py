@@ -18,7 +18,9 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 def rows(report: Report) -> dict[str, Summary]:
     """Every summary under the name that tables give it."""
     pairs = {f"{left} / {right}": summary for (left, right), summary in report.pairs.items()}
-    return pairs | {f"All, {name}": summary for name, summary in report.by_aid.items()} | {"All": report.overall}
+    return (
+        pairs | {f"All, {name}": summary for name, summary in report.by_preannotation.items()} | {"All": report.overall}
+    )
 
 
 def _summary(summary: Summary) -> dict[str, Any]:
@@ -30,7 +32,7 @@ def as_json(report: Report | None, annotators: Sequence[Performance] = ()) -> di
         return dict.fromkeys(MEASURES) | {"tweets": 0, "message": NO_OVERLAP}
     return _summary(report.overall) | {
         "pairs": [{"annotators": names, **_summary(summary)} for names, summary in report.pairs.items()],
-        "by_aid": {name: _summary(summary) for name, summary in report.by_aid.items()},
+        "by_aid": {name: _summary(summary) for name, summary in report.by_preannotation.items()},
         "confusion": {
             aspect: {"labels": labels, "counts": counts} for aspect, (labels, counts) in report.confusion.items()
         },

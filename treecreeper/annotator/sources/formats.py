@@ -8,7 +8,7 @@ from typing import IO
 
 from treecreeper.annotator.sources import archives, platforms, spreadsheets
 from treecreeper.annotator.sources.posts import LONGEST_ID, Post, limit_passed
-from treecreeper.annotator.sources.reading import Reading
+from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.synthetic import is_synthetic
@@ -23,11 +23,11 @@ _BLANKS = re.compile(r"\s*")
 _decoder = json.JSONDecoder(parse_int=str)
 
 
-def _from_text(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+def _from_text(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
     return (Post(number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def _from_conllu(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+def _from_conllu(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
     return (Post(number, tree.text, tree.source_id, tree=tree) for number, tree in conllu.scan(lines, reading.problems))
 
 
@@ -35,7 +35,7 @@ def _not_json(error: ValueError | RecursionError) -> str:
     return f"not JSON: {getattr(error, 'msg', 'nested too deeply')}"
 
 
-def _from_json_lines(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+def _from_json_lines(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
@@ -46,7 +46,7 @@ def _from_json_lines(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
                 yield from platforms.posts_in(number, value, reading)
 
 
-def _from_json(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+def _from_json(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
     """One value or several, each over any number of lines."""
     parts, size = [], 0
     for line in lines:
@@ -70,7 +70,7 @@ def _is_word_line(line: str) -> bool:
     return len(cells) == len(conllu.COLUMNS) and cells[0] in ("1", "0.1", *(f"1-{n}" for n in range(2, 20)))
 
 
-def _read(name: str, stream: IO[bytes], reading: Reading) -> Iterator[Post]:
+def _read(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
     suffix = archives.suffix_of(name)
     if suffix in _UNREAD:
         raise UserError(f"{suffix} files cannot be imported. Save it as text, CSV, xlsx, JSON or CoNLL-U.")
@@ -103,7 +103,7 @@ def _fault(post: Post) -> str | None:
     return limit_passed(post.text, len(post.tree.words if post.tree else post.text.split()))
 
 
-def read_posts(name: str, stream: IO[bytes], reading: Reading) -> Iterator[Post]:
+def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
     """Stream the sound posts, and account for all else in `reading`."""
     with archives.explaining_damage(name):
         try:

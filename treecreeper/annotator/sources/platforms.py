@@ -7,7 +7,7 @@ from typing import Any
 from xml.sax.saxutils import unescape
 
 from treecreeper.annotator.sources.posts import QUOTE, REPLY, RETWEET, THREAD, Post
-from treecreeper.annotator.sources.reading import BadPostError, Reading, plain_name, read_id
+from treecreeper.annotator.sources.reading import BadPostError, FileReading, plain_name, read_id
 
 Record = Mapping[str, Any]
 _NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "warning", "disconnect"}
@@ -97,7 +97,7 @@ def _bluesky(line: int, uri: object, record: Record) -> Post:
     return Post(line, text.decode(), read_id(uri), ties, (record.get("langs") or [None])[0], tuple(handles))
 
 
-def _walk(line: int, value: object, reading: Reading, included: Mapping[str, Record] | None) -> Iterator[Post]:
+def _walk(line: int, value: object, reading: FileReading, included: Mapping[str, Record] | None) -> Iterator[Post]:
     """`included` holds the tweets that a page of Twitter's v2 refers to. It is None outside such a page."""
     if isinstance(value, list):
         for place, item in enumerate(value, 1):
@@ -133,7 +133,7 @@ def _walk(line: int, value: object, reading: Reading, included: Mapping[str, Rec
         raise BadPostError(f'expected an object with a "{reading.text_column or "text"}"')
 
 
-def posts_in(line: int, value: object, reading: Reading) -> Iterator[Post]:
+def posts_in(line: int, value: object, reading: FileReading) -> Iterator[Post]:
     try:
         for post in _walk(line, value, reading, None):
             if post.ties.get(THREAD) == post.source_id:

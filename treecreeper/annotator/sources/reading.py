@@ -49,8 +49,8 @@ def read_id(value: object) -> str | None:
 
 
 @dataclass
-class Reading:
-    """One file's."""
+class FileReading:
+    """The columns to read from one file, and what was wrong or passed over in it."""
 
     text_column: str | None = None
     id_column: str | None = None

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import IO
 
 from treecreeper.annotator.sources.posts import Post
-from treecreeper.annotator.sources.reading import BadPostError, Reading, plain_name
+from treecreeper.annotator.sources.reading import BadPostError, FileReading, plain_name
 from treecreeper.errors import UserError
 from treecreeper.ud.conllu import Problem
 
@@ -48,17 +48,17 @@ def _rows(lines: Iterable[str], delimiter: str, problems: list[Problem]) -> Iter
             taken.clear()
 
 
-def _header(rows: Sequence[Row], reading: Reading) -> Row | None:
+def _header(rows: Sequence[Row], reading: FileReading) -> Row | None:
     """Of several rows that could be, the widest: a title is one cell."""
     named = [row for row in rows if set(map(plain_name, row[1])).intersection(reading.text_names)]
     return max(named, key=lambda row: sum(map(bool, row[1])) > 1, default=None)
 
 
-def _numbered(reading: Reading) -> bool:
+def _numbered(reading: FileReading) -> bool:
     return bool(reading.text_column and reading.text_column.isdecimal())
 
 
-def _no_header(rows: Sequence[Row], reading: Reading) -> UserError:
+def _no_header(rows: Sequence[Row], reading: FileReading) -> UserError:
     found = ", ".join(cell[:30] for cell in max((row[1] for row in rows), key=len, default=[])[:20] if cell)
     return UserError(
         f"No column is called “{reading.text_column or 'text'}” (found: {found or 'nothing'}). "
@@ -66,7 +66,7 @@ def _no_header(rows: Sequence[Row], reading: Reading) -> UserError:
     )
 
 
-def _posts(opening: Sequence[Row], rest: Iterable[Row], reading: Reading) -> Iterator[Post]:
+def _posts(opening: Sequence[Row], rest: Iterable[Row], reading: FileReading) -> Iterator[Post]:
     if _numbered(reading):
         width = next((len(cells) for _, cells in opening if any(cells)), 0)
         start, header = 0, [str(place) for place in range(1, width + 1)]
@@ -90,12 +90,12 @@ def _posts(opening: Sequence[Row], rest: Iterable[Row], reading: Reading) -> Ite
             reading.note(number, str(error))
 
 
-def has_tabbed_header(line: str, reading: Reading) -> bool:
+def has_tabbed_header(line: str, reading: FileReading) -> bool:
     """Spreadsheets save tab-separated files as .txt."""
     return "\t" in line and bool(reading.text_column or _header([(1, line.split("\t"))], reading))
 
 
-def from_delimited(lines: Iterator[str], reading: Reading) -> Iterator[Post]:
+def from_delimited(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
     opening = list(islice(lines, _HEADER_WITHIN))
 
     def width(delimiter: str) -> int:
@@ -123,7 +123,7 @@ def _written(value: object) -> str:
     return "" if value is None else unescape(str(value))
 
 
-def from_workbook(stream: IO[bytes], reading: Reading) -> Iterator[Post]:
+def from_workbook(stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
     """From every sheet that has a text column."""
     from xml.etree.ElementTree import ParseError
 

@@ -1,5 +1,6 @@
 """Checks on the names, numbers and free text that people send."""
 
+import re
 import unicodedata
 from typing import Annotated
 
@@ -10,6 +11,8 @@ from treecreeper.ud.text import is_storable
 
 LONGEST_NAME = 80
 LONGEST_NOTE = 5000
+_LONGEST_PATH_PART = 200
+_UNSAFE_IN_PATH = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]')
 # Fits the database's integers.
 Number = Annotated[int, Field(ge=0, le=2**31 - 1)]
 # An id that a browser makes up, for a tab or an operation.
@@ -32,3 +35,9 @@ def clean_note(note: str, what: str) -> str:
     if not note.strip() or len(note) > LONGEST_NOTE or not is_storable(note):
         raise UserError(f"{what} needs 1 to {LONGEST_NOTE:,} characters of text.")
     return note.strip()
+
+
+def safe_name(name: str) -> str:
+    """A relative path that stays inside any folder, and hides nowhere in it."""
+    parts = (_UNSAFE_IN_PATH.sub("_", part)[-_LONGEST_PATH_PART:].strip(". ") for part in re.split(r"[\\/]", name))
+    return "/".join([part for part in parts if part][-8:]) or "posts"

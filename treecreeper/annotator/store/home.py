@@ -3,6 +3,8 @@
 import os
 import secrets
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -15,6 +17,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.store.migrate import upgrade
 from treecreeper.annotator.store.tables import Base
+from treecreeper.annotator.store.transactions import CommittingSession, after_commit, commit
 from treecreeper.errors import NotFoundError, UserError
 
 Row = TypeVar("Row", bound=Base)
@@ -37,8 +40,9 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 def _prepare_postgresql(connection: DBAPIConnection, _: object) -> None:
     # The planner overrates our subqueries, and then takes longer to compile a statement than to run it.
+    connection.autocommit = True
     connection.cursor().execute("SET jit = off")
-    connection.commit()
+    connection.autocommit = False
 
 
 def home_folder() -> Path:
@@ -60,8 +64,15 @@ class Home:
             os.environ.get("TREECREEPER_QUEUE_URL"),
         )
 
-    def session(self) -> Session:
-        return Session(self.engine, expire_on_commit=False, info={"home": self})
+    def session(self) -> CommittingSession:
+        return CommittingSession(Session(self.engine, expire_on_commit=False, info={"home": self}))
+
+    @contextmanager
+    def transaction(self) -> Iterator[CommittingSession]:
+        """A session that is committed if the block succeeds."""
+        with self.session() as db:
+            yield db
+            commit(db)
 
     @cached_property
     def secret_key(self) -> str:
@@ -102,12 +113,12 @@ def home_of(db: Session) -> Home:
 def forget_old_pages(db: Session) -> None:
     """SQLite's log holds deleted text until it is emptied, which this has done after the next commit."""
 
-    def empty_log(_: Session) -> None:
+    def empty_log() -> None:
         with engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     if (engine := home_of(db).engine).dialect.name == "sqlite":
-        event.listen(db, "after_commit", empty_log, once=True)
+        after_commit(db, empty_log)
 
 
 @cache

@@ -14,7 +14,7 @@ from treecreeper.errors import NotFoundError, UserError
 PREANNOTATE, TRAIN, SCORE, AUDIT, RELEASE = "pre-annotate", "train", "score", "audit", "release"
 # Trains an aid if it is given files, and then brings the tweets up to date with the aids.
 AID = "aid"
-CHORE = "bulk change"
+BULK_CHANGE = "bulk change"
 # A part of a large job, for a worker that has nothing else to do. Users see only the whole.
 SHARD = "shard"
 HEARTBEAT_SECONDS = 5

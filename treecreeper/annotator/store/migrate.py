@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine, inspect, text
 
+from treecreeper.annotator.store.tables import Base
 from treecreeper.errors import UserError
+from treecreeper.files import replacing
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -24,21 +26,27 @@ def alembic_config(connection: Connection) -> "Config":
 
 
 def _keep_copy(database: Path, revision: str) -> None:
-    """Nobody can write meanwhile. A process that waited for another's migration finds the copy made."""
+    """Nobody can write meanwhile."""
     if not (copy := database.with_name(f"{database.name}.schema-{revision}")).exists():
-        draft = copy.with_name(f"{copy.name}.part")
-        with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(draft)) as target:
+        with (
+            replacing(copy) as draft,
+            closing(sqlite3.connect(database)) as source,
+            closing(sqlite3.connect(draft)) as target,
+        ):
             source.backup(target)
-        draft.replace(copy)
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
 
 
 def upgrade(engine: Engine) -> None:
     # A migration's file name starts with its revision, so the usual start needs no Alembic.
     known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-    with engine.connect() as connection:
-        found = None
-        if inspect(connection).has_table("alembic_version"):
-            found = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    with engine.begin() as connection:
+        found = _revision(connection)
         if found == known[-1]:
             return
         if found and found not in known:
@@ -48,7 +56,11 @@ def upgrade(engine: Engine) -> None:
         # One transaction, held against other processes that start at the same time.
         sqlite = engine.dialect.name == "sqlite"
         connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else "SELECT pg_advisory_xact_lock(1)")
-        if sqlite and found and engine.url.database:
-            _keep_copy(Path(engine.url.database), found)
-        command.upgrade(alembic_config(connection), "head")
-        connection.commit()
+        # Another process may have been first.
+        if not (found := _revision(connection)):
+            Base.metadata.create_all(connection)
+            command.stamp(alembic_config(connection), "head")
+        elif found != known[-1]:
+            if sqlite and engine.url.database:
+                _keep_copy(Path(engine.url.database), found)
+            command.upgrade(alembic_config(connection), "head")

@@ -190,6 +190,7 @@ class Tweet(Base):
         Index(None, "project_id", "position"),
         Index(None, "project_id", "status", "position"),
         Index(None, "batch_id", "position"),
+        Index(None, "batch_id", "status", "open_places"),
         Index(None, "project_id", "source_id"),
         Index(None, "project_id", "text_key"),
         Index(None, "project_id", "copy_key"),
@@ -226,7 +227,7 @@ class Tweet(Base):
     # The detector's probability that its word order is not canonical.
     scrambled: Mapped[float | None]
     # Annotators get it without pre-annotation.
-    unaided: Mapped[bool] = mapped_column(default=False)
+    from_scratch: Mapped[bool] = mapped_column("unaided", default=False)
     practice: Mapped[bool] = mapped_column(default=False)
     status: Mapped[str] = mapped_column(default=Status.NEW)
     open_places: Mapped[int] = mapped_column(default=0)
@@ -234,45 +235,6 @@ class Tweet(Base):
     disputed: Mapped[bool] = mapped_column(default=False)
     # The lead's verdict on it as a candidate, before its batch was published.
     kept: Mapped[bool | None]
-
-
-class Tally(Base):
-    """How many tweets of a batch have a status, and their open places. Triggers on `tweets` keep it true."""
-
-    __tablename__ = "tallies"
-    __table_args__ = (UniqueConstraint("batch_id", "status", "writer"),)
-    batch_id: Mapped[int]
-    status: Mapped[str]
-    # In PostgreSQL each connection has rows of its own, so that none waits for another. They are summed.
-    writer: Mapped[int]
-    tweets: Mapped[int]
-    places: Mapped[int]
-
-
-class WorkTally(Base):
-    """How many trees and places a person has in a batch. Triggers on `annotations` and `assignments` keep it true.
-
-    They find the batch by the tweet, so a tweet's trees and places must be deleted before the tweet is.
-    """
-
-    __tablename__ = "work_tallies"
-    __table_args__ = (
-        UniqueConstraint(
-            "batch_id", "user_id", "on_gold", "state", "model_number", "writer", name="uq_work_tallies_key"
-        ),
-    )
-    batch_id: Mapped[int]
-    # These two are 0 for none.
-    user_id: Mapped[int]
-    model_number: Mapped[int]
-    on_gold: Mapped[bool]
-    state: Mapped[str]
-    writer: Mapped[int]
-    trees: Mapped[int]
-    # The trees whose corrections were counted, with their words and corrections.
-    measured: Mapped[int]
-    words: Mapped[int]
-    corrections: Mapped[int]
 
 
 class Tie(Base):

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
+from more_itertools import chunked
 from sqlalchemy import Boolean, ColumnElement, Select, and_, bindparam, delete, exists, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Role
 from treecreeper.annotator.store.home import UNSYNCED, lock
 from treecreeper.annotator.store.tables import Annotation, Assignment, Member, Project, State, Status, Tweet, now
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import UserError
@@ -35,8 +37,8 @@ def take_back(db: Session, project: Project, which: ColumnElement[bool]) -> None
     """Free these places. Drafts stay, and their authors can still submit them."""
     statement = delete(Assignment).where(Assignment.project_id == project.id, which).returning(Assignment.tweet_id)
     freed = db.scalars(statement).all()
-    for start in range(0, len(freed), tweets.CHUNK):
-        tweets.refresh(db, project, Tweet.id.in_(freed[start : start + tweets.CHUNK]))
+    for chunk in chunked(freed, tweets.CHUNK):
+        tweets.refresh(db, project, Tweet.id.in_(chunk))
 
 
 def take_back_idle(db: Session, project: Project) -> None:
@@ -123,13 +125,13 @@ def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Twee
     take_back_idle(db, project)
     shown = select(Tweet).where(tweets.visible(project), Tweet.id.not_in(besides))
     free = shown.where(_not_had_by(user_id))
-    lessons = free.where(Tweet.practice).order_by(Tweet.position).limit(1)
-    if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(lessons)):
+    for_practice = free.where(Tweet.practice).order_by(Tweet.position).limit(1)
+    if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(for_practice)):
         return practice
     held = shown.join(Assignment).where(Assignment.project_id == project.id, Assignment.user_id == user_id)
     if not (tweet := db.scalar(held.order_by(Assignment.id).limit(1))):
         if batch_id := project.policy.batch_id:
-            free = free.where(tweets.is_in_batch(batch_id))
+            free = free.where(Tweet.batch_id == batch_id)
         recent = _recent_tweets(db, actor)
         started, even = _best_started(db, actor, free, recent)
         tweet = started if even else _best_fresh(db, actor, free, recent) or started
@@ -138,8 +140,8 @@ def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Twee
     return tweet
 
 
-def assign_batch(db: Session, actor: Actor, batch_id: int, user_id: int, report: Report = ignore) -> int:
-    """Bulk work. Gives a person every tweet of a batch that they have not done. These places are never idle."""
+def assign_batch(db: CommittingSession, actor: Actor, batch_id: int, user_id: int, report: Report = ignore) -> int:
+    """Gives a person every tweet of a batch that they have not done. These places are never idle."""
     project, batch = actor.project, tweets.get_batch(db, actor.project, batch_id)
     member = db.scalar(select(Member).filter_by(project_id=project.id, user_id=user_id, active=True))
     if not member or member.role == Role.VIEWER:
@@ -155,7 +157,7 @@ def assign_batch(db: Session, actor: Actor, batch_id: int, user_id: int, report:
         )
         count += len(db.scalars(statement.returning(Assignment.id)).all())
         tweets.refresh(db, project, Tweet.id.in_(ids))
-        db.commit()
+        commit(db)
         report(Progress("assigning", min(count, batch.size), batch.size))
     log(db, actor, f"Assigned {count} tweets of {batch.name} to {member.user.name}")
     return count

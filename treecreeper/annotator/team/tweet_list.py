@@ -54,9 +54,8 @@ def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
         actor.require(Right.OVERSEE)
     if wanted.text:
         found.append(Tweet.text.icontains(wanted.text, autoescape=True))
-    for column, value in ((Tweet.status, wanted.status), (Tweet.split, wanted.split)):
-        found += [column == value] if value else []
-    found += [tweets.is_in_batch(wanted.batch)] if wanted.batch else []
+    equalities = (Tweet.status, wanted.status), (Tweet.split, wanted.split), (Tweet.batch_id, wanted.batch)
+    found += [column == value for column, value in equalities if value]
     if wanted.person:
         theirs = select(Annotation.tweet_id).filter_by(project_id=project.id, layer=user_layer(wanted.person))
         held = select(Assignment.tweet_id).filter_by(project_id=project.id, user_id=wanted.person)
@@ -72,7 +71,7 @@ def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
         case "scrambled":
             found.append(Tweet.scrambled > literal(SCRAMBLED_ABOVE, literal_execute=True))
         case str(column_name):
-            found.append(getattr(Tweet, column_name))
+            found.append(Tweet.__table__.c[column_name].expression)
     return found
 
 

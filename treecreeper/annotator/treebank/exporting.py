@@ -9,12 +9,14 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.store.tables import GOLD, MODEL, SPLITS, Annotation, Project, State, Tweet
 from treecreeper.annotator.treebank import source_files
 from treecreeper.annotator.treebank.tweets import CHUNK, visible
+from treecreeper.files import replacing
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.conversion import convert
 from treecreeper.ud.conventions.scheme import Scheme
@@ -94,8 +96,7 @@ def by_split(db: Session, project: Project, selection: Selection) -> Files:
 
 def _listed(db: Session, project: Project, selection: Selection, ids: source_files.Ids) -> Iterator[str]:
     query = select(Tweet.id, Annotation.conllu).join(Annotation).where(*selection.conditions(project, by_id=True))
-    for start in range(0, len(ids), CHUNK):
-        chunk = ids[start : start + CHUNK].tolist()
+    for chunk in chunked(map(int, ids), CHUNK):
         found = {each: block for each, block in db.connection().execute(query.where(Tweet.id.in_(chunk)))}
         if found:
             yield _written([found[each] for each in chunk if each in found], project, selection)
@@ -123,6 +124,6 @@ def write_folder(files: Files, folder: Path) -> Iterator[Path]:
     for name, parts in files:
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        with (draft := path.with_name(f".{path.name}.part")).open("wb") as file:
+        with replacing(path) as draft, draft.open("wb") as file:
             file.writelines(map(str.encode, parts))
-        yield draft.replace(path)
+        yield path

@@ -1,6 +1,5 @@
 """The files that tweets came in, so that a treebank kept in git can be written back file for file."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -12,15 +11,7 @@ from treecreeper.annotator.sources.archives import TREEBANKS, suffix_of
 from treecreeper.annotator.store.packing import pack, unpack
 from treecreeper.annotator.store.tables import Batch, Project, SourceFile
 
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]')
-_LONGEST_PART = 200
 Ids = NDArray[np.int32]
-
-
-def safe_name(name: str) -> str:
-    """A relative path that stays inside any folder, and hides nowhere in it."""
-    parts = (_UNSAFE.sub("_", part)[-_LONGEST_PART:].strip(". ") for part in re.split(r"[\\/]", name))
-    return "/".join([part for part in parts if part][-8:]) or "posts"
 
 
 def _published(db: Session, project: Project, **wanted: object) -> Sequence[SourceFile]:

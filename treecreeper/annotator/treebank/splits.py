@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import networkx
+from more_itertools import chunked
 from sqlalchemy import ScalarSelect, func, or_, select, union_all, update
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.store.home import UNSYNCED
 from treecreeper.annotator.store.tables import SPLITS, Batch, Project, Tie, Tweet
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.annotator.treebank.tweets import CHUNK
 from treecreeper.errors import UserError
@@ -55,7 +57,7 @@ def _links(db: Session, project: Project, batch_id: int) -> "networkx.Graph[int]
 
 
 def settle_groups(
-    db: Session, project: Project, batch_id: int, size: int, fixed: Sequence[range]
+    db: CommittingSession, project: Project, batch_id: int, size: int, fixed: Sequence[range]
 ) -> tuple[int, list[dict[str, object]]]:
     """Give linked tweets of a batch of this size their group's split, unless their position is in `fixed`.
 
@@ -64,11 +66,7 @@ def settle_groups(
     graph = _links(db, project, batch_id)
     columns = select(Tweet.id, Tweet.batch_id, Tweet.position, Tweet.split, Tweet.group_id, Tweet.held_back)
     ids = list(graph)
-    rows = {
-        row.id: row
-        for start in range(0, len(ids), CHUNK)
-        for row in db.execute(columns.where(Tweet.id.in_(ids[start : start + CHUNK])))
-    }
+    rows = {row.id: row for chunk in chunked(ids, CHUNK) for row in db.execute(columns.where(Tweet.id.in_(chunk)))}
     for group_id in {row.group_id for row in rows.values() if row.group_id}:
         for row in db.execute(columns.where(Tweet.group_id == group_id)):
             rows[row.id] = row
@@ -89,9 +87,9 @@ def settle_groups(
             leaks += held_back and not row.held_back
             change = {"id": row.id, "split": split, "group_id": group[0].id, "held_back": held_back}
             (new if row.batch_id == batch_id else old).append(change)
-    for start in range(0, len(new), CHUNK):
-        db.execute(update(Tweet), new[start : start + CHUNK])
-        db.commit()
+    for chunk in chunked(new, CHUNK):
+        db.execute(update(Tweet), chunk)
+        commit(db)
     return leaks, old
 
 

@@ -3,20 +3,23 @@
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Select, Update, and_, bindparam, case, exists, func, literal, or_, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treecreeper.annotator.sources.posts import QUOTE, REPLY
-from treecreeper.annotator.store import tallies
 from treecreeper.annotator.store.home import UNSYNCED, lock
 from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.store.tables import GOLD, Annotation, Assignment, Batch, Project, State, Status, Tie, Tweet
+from treecreeper.annotator.store.transactions import CommittingSession, commit
+from treecreeper.annotator.treebank import counts
 from treecreeper.errors import NotFoundError
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.tree import squeeze
 
+N = TypeVar("N", int, float)
 CHUNK = 1000
 LOTS = 10**9
 _SKIPS_TO_SET_ASIDE = 2
@@ -25,21 +28,26 @@ _REMEMBERED = 256
 _TIES = select(Tie.kind, Tie.key).filter_by(tweet_id=bindparam("tweet"))
 
 
-def digest(text: str) -> int:
+def key_of(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def text_keys(text: str) -> dict[str, int]:
-    return {"text_key": digest(squeeze(text)), "copy_key": digest(copy_key(text))}
+    return {"text_key": key_of(squeeze(text)), "copy_key": key_of(copy_key(text))}
 
 
 def is_reworded(text: str, text_key: int) -> bool:
     """Whether the lead has changed the text that was imported."""
-    return digest(squeeze(text)) != text_key
+    return key_of(squeeze(text)) != text_key
+
+
+def unindexed(column: InstrumentedAttribute[N]) -> ColumnElement[N]:
+    """Keeps SQLite from choosing this column's index, and walking through a project, where a list of keys is given."""
+    return column + 0
 
 
 def visible(project: Project, *, by_id: bool = False) -> ColumnElement[bool]:
-    """`by_id` keeps SQLite from walking through the project where the query has a list of ids."""
+    """`by_id` is for a query with a list of ids: among a million tweets, 1,000 then take 1 ms and not 135."""
     return _visible(project.id, by_id=by_id)
 
 
@@ -47,7 +55,7 @@ def visible(project: Project, *, by_id: bool = False) -> ColumnElement[bool]:
 def _visible(project_id: int, *, by_id: bool) -> ColumnElement[bool]:
     hidden = select(Batch.id).where(Batch.project_id == project_id, ~Batch.published)
     return and_(
-        (Tweet.project_id + 0 if by_id else Tweet.project_id) == project_id,
+        (unindexed(Tweet.project_id) if by_id else Tweet.project_id) == project_id,
         Tweet.batch_id.not_in(hidden),
         Tweet.status != Status.RETIRED,
     )
@@ -56,11 +64,6 @@ def _visible(project_id: int, *, by_id: bool) -> ColumnElement[bool]:
 def has_status(status: Status) -> ColumnElement[bool]:
     """Written into the statement, so that a partial index on the status can serve."""
     return Tweet.status == literal(status.value, literal_execute=True)
-
-
-def is_in_batch(batch_id: int) -> ColumnElement[bool]:
-    """Written so that SQLite does not walk through the batch where another index finds the tweets at once."""
-    return Tweet.batch_id + 0 == batch_id
 
 
 def span_of(db: Session, batch_id: int) -> tuple[float, float]:
@@ -94,7 +97,7 @@ def context_of(db: Session, project: Project, tweet: Tweet) -> list[tuple[str, s
 
 def linked_copies(db: Session, project: Project, originals: Collection[Tweet]) -> Iterator[tuple[Project, list[Tweet]]]:
     """The same tweets in each project that was converted from this one."""
-    keys = {key for tweet in originals for key in (tweet.text_key, digest(squeeze(tweet.text)))}
+    keys = {key for tweet in originals for key in (tweet.text_key, key_of(squeeze(tweet.text)))}
     same = Tweet.text_key.in_(keys), Tweet.source_id.in_([f"t{tweet.id}" for tweet in originals])
     for linked in db.scalars(select(Project).filter_by(origin_id=project.id)).all():
         own = select(Tweet).filter_by(project_id=linked.id)
@@ -152,7 +155,7 @@ def _refreshing(policy: Policy) -> Update:
     submitted = _people(State.SUBMITTED)
     held = select(func.count()).where(Assignment.tweet_id == Tweet.id).scalar_subquery()
     # Agreement without pre-annotation is the reason to withhold it, so those tweets always overlap.
-    overlaps = or_(Tweet.lot % 100 < policy.overlap_percent, Tweet.unaided)
+    overlaps = or_(Tweet.lot % 100 < policy.overlap_percent, Tweet.from_scratch)
     wanted = case((overlaps, policy.annotators if policy.work_on == "own" else 1), else_=1)
     gold = Annotation.tweet_id == Tweet.id, Annotation.layer == GOLD
     unreviewed = exists().where(
@@ -193,22 +196,23 @@ def refresh_one(db: Session, project: Project, tweet: Tweet) -> None:
     db.expire(tweet, ["status", "open_places"])
 
 
-def draws_unaided(project: Project) -> ColumnElement[bool]:
+def draws_from_scratch(project: Project) -> ColumnElement[bool]:
     return Tweet.lot // 100 % 100 < project.policy.unaided_percent
 
 
 def apply_policy(db: Session, project: Project, which: ColumnElement[bool]) -> None:
     """A tweet that someone has seen keeps its pre-annotation, or its lack of one."""
-    differs = Tweet.unaided != (drawn := draws_unaided(project))
-    db.execute(update(Tweet).where(which, differs, ~is_touched()).values(unaided=drawn), execution_options=UNSYNCED)
+    differs = Tweet.from_scratch != (drawn := draws_from_scratch(project))
+    db.execute(
+        update(Tweet).where(which, differs, ~is_touched()).values(from_scratch=drawn), execution_options=UNSYNCED
+    )
     refresh(db, project, which)
 
 
-def refresh_all(db: Session, project: Project, report: Report = ignore) -> None:
-    """Bulk work."""
-    total = sum(tallies.statuses(db, project).values())
+def refresh_all(db: CommittingSession, project: Project, report: Report = ignore) -> None:
+    total = sum(counts.statuses(db, project).values())
     for number, ids in enumerate(id_chunks(db, visible(project)), 1):
         # The settings may change again meanwhile.
         apply_policy(db, lock(db, project), Tweet.id.in_(ids))
-        db.commit()
+        commit(db)
         report(Progress("tweets", min(number * CHUNK, total), total))

@@ -9,7 +9,6 @@ from typing import Any
 
 from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
-from sqlalchemy.orm import Session
 
 from treecreeper.annotator.conventions import auditing
 from treecreeper.annotator.models import aid_changes, model_versions, retraining
@@ -18,6 +17,7 @@ from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import Home, explain_failure
 from treecreeper.annotator.store.jobs import JobState
 from treecreeper.annotator.store.tables import Job, Project, now
+from treecreeper.annotator.store.transactions import CommittingSession, commit, roll_back
 from treecreeper.annotator.workers import bulk_changes, sharding
 from treecreeper.errors import UserError
 from treecreeper.parser.progress import Progress, Report
@@ -30,7 +30,7 @@ class _StoppedError(Exception):
     """The job was cancelled, or given to another worker."""
 
 
-def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object]) -> str:
+def _work(db: CommittingSession, job: Job, report: Report, enqueue: Callable[[int], object]) -> str:
     project = db.get_one(Project, job.project_id)
     if job.kind == jobs.TRAIN:
         return sharding.train(db, project, job, report, enqueue)
@@ -38,7 +38,7 @@ def _work(db: Session, job: Job, report: Report, enqueue: Callable[[int], object
         return aid_changes.train(db, project, aid_changes.Training.model_validate(job.arguments), report)
     if job.kind == jobs.AID:
         return aid_changes.refresh(db, project, job.arguments["kind"], report)
-    if job.kind == jobs.CHORE:
+    if job.kind == jobs.BULK_CHANGE:
         return bulk_changes.run_job(db, job, report)
     if job.kind == jobs.AUDIT:
         return f"Found {auditing.audit(db, project, report):,} words to look at."
@@ -83,7 +83,7 @@ class _Tracker:
 def run(home: Home, job_id: int, enqueue: Callable[[int], object]) -> None:
     with home.session() as db:
         job = jobs.claim(db, job_id)
-        db.commit()
+        commit(db)
         if not job:
             return
         db.expunge(job)
@@ -91,7 +91,7 @@ def run(home: Home, job_id: int, enqueue: Callable[[int], object]) -> None:
         threading.Thread(target=tracker.beat, daemon=True).start()
         try:
             state, message = JobState.DONE, _work(db, job, tracker.report, enqueue)
-            db.commit()
+            commit(db)
         except _StoppedError:
             return
         except UserError as error:
@@ -103,7 +103,7 @@ def run(home: Home, job_id: int, enqueue: Callable[[int], object]) -> None:
             logger.exception("Job %s failed", job_id)
             state, message = JobState.FAILED, f"{type(error).__name__}: {str(error)[:300]}. The worker's log has more."
         finally:
-            db.rollback()
+            roll_back(db)
             tracker.finished.set()
         logger.info("Job %s (%s) is %s: %s", job_id, job.kind, state, message)
         tracker.write(state=state, message=message)

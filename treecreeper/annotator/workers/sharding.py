@@ -10,11 +10,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sqlalchemy import ColumnElement, and_, delete, func, select
-from sqlalchemy.orm import Session
 
 from treecreeper.annotator.models import preannotation, retraining
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, Project
+from treecreeper.annotator.store.transactions import CommittingSession, commit, roll_back
 from treecreeper.parser.progress import Progress, Report
 
 Enqueue = Callable[[int], object]
@@ -37,7 +37,7 @@ def _working_on(job: Job) -> Iterator[None]:
         _at_work.remove(job.id)
 
 
-def run_shard(db: Session, project: Project, job: Job, report: Report) -> None:
+def run_shard(db: CommittingSession, project: Project, job: Job, report: Report) -> None:
     with _working_on(job):
         if "within" in job.arguments:
             preannotation.preannotate(db, project, report, job.arguments["within"])
@@ -52,23 +52,23 @@ def _shards_of(job: Job) -> ColumnElement[bool]:
 
 @contextmanager
 def _offering(
-    db: Session, project: Project, job: Job, shards: list[dict[str, object]], enqueue: Enqueue
+    db: CommittingSession, project: Project, job: Job, shards: list[dict[str, object]], enqueue: Enqueue
 ) -> Iterator[None]:
     db.execute(delete(Job).where(_shards_of(job)))
     for shard in reversed(shards):
         jobs.submit(db, project, jobs.SHARD, {"of": job.id, **shard})
-    db.commit()
+    commit(db)
     try:
         with _working_on(job) if shards else nullcontext():
             jobs.wake_workers(db, enqueue)
             yield
     finally:
-        db.rollback()
+        roll_back(db)
         db.execute(delete(Job).where(_shards_of(job)))
-        db.commit()
+        commit(db)
 
 
-def preannotate(db: Session, project: Project, job: Job, report: Report, enqueue: Enqueue) -> int:
+def preannotate(db: CommittingSession, project: Project, job: Job, report: Report, enqueue: Enqueue) -> int:
     def by_others() -> int:
         return db.scalar(select(func.sum(Job.done)).where(_shards_of(job))) or 0
 
@@ -80,7 +80,7 @@ def preannotate(db: Session, project: Project, job: Job, report: Report, enqueue
         return preannotation.preannotate(db, project, report_all) + by_others()
 
 
-def train(db: Session, project: Project, job: Job, report: Report, enqueue: Enqueue) -> str:
+def train(db: CommittingSession, project: Project, job: Job, report: Report, enqueue: Enqueue) -> str:
     request = retraining.Request.model_validate(job.arguments)
     members: list[dict[str, object]] = [{"member": number} for number in range(2, request.members + 1)]
     return retraining.run(db, project, request, report, _offering(db, project, job, members, enqueue))

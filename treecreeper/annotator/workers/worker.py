@@ -7,15 +7,16 @@ import time
 from sqlalchemy import select
 
 from treecreeper.annotator.models import retraining
-from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.tables import Project
+from treecreeper.annotator.store.transactions import commit
 from treecreeper.annotator.team import assignment
 from treecreeper.annotator.workers.job_queue import JobQueue
 
 _ROUND_SECONDS = 10
-# Two, so that a long training does not hold up pre-annotation.
-_THREADS = 2
+# A long training holds up neither pre-annotation nor a bulk change.
+_THREADS = 3
 logger = logging.getLogger(__name__)
 
 
@@ -24,11 +25,9 @@ def keep_house(queue: JobQueue) -> None:
         for project in db.scalars(select(Project)).all():
             assignment.take_back_idle(db, project)
             retraining.start_if_due(db, project)
-            db.commit()
+            commit(db)
         waiting = jobs.recover(db)
-        db.commit()
-        tallies.gather(db)
-        db.commit()
+        commit(db)
     if not queue.huey.pending_count():
         for job_id in waiting:
             queue.enqueue(job_id)

@@ -1,4 +1,4 @@
-"""The API's calls about whole projects. Those about one tree are in `editor_api`."""
+"""The API's calls about whole projects. Those about one tree are in `tree_calls`."""
 
 from typing import Annotated
 
@@ -96,9 +96,9 @@ def list_tweets(given: tweet_list.Filter) -> Data:
 
 @blueprint.get(f"{PROJECT}/trees")
 @allow(Right.OVERSEE)
-@takes(QUERY, exports.Wanted)
+@takes(QUERY, exports.ExportRequest)
 @gives("text/plain")
-def export_trees(given: exports.Wanted) -> Response:
+def export_trees(given: exports.ExportRequest) -> Response:
     """A layer's trees as CoNLL-U."""
     return exports.as_one_file(given.in_form())
 

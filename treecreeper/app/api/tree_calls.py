@@ -15,6 +15,7 @@ from treecreeper.annotator.imports import text_changes
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import GOLD, Tweet
+from treecreeper.annotator.store.transactions import commit
 from treecreeper.annotator.team import assignment, discussion
 from treecreeper.annotator.treebank import splits, tweets
 from treecreeper.app.api.openapi import JSON, takes
@@ -25,7 +26,7 @@ blueprint = Blueprint("editor_api", __name__, url_prefix=API)
 _TREE = f"{PROJECT}/tweets/<int:tweet_id>/<layer>"
 
 
-class Wanted(Settings):
+class OpenTweets(Settings):
     # The tweets that the page has open or has not finished saving. The first is the one on screen.
     besides: Annotated[list[Number], Field(max_length=1000)] = []
 
@@ -52,7 +53,7 @@ def _tweet(tweet_id: int) -> Tweet:
 
 def _committed(tweet: Tweet, layer: str) -> Data:
     """Commit first: other writers should not wait while the answer is put together."""
-    db.commit()
+    commit(db)
     return presentation.present(Workspace(db, actor, tweet, layer))
 
 
@@ -136,8 +137,8 @@ def manage(tweet_id: int, layer: str, given: Management) -> Data:
 
 @blueprint.post(f"{PROJECT}/next/annotate")
 @allow(Right.ANNOTATE)
-@takes(JSON, Wanted)
-def next_to_annotate(given: Wanted) -> Data:
+@takes(JSON, OpenTweets)
+def next_to_annotate(given: OpenTweets) -> Data:
     """Take a place on your next tweet."""
     tweet = assignment.next_tweet(db, actor, given.besides)
     return {"state": tweet and _committed(tweet, actor.own_layer)}
@@ -145,8 +146,8 @@ def next_to_annotate(given: Wanted) -> Data:
 
 @blueprint.post(f"{PROJECT}/next/adjudicate")
 @allow(Right.ADJUDICATE)
-@takes(JSON, Wanted)
-def next_to_adjudicate(given: Wanted) -> Data:
+@takes(JSON, OpenTweets)
+def next_to_adjudicate(given: OpenTweets) -> Data:
     """The next tweet that waits for adjudication."""
     besides = given.besides
     tweet = adjudication.next_to_adjudicate(db, actor.project, _tweet(besides[0]) if besides else None, besides)

@@ -9,7 +9,7 @@ from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.models import aid_changes, aids
 from treecreeper.annotator.store import jobs
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, form, uploads
+from treecreeper.app.inputs import done, form, kept_uploads, uploads
 from treecreeper.errors import UserError
 from treecreeper.parser.aids.aid_files import TITLES, Kind
 from treecreeper.parser.encoders.pretrained import MULTILINGUAL
@@ -39,9 +39,7 @@ def page() -> str:
 @allow(Right.MANAGE, uploads=True)
 def train() -> ResponseReturnValue:
     chosen = form(Chosen)
-    files = {
-        role: [aid_changes.keep_upload(db, *file) for file in uploads(role)] for role in get_args(aid_changes.Role)
-    }
+    files = {role: kept_uploads(role) for role in get_args(aid_changes.Role)}
     # A page names no model of its own, or a lead could have the server read any folder.
     wanted = aid_changes.Training(kind=chosen.kind, files=files, pretrained=MULTILINGUAL if chosen.pretrained else None)
     jobs.submit(db, actor.project, jobs.AID, wanted.model_dump(mode="json"))

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.conventions import auditing, checking
 from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.transactions import roll_back
 from treecreeper.annotator.treebank import corpus, tweets
 from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import Paging, done, form, query
@@ -59,7 +60,7 @@ def statistics() -> str:
 @allow(Right.MANAGE)
 def scheme() -> str:
     source = actor.project.scheme_source
-    return render_template("scheme.html", source=source, seen=tweets.digest(source), summary=None, problem=None)
+    return render_template("scheme.html", source=source, seen=tweets.key_of(source), summary=None, problem=None)
 
 
 @blueprint.post("/scheme")
@@ -73,11 +74,11 @@ def change_scheme() -> ResponseReturnValue:
         shown["summary"] = checking.summarise(checking.newly_broken(db, actor.project, source), None, range(PAGE))
         if given.action == "save":
             checking.change_scheme(db, actor, source, given.seen)
-            shown["seen"] = tweets.digest(source)
+            shown["seen"] = tweets.key_of(source)
     except UserError as error:
-        db.rollback()
+        roll_back(db)
         if isinstance(error, ConflictError):
-            shown["seen"] = tweets.digest(actor.project.scheme_source)
+            shown["seen"] = tweets.key_of(actor.project.scheme_source)
         return render_template("scheme.html", **shown | {"problem": str(error), "summary": None}), 400
     return render_template("scheme.html", **shown)
 

@@ -9,7 +9,7 @@ from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.treebank import exporting
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import doing, download, form, query
+from treecreeper.app.inputs import as_job, download, form, query
 from treecreeper.app.selections import Trees, choices
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
@@ -25,7 +25,7 @@ def _shipped(name: str) -> str:
     return scheme_source(name)
 
 
-class Wanted(Trees):
+class ExportRequest(Trees):
     roots: RootForm = "keep"
     classes: bool = False
     convert: str | None = None
@@ -47,7 +47,7 @@ class Layout(Settings):
 @blueprint.get("")
 @allow(Right.OVERSEE)
 def page() -> str:
-    project, selection = actor.project, query(Wanted).in_form()
+    project, selection = actor.project, query(ExportRequest).in_form()
     counts, more = exporting.count_by_split(db, project, selection)
     return render_template(
         "export.html",
@@ -63,7 +63,7 @@ def page() -> str:
 @allow(Right.MANAGE)
 def link() -> ResponseReturnValue:
     given = form(Linking)
-    return doing(bulk_changes.Linking(name=given.name, scheme_source=_shipped(given.convert)), ".page")
+    return as_job(bulk_changes.Linking(name=given.name, scheme_source=_shipped(given.convert)), ".page")
 
 
 def as_one_file(selection: exporting.Selection) -> Response:
@@ -75,12 +75,12 @@ def as_one_file(selection: exporting.Selection) -> Response:
 @blueprint.get("/trees.conllu")
 @allow(Right.OVERSEE)
 def trees() -> Response:
-    return as_one_file(query(Wanted).in_form())
+    return as_one_file(query(ExportRequest).in_form())
 
 
 @blueprint.get("/trees.zip")
 @allow(Right.OVERSEE)
 def archive() -> Response:
     layout = exporting.by_split if query(Layout).by == "split" else exporting.by_source
-    files, name = layout(db, actor.project, query(Wanted).in_form()), exporting.file_name(actor.project, None)
+    files, name = layout(db, actor.project, query(ExportRequest).in_form()), exporting.file_name(actor.project, None)
     return download(lambda file: exporting.write_zip(files, file), name.replace(".conllu", ".zip"), "application/zip")

@@ -16,7 +16,7 @@ from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.team import people
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import doing, done, form, query, uploads
+from treecreeper.app.inputs import as_job, done, form, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 
@@ -112,7 +112,7 @@ def judge(batch_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:batch_id>/take-back")
 @allow(Right.MANAGE)
 def take_back(batch_id: int) -> ResponseReturnValue:
-    return doing(bulk_changes.TakingBack(batch=batch_id), ".page")
+    return as_job(bulk_changes.TakingBack(batch=batch_id), ".page")
 
 
 @blueprint.post("/takedown")

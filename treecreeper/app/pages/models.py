@@ -1,19 +1,18 @@
 """The models page: train, watch, compare, promote, roll back, download and upload."""
 
-from pathlib import Path
 from typing import Literal
 
 from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.models import aid_changes, model_store, model_versions, retraining
+from treecreeper.annotator.models import model_store, model_versions, retraining
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import new_key
 from treecreeper.app import charts
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, download, form, uploads
+from treecreeper.app.inputs import done, download, form, kept_uploads, uploads
 from treecreeper.errors import UserError
 from treecreeper.parser.card import read_card
 from treecreeper.parser.recipe import shipped_recipes
@@ -32,14 +31,6 @@ class Training(Settings):
     alpha: Share = 1
     explore: bool = False
     action: Literal["check", "train"] = "train"
-
-
-def _lexicon_file(field: str) -> Path | None:
-    kept = (
-        retraining.keep_file(db, file, ".gz" if name.lower().endswith(".gz") else ".txt")
-        for name, file in uploads(field)
-    )
-    return next(kept, None)
 
 
 def _page(notes: list[str] | None = None) -> str:
@@ -72,11 +63,11 @@ def train() -> ResponseReturnValue:
         **({"base": start} if start.isdecimal() else {"recipe": start}),  # type: ignore[arg-type]
         teacher=given.teacher,
         scramble=given.scramble,
-        texts=[aid_changes.keep_upload(db, *file) for file in uploads("texts")],
-        treebanks=[retraining.keep_upload(db, *file) for file in uploads("treebanks")],
-        dev=next((retraining.keep_upload(db, *file) for file in uploads("dev")), None),
-        clusters=_lexicon_file("clusters"),
-        vectors=_lexicon_file("vectors"),
+        texts=kept_uploads("texts"),
+        treebanks=[retraining.TreebankFile.uploaded(db, *file) for file in uploads("treebanks")],
+        dev=next((retraining.TreebankFile.uploaded(db, *file) for file in uploads("dev")), None),
+        clusters=next(iter(kept_uploads("clusters")), None),
+        vectors=next(iter(kept_uploads("vectors")), None),
         members=given.members,
         alpha=given.alpha,
         explore=given.explore,

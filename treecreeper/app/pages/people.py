@@ -9,7 +9,7 @@ from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import tweets
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import doing, done, form
+from treecreeper.app.inputs import as_job, done, form
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("people", __name__, url_prefix=f"{PROJECT}/people")
@@ -72,4 +72,4 @@ def reset(user_id: int) -> ResponseReturnValue:
 @allow(Right.MANAGE)
 def assign() -> ResponseReturnValue:
     given = form(Handout)
-    return doing(bulk_changes.Assigning(batch=given.batch, user=given.user), ".page")
+    return as_job(bulk_changes.Assigning(batch=given.batch, user=given.user), ".page")

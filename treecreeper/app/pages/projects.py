@@ -6,13 +6,13 @@ from flask.typing import ResponseReturnValue
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.reports import dashboard
-from treecreeper.annotator.store import jobs, tallies
+from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.team import discussion, people
-from treecreeper.annotator.treebank import projects, tweets
+from treecreeper.annotator.treebank import counts, projects, tweets
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
-from treecreeper.app.inputs import InBatch, doing, done, form, query, uploads
+from treecreeper.app.inputs import InBatch, as_job, done, form, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 from treecreeper.ud.conventions.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
@@ -35,7 +35,7 @@ class Bulk(InBatch):
 @blueprint.get("/")
 @allow(Who.SIGNED_IN)
 def index() -> str:
-    rows = [(project, tallies.statuses(db, project)) for project in projects.projects_of(db, signed_in())]
+    rows = [(project, counts.statuses(db, project)) for project in projects.projects_of(db, signed_in())]
     return render_template(
         "projects.html", rows=rows, schemes=[parse_scheme(scheme_source(n)) for n in shipped_schemes()]
     )
@@ -73,7 +73,7 @@ def overview() -> str:
 @allow(Right.ADJUDICATE)
 def accept_in_bulk() -> ResponseReturnValue:
     given = form(Bulk)
-    return doing(bulk_changes.Accepting(which=given.kind, batch=given.batch), ".overview", batch=given.batch)
+    return as_job(bulk_changes.Accepting(which=given.kind, batch=given.batch), ".overview", batch=given.batch)
 
 
 @blueprint.get(f"{PROJECT}/settings")
@@ -93,4 +93,4 @@ def settings() -> str:
 def change_settings() -> ResponseReturnValue:
     moves_places = projects.change_policy(db, actor, form(Policy).model_dump())
     flash("The settings are saved.")
-    return doing(bulk_changes.FollowingSettings(), ".settings") if moves_places else done(None, ".settings")
+    return as_job(bulk_changes.FollowingSettings(), ".settings") if moves_places else done(None, ".settings")

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from flask import Blueprint, Response, render_template, send_file
+from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
@@ -35,7 +35,11 @@ def page() -> str:
 @blueprint.post("")
 @allow(Right.MANAGE)
 def make() -> ResponseReturnValue:
-    return done(None, ".show", release_id=releases.submit(db, actor, form(ReleaseOptions)).id)
+    # The form shows what is inherited, so a field that was emptied stays empty.
+    options = form(
+        ReleaseOptions, {name: "" for name in ("summary", "contributors", "contact") if name in request.form}
+    )
+    return done(None, ".show", release_id=releases.submit(db, actor, options).id)
 
 
 @blueprint.get("/<int:release_id>")

@@ -15,14 +15,14 @@ from treecreeper.annotator.store.tables import GOLD
 from treecreeper.annotator.team import people
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import doing, done, form, query
+from treecreeper.app.inputs import as_job, done, form, query
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("rewrites", __name__, url_prefix=f"{PROJECT}/rewrites")
 
 
-class Wanted(Settings):
+class RewriteRequest(Settings):
     q: str = ""
     layers: list[Annotated[str, Field(pattern=LAYER_PATTERN)]] = []
 
@@ -38,7 +38,7 @@ class Ticks(Settings):
     action: Literal["next", "apply", "undo"]
 
 
-def _page(wanted: Wanted, problem: str | None = None) -> str:
+def _page(wanted: RewriteRequest, problem: str | None = None) -> str:
     members, recent = people.members(db, actor.project), rewrites.recent(db, actor.project)
     return render_template("rewrites.html", wanted=wanted, problem=problem, members=members, recent=recent)
 
@@ -46,13 +46,13 @@ def _page(wanted: Wanted, problem: str | None = None) -> str:
 @blueprint.get("")
 @allow(Right.ADJUDICATE)
 def page() -> str:
-    return _page(Wanted(q=request.args.get("q", ""), layers=[GOLD]))
+    return _page(RewriteRequest(q=request.args.get("q", ""), layers=[GOLD]))
 
 
 @blueprint.post("")
 @allow(Right.ADJUDICATE)
 def preview() -> ResponseReturnValue:
-    wanted = form(Wanted)
+    wanted = form(RewriteRequest)
     try:
         return done(None, ".show", rewrite_id=rewrites.preview(db, actor, wanted.q, wanted.layers).id)
     except UserError as error:
@@ -75,6 +75,6 @@ def act(rewrite_id: int) -> ResponseReturnValue:
         rewrites.tick(db, rewrite, given.shown, given.ticked)
     if given.action == "next":
         return done(None, ".show", rewrite_id=rewrite_id, after=max(given.shown, default=0), fate=query(Place).fate)
-    return doing(
+    return as_job(
         bulk_changes.Rewriting(rewrite=rewrite_id, undo=given.action == "undo"), ".show", rewrite_id=rewrite_id
     )
