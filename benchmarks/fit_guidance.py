@@ -32,7 +32,7 @@ def main() -> None:
         train(Plan(recipe, banks, Treebank("for calibration", tweets[1::8])), folder)
     gold = [tree for tree in tweets[1::2] if len(tree.words) < _LONGEST]
     guesses = [tree.without_annotation() for tree in gold]
-    predicted = treecreeper.load(folder).predictor.fill(guesses, single_root=False, doubts=True)
+    predicted = treecreeper.load(folder).predictor.fill(guesses, single_root=False, with_probabilities=True)
     cues, priors, heads = [], [], []
     for right, tree, probabilities in zip(gold, guesses, predicted, strict=True):
         assert probabilities

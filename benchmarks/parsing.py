@@ -69,7 +69,7 @@ def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) 
     from treecreeper.parser.training.evaluation import own_tokens
 
     model, trees = treecreeper.load(folder), [tree.without_annotation() for tree in gold]
-    predicted = model.predictor.fill(trees, single_root=False, doubts=True)
+    predicted = model.predictor.fill(trees, single_root=False, with_probabilities=True)
     accuracy(figures, name, gold, trees, model.annotate(own_tokens(model, gold)))
     rows = []
     # The temperatures were fitted on the other half.

@@ -2,8 +2,8 @@ import pytest
 
 from testkit.support import SAMPLE_POSTS, case
 from treecreeper.annotator.conventions import rewrites
-from treecreeper.annotator.imports import removal
 from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.reports import dashboard
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.team import assignment
@@ -51,7 +51,7 @@ def test_the_dashboard_follows_every_kind_of_work(team):
         team.edit(one, tweet, "submit")
     team.edit(two, tweets[0], "skip", reason="unclear")
     team.edit(two, tweets[2], "set", word=1, cells={"lemma": "x"})
-    removal.take_down(team.db, team.lead, [f"t{tweets[2].id}"])
+    takedown.take_down(team.db, team.lead, [f"t{tweets[2].id}"])
 
     def work(batch=None):
         board = dashboard.overview(team.db, team.project, batch)

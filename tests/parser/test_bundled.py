@@ -117,7 +117,7 @@ def test_given_cells_stay(bundled):
 
 def test_probabilities_are_distributions_and_survive_storage(bundled):
     (tree,) = bundled.tokenize(SAMPLE_POSTS[:1])
-    (probabilities,) = bundled.predictor.fill([tree], single_root=False, doubts=True)
+    (probabilities,) = bundled.predictor.fill([tree], single_root=False, with_probabilities=True)
     stored = Probabilities.from_bytes(probabilities.to_bytes())
     assert np.allclose(stored.arcs.sum(axis=1), 1, atol=0.01)
     assert np.allclose(stored.tags.sum(axis=1), 1, atol=0.01)

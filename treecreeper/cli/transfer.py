@@ -53,23 +53,23 @@ def import_files(project: str, files: tuple[Path, ...], dry_run: bool, **given: 
 @click.argument("batch")
 def take_back(project: str, batch: str) -> None:
     """Undo an import that nobody has worked on."""
-    from treecreeper.annotator.imports import removal
+    from treecreeper.annotator.imports import taking_back
     from treecreeper.annotator.treebank import tweets
 
     with in_project(project) as (db, actor):
-        removal.take_back(db, actor, tweets.named_batch(db, actor.project, batch).id)
+        taking_back.take_back(db, actor, tweets.named_batch(db, actor.project, batch).id)
     tell(f"Took back {batch}.")
 
 
-@click.command()
+@click.command("takedown")
 @click.argument("project")
 @click.argument("ids", nargs=-1, required=True)
-def takedown(project: str, ids: tuple[str, ...]) -> None:
+def take_down(project: str, ids: tuple[str, ...]) -> None:
     """Remove tweets for good, by source id or as t123."""
-    from treecreeper.annotator.imports import removal
+    from treecreeper.annotator.privacy import takedown
 
     with in_project(project) as (db, actor):
-        outcome = removal.take_down(db, actor, ids)
+        outcome = takedown.take_down(db, actor, ids)
     if not outcome.removed:
         raise UserError("None of these tweets is in the project.")
     click.echo("\n".join(outcome.lines()))
@@ -111,4 +111,4 @@ def export(
             click.echo(path)
 
 
-COMMANDS = (import_files, take_back, takedown, export)
+COMMANDS = (import_files, take_back, take_down, export)

@@ -7,9 +7,10 @@ import pytest
 
 from testkit.support import SAMPLE_POSTS, Team, case, everything_stored, run, tree_of
 from treecreeper.annotator import backups
-from treecreeper.annotator.imports import importing, removal, screening, text_changes
+from treecreeper.annotator.imports import importing, screening, text_changes
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.treebank import counts
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.ud import conllu
@@ -84,7 +85,7 @@ def test_a_takedown_leaves_no_trace_and_no_way_back(team, home, tmp_path):
     team.edit(team.lead, team.tweets[0], "set", word=1, cells={"lemma": "zebrafinch"})
     run("release", "birds", "--version", "1", "--out", tmp_path / "release")
     backups.back_up(home, tmp_path / "old.zip")
-    outcome = removal.take_down(team.db, team.lead, ["1000000001", "404"])
+    outcome = takedown.take_down(team.db, team.lead, ["1000000001", "404"])
     assert (outcome.removed, outcome.unknown, outcome.withdrawn) == (2, ["404"], ["1"])
     assert outcome.backups == [str(tmp_path / "old.zip")]
     assert "zebrafinch" not in everything_stored(team.db)
@@ -98,7 +99,7 @@ def test_a_takedown_leaves_no_trace_and_no_way_back(team, home, tmp_path):
 def test_a_takedown_stays_in_its_project(team):
     team.load(["owls hoot"])
     name = f"t{team.tweets[0].id}"
-    assert removal.take_down(team.db, Team(team.db, "other").lead, [name]).unknown == [name]
+    assert takedown.take_down(team.db, Team(team.db, "other").lead, [name]).unknown == [name]
     assert len(team.tweets) == 1
 
 
@@ -106,7 +107,7 @@ def test_a_takedown_takes_both_halves_of_a_cut_unit(team):
     team.load(case("11_sentence_split.conllu"))
     (tweet,) = team.tweets
     text_changes.cut(team.db, team.lead, tweet, tweet.text, team.tree(team.lead, tweet, "gold").anchors()[3].start)
-    assert removal.take_down(team.db, team.lead, [tweet.source_id]).removed == 2
+    assert takedown.take_down(team.db, team.lead, [tweet.source_id]).removed == 2
 
 
 def exported(tmp_path):

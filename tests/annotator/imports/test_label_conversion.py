@@ -3,7 +3,8 @@ from sqlalchemy import select
 
 from testkit.support import Team, run, tree_of
 from treecreeper.annotator.auth.access import Actor, Role
-from treecreeper.annotator.imports import linking, removal, text_changes
+from treecreeper.annotator.imports import linking, text_changes
+from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.store.tables import Tweet
 from treecreeper.annotator.treebank import splits
 from treecreeper.errors import NotFoundError, UserError
@@ -107,7 +108,7 @@ def test_a_linked_project_follows_its_origin_and_keeps_its_own_corrections(db, o
     assert linking.convert_into(db, old.lead, "new", scheme_source("ud"))[1].updated == 1
     assert [old.tree(lead, tweet, "gold").words[0].lemma for tweet in (owls, jays)] == ["here", "there"]
     assert tweets_of(db, linked)[2].split == "train"
-    removal.take_down(db, old.lead, ["jays"])
+    takedown.take_down(db, old.lead, ["jays"])
     assert [tweet.source_id for tweet in tweets_of(db, linked)] == ["owls", "tits"]
 
 

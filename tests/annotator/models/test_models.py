@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 
 from testkit.support import SAMPLE_POSTS, TINY_RECIPE, Team, tree_of
-from treecreeper.annotator.imports import removal
 from treecreeper.annotator.models import model_store, model_versions, retraining
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.models.retraining import Request
+from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import now
 from treecreeper.annotator.workers import job_runner
@@ -118,7 +118,7 @@ def test_a_takedown_reaches_the_data_of_an_unfinished_run(team, home, sample_tre
         return any(b"sandwich" in path.read_bytes() for path in home.models.rglob("*") if path.is_file())
 
     assert is_kept()
-    removal.take_down(team.db, team.lead, ["t1"])
+    takedown.take_down(team.db, team.lead, ["t1"])
     assert not is_kept()
 
 

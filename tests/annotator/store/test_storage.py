@@ -13,9 +13,9 @@ from sqlalchemy import select
 
 from testkit.support import CHECKOUT, SAMPLE_POSTS, Team, case, run
 from treecreeper.annotator import backups
-from treecreeper.annotator.imports import removal
 from treecreeper.annotator.models import model_store, model_versions
 from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.store import migrate
 from treecreeper.annotator.store.home import DATABASE, Home
@@ -126,7 +126,7 @@ def test_a_backup_moves_a_whole_home_to_postgresql_and_back(team, home, postgres
     team.load(case("22"))
     team.load(SAMPLE_POSTS[:3])
     preannotate(team.db, team.project)
-    removal.take_down(team.db, team.lead, ["t4"])
+    takedown.take_down(team.db, team.lead, ["t4"])
     team.edit(team.lead, team.tweets[0], "set", "gold", word=1, cells={"lemma": "é"})
     discussion.remark(team.db, team.lead, team.tweets[0], discussion.Remark(id="c", body="why?"))
     own = shutil.copytree(BUNDLED, tmp_path / "own") / CARD

@@ -107,7 +107,7 @@ def audit(db: Session, project: Project, report: Report = ignore) -> int:
     for model, indices in _unbiased_models(db, project, trees, report):
         for chunk in chunked(indices, tweets.CHUNK):
             bare = [trees[index].without_annotation() for index in chunk]
-            doubts = model.predictor.fill(bare, single_root=project.scheme.single_root, doubts=True)
+            doubts = model.predictor.fill(bare, single_root=project.scheme.single_root, with_probabilities=True)
             for index, doubt in zip(chunk, doubts, strict=True):
                 for number, odds, message in _objections(trees[index], doubt) if doubt else ():
                     found[index, number].append((odds, message))

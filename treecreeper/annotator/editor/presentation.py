@@ -50,7 +50,7 @@ def drawable(tree: Tree) -> Data:
 
 def _help(guide: Guide, words: list[Data]) -> list[Choice]:
     """Add each word's alternatives, and give the likeliest corrections of the whole tweet."""
-    doubt, suggestions = guide.doubt, []
+    doubt, suggestions = guide.probabilities, []
     ranked = guide.choices(CHOICES_SHOWN + 1), np.argsort(-doubt.tags).tolist(), guide.ranked_relations()
     for number, (word, data, choices, tags, relations) in enumerate(
         zip(guide.tree.words, words, *ranked, strict=True), 1

@@ -5,23 +5,22 @@ from itertools import pairwise
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.auth.access import Actor, Right
+from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.conventions import checking
-from treecreeper.annotator.editor import adjudication
+from treecreeper.annotator.editor import adjudication, submissions
 from treecreeper.annotator.editor import operations as ops
 from treecreeper.annotator.editor.drafts import Correction
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.fields import clean_note
 from treecreeper.annotator.store.home import lock
-from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State, Tweet
-from treecreeper.annotator.team import assignment
-from treecreeper.annotator.treebank import disputes, layers, tweets
-from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
+from treecreeper.annotator.store.tables import MODEL, Revision, State, Tweet
+from treecreeper.annotator.treebank import layers
+from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.errors import ConflictError, ForbiddenError, UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.flags import UNFINISHED
-from treecreeper.ud.editing.changes import Cell, changed_cells
-from treecreeper.ud.tree import Tree, squeeze
+from treecreeper.ud.editing.changes import changed_cells
+from treecreeper.ud.tree import squeeze
 
 START = "start"
 # A longer pause between two edits is a break, not work.
@@ -144,38 +143,7 @@ class _Edit:
         if first_submission or not annotation.submitted_at:
             annotation.seconds += min(operation.seconds, _LONGEST_PAUSE_SECONDS)
         if first_submission:
-            self._record_first_submission(annotation)
+            submissions.record_first_submission(space, annotation, self.draft.tree)
         if isinstance(self.change, ops.Skip | ops.Submit) or self.was == State.SKIPPED:
             annotation.note = self.change.reason.strip() if isinstance(self.change, ops.Skip) else ""
-        self._update_campaign()
-
-    def _record_first_submission(self, annotation: Annotation) -> None:
-        space, tree = self.space, self.draft.tree
-        annotation.words = len(tree.words)
-        if annotation.model_number:
-            annotation.corrections = len(corrected_words(Draft.of(layers.revision(self.db, annotation, 1)).tree, tree))
-        if space.project.policy.blind:
-            annotation.blind_revision = annotation.revision
-
-    def _update_campaign(self) -> None:
-        space, db = self.space, self.db
-        project, tweet, user_id = space.project, space.tweet, space.actor.person.id
-        if self.state == State.DRAFT:
-            if space.layer == space.actor.own_layer and not tweet.practice:
-                assignment.hold(db, project, tweet, user_id)
-        elif space.layer == space.actor.own_layer:
-            assignment.release(db, tweet, user_id)
-        if space.layer == GOLD and isinstance(self.change, ops.Submit) and space.actor.may(Right.OVERSEE):
-            adjudication.conclude(space, self.draft.tree, self.change.reviewed)
-        if self.state != State.DRAFT or self.was != State.DRAFT:
-            disputes.mark(db, [tweet.id])
-            tweets.refresh_one(db, project, tweet)
-            if space.layer != GOLD:
-                adjudication.apply_rules(db, project, tweet)
-
-
-def corrected_words(before: Tree, after: Tree) -> set[int]:
-    """The words of `after` whose token, tag, head or relation is not as it was."""
-    changed = changed_cells(before, after)
-    numbered = enumerate(after.anchors(), 1)
-    return {number for number, anchor in numbered if any(Cell(anchor, column) in changed for column in GUIDED_COLUMNS)}
+        submissions.update_campaign(space, self.change, self.draft.tree, self.was, self.state)

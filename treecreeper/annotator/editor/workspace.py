@@ -22,7 +22,7 @@ from treecreeper.ud.tree import Tree, Word
 @lru_cache(maxsize=256)
 def _reread(folder: Path, tokens: str, *, single_root: bool) -> tuple[Tree, Probabilities | None]:
     tree = conllu.read_tree(tokens)
-    return tree, model_store.load(folder).predictor.fill([tree], single_root=single_root, doubts=True)[0]
+    return tree, model_store.load(folder).predictor.fill([tree], single_root=single_root, with_probabilities=True)[0]
 
 
 # Each edit of a tweet reads the same probabilities twice.

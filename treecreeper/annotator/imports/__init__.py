@@ -1,1 +1,1 @@
-"""Bringing tweets in, changing their text, and taking them out again."""
+"""Bringing tweets in, changing their text, and taking an import back."""

@@ -54,7 +54,7 @@ def _annotate(
     gaps = [
         (word, column) for tree in trees for word in tree.words for column in unused if getattr(word, column) == BLANK
     ]
-    found = model.predictor.fill(trees, single_root=scheme.single_root, doubts=True)
+    found = model.predictor.fill(trees, single_root=scheme.single_root, with_probabilities=True)
     for word, column in gaps:
         setattr(word, column, BLANK)
     return list(zip(trees, found, strict=True))

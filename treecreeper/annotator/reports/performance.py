@@ -8,7 +8,7 @@ from datetime import date
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.editor.saving import corrected_words
+from treecreeper.annotator.editor.submissions import corrected_words
 from treecreeper.annotator.reports import agreement_report
 from treecreeper.annotator.reports.agreement_report import Scope
 from treecreeper.annotator.store.tables import GOLD, Annotation, Project, State

@@ -13,7 +13,7 @@ from treecreeper.annotator.auth import access
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.editor import adjudication
-from treecreeper.annotator.imports import linking, removal
+from treecreeper.annotator.imports import linking, taking_back
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, User
 from treecreeper.annotator.store.transactions import CommittingSession
@@ -60,7 +60,7 @@ class TakingBack(BulkChange):
     batch: int
 
     def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
-        removal.take_back(db, actor, self.batch)
+        taking_back.take_back(db, actor, self.batch)
         return "The import is taken back."
 
 

@@ -7,9 +7,10 @@ from flask import Blueprint, flash, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.imports import importing, removal, screening
+from treecreeper.annotator.imports import importing, screening, taking_back
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models import model_store
+from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.sources.archives import Source
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import Number
@@ -44,7 +45,7 @@ class Verdict(Settings):
 @blueprint.get("")
 @allow(Right.MANAGE)
 def page() -> str:
-    project, batches, shown = actor.project, removal.imports(db, actor), query(Shown).report
+    project, batches, shown = actor.project, taking_back.imports(db, actor), query(Shown).report
     return render_template(
         "import.html",
         batches=batches,
@@ -119,7 +120,7 @@ def take_back(batch_id: int) -> ResponseReturnValue:
 @allow(Right.MANAGE)
 def take_down() -> ResponseReturnValue:
     # The session's cookie holds these until they are shown, and has little room.
-    for line in removal.take_down(db, actor, form(Pasted).pasted.replace(",", " ").split()).lines():
+    for line in takedown.take_down(db, actor, form(Pasted).pasted.replace(",", " ").split()).lines():
         flash(line[:500])
     return done(None, ".page")
 

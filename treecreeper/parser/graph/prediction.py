@@ -50,17 +50,19 @@ class Predictor:
             yield batch, Vote(scores, self.partner, [sentences[i] for i in batch]) if self.partner else scores
 
     @torch.inference_mode()
-    def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Probabilities | None]:
+    def fill(
+        self, trees: Sequence[Tree], *, single_root: bool, with_probabilities: bool = False
+    ) -> list[Probabilities | None]:
         """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` has no probabilities."""
         found: list[Probabilities | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
         with hardware.threads(self.network.encoder.threads):
-            batch_share = _PROBABILITY_BATCH_SHARE if doubts else 1
+            batch_share = _PROBABILITY_BATCH_SHARE if with_probabilities else 1
             for batch, scores in self.read([trees[index] for index in short], batch_share):
                 sentences = [trees[short[i]].words for i in batch]
                 arcs = self._calibrated(scores.arcs(), "head").log_softmax(-1)
                 self._write(sentences, scores, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
-                if doubts:
+                if with_probabilities:
                     for i, probabilities in zip(batch, self._probabilities(scores, arcs), strict=True):
                         found[short[i]] = probabilities
         for tree in trees:

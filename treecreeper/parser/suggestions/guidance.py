@@ -51,7 +51,7 @@ class Guide:
     """`free[column]` are the words whose head, deprel or upos no person has set."""
 
     tree: Tree
-    doubt: Probabilities
+    probabilities: Probabilities
     free: dict[str, Collection[int]]
     single_root: bool
 
@@ -64,7 +64,7 @@ class Guide:
         count = len(self.tree.words)
         cues = np.zeros((len(CUE_WEIGHTS), count + 1, count + 1), np.bool_)
         crosses, leaf, usurper, own_place, demoted, promoted, sister, attractor, second_root, moved = cues
-        believed = np.concatenate([[-1], self.doubt.arcs.argmax(axis=1)])
+        believed = np.concatenate([[-1], self.probabilities.arcs.argmax(axis=1)])
         places = np.arange(count + 1)
         for number, head in self._fixed_heads().items():
             low, high = sorted((number, head))
@@ -84,38 +84,42 @@ class Guide:
 
     @cached_property
     def arcs(self) -> NDArray[np.float64]:
-        scores = np.log(self.doubt.arcs + _FLOOR) + np.tensordot(list(CUE_WEIGHTS.values()), self.cues(), 1)
+        scores = np.log(self.probabilities.arcs + _FLOOR) + np.tensordot(list(CUE_WEIGHTS.values()), self.cues(), 1)
         arcs = np.exp(scores) * (1 - np.eye(len(scores), len(scores) + 1, k=1))
         return np.asarray(arcs / arcs.sum(axis=1, keepdims=True))
 
     @cached_property
     def _fit(self) -> NDArray[np.float32]:
-        shares = self.doubt.tag_given_relation
+        shares = self.probabilities.tag_given_relation
         relative = shares / shares.max(axis=1, keepdims=True, initial=_FLOOR)
         return np.asarray((relative + _FIT_FLOOR) ** _FIT_POWER)
 
     @cached_property
     def _likely_tags(self) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         """[words, a few]: ids and probabilities. Under a model without tags, a word's one choice is to keep its own."""
-        tags = self.doubt.tags if self.doubt.tag_names else np.ones((len(self.doubt.tags), 1), np.float32)
+        tags = (
+            self.probabilities.tags
+            if self.probabilities.tag_names
+            else np.ones((len(self.probabilities.tags), 1), np.float32)
+        )
         ids = np.argsort(-tags)[:, :_TAG_CHOICES]
         return ids, np.take_along_axis(tags, ids, 1)
 
     @cached_property
     def _label_weights(self) -> NDArray[np.float32]:
         """[words, heads, relations, tags], over the stored relations and the likely tags. Not normalised."""
-        probabilities, (ids, shares) = self.doubt, self._likely_tags
+        probabilities, (ids, shares) = self.probabilities, self._likely_tags
         fit = self._fit[probabilities.relation_ids[..., None], ids[:, None, None]] if probabilities.tag_names else 1
         weights: NDArray[np.float32] = probabilities.relations[..., None] * shares[:, None, None] * fit
         return weights
 
     def _tag_name(self, number: int, place: int) -> str:
-        names = self.doubt.tag_names
+        names = self.probabilities.tag_names
         return names[self._likely_tags[0][number - 1, place]] if names else self.tree.words[number - 1].upos
 
     def best_labels(self, number: int, head: int) -> tuple[str, str]:
         """The likeliest relation and tag of a word under this head. A tag that a person has set stays."""
-        probabilities, word = self.doubt, self.tree.words[number - 1]
+        probabilities, word = self.probabilities, self.tree.words[number - 1]
         ids, weights = probabilities.relation_ids[number - 1, head], self._label_weights[number - 1, head]
         if number in self.free["upos"] or word.upos == BLANK:
             weights, upos = weights.max(axis=1), self._tag_name(number, int(weights.max(axis=0).argmax()))
@@ -134,7 +138,7 @@ class Guide:
         if "head" in kept:
             keeps = keeps & (np.arange(len(self.arcs) + 1) == word.head)[:, None, None]
         if "deprel" in kept:
-            relations = np.array(self.doubt.relation_names)[self.doubt.relation_ids[number - 1]]
+            relations = np.array(self.probabilities.relation_names)[self.probabilities.relation_ids[number - 1]]
             keeps = keeps & (relations == word.deprel)[..., None]
         if "upos" in kept:
             places = range(self._likely_tags[0].shape[1])
@@ -143,7 +147,7 @@ class Guide:
 
     def choices(self, most: int) -> list[list[Choice]]:
         """For each word its likeliest whole analyses, best first. Where part of it is set, those that keep it lead."""
-        weights, probabilities = self.arcs[..., None, None] * self._label_weights, self.doubt
+        weights, probabilities = self.arcs[..., None, None] * self._label_weights, self.probabilities
         for number, row in enumerate(weights, 1):
             if (keeps := self._keeping(number)) is not True:
                 row *= np.where(keeps, 1, _FLOOR**2)
@@ -163,7 +167,7 @@ class Guide:
 
     def ranked_relations(self) -> list[list[str]]:
         """For each word the relations that it may have under its present head, likeliest first."""
-        probabilities, heads = self.doubt, [word.head for word in self.tree.words]
+        probabilities, heads = self.probabilities, [word.head for word in self.tree.words]
         # Past the stored few, the word's likely tags and its other heads give the order.
         weights = probabilities.tags @ probabilities.tag_given_relation.T * _FLOOR**0.5
         present = np.arange(len(heads) + 1) == np.array([-1 if head is None else head for head in heads])[:, None]

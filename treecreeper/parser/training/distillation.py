@@ -81,7 +81,7 @@ def _soften(targets: Targets, probabilities: Probabilities, vocabulary: Vocabula
 
 def _label_shard(teacher: Model, student: Model, posts: Sequence[str], path: Path) -> None:
     trees = student.tokenize(posts)
-    predicted = teacher.predictor.fill(trees, single_root=student.card.single_root, doubts=True)
+    predicted = teacher.predictor.fill(trees, single_root=student.card.single_root, with_probabilities=True)
     writer, treebank = TargetWriter(student.vocabulary), Treebank("teacher", trees)
     pieces, rows = [], [writer.certain(Tree([]), treebank)]
     for tree, probabilities in zip(trees, predicted, strict=True):

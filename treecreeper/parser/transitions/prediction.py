@@ -31,7 +31,9 @@ class TransitionPredictor:
     def of_member(self, number: int) -> "TransitionPredictor":
         return TransitionPredictor(Ensemble([self.ensemble.members[number - 1]]), self.tagging, self.relations)
 
-    def fill(self, trees: Sequence[Tree], *, single_root: bool, doubts: bool = False) -> list[Probabilities | None]:
+    def fill(
+        self, trees: Sequence[Tree], *, single_root: bool, with_probabilities: bool = False
+    ) -> list[Probabilities | None]:
         """Annotate the trees in place, around the cells that they have. A greedy parser has no probabilities."""
         if not trees:
             return []

@@ -1,0 +1,1 @@
+"""Removing people's words from all that the product holds."""

@@ -1,0 +1,46 @@
+"""Bulk rewrites and the review queue."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from treecreeper.annotator.store.tables.base import IDS_NEVER_RETURN, Base, now, owned_by
+from treecreeper.annotator.store.tables.people import User
+
+
+class Rewrite(Base):
+    """One change to many trees. It is previewed, applied and undone as a whole."""
+
+    __tablename__ = "rewrites"
+    __table_args__ = (IDS_NEVER_RETURN,)
+    project_id: Mapped[int] = mapped_column(owned_by("projects"), index=True)
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    request: Mapped[str]
+    state: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    author: Mapped[User | None] = relationship(lazy="joined")
+
+
+class RewriteItem(Base):
+    __tablename__ = "rewrite_items"
+    __table_args__ = (Index(None, "rewrite_id", "state", "id"), Index(None, "rewrite_id", "id"))
+    rewrite_id: Mapped[int] = mapped_column(owned_by("rewrites"))
+    annotation_id: Mapped[int] = mapped_column(owned_by("annotations"), index=True)
+    # The revision that the preview shows.
+    seen: Mapped[int]
+    state: Mapped[str]
+
+
+class Suspect(Base):
+    """A word of a gold tree that may be wrong."""
+
+    __tablename__ = "suspects"
+    __table_args__ = (Index(None, "project_id", "dismissed", "score"),)
+    project_id: Mapped[int] = mapped_column(owned_by("projects"))
+    annotation_id: Mapped[int] = mapped_column(owned_by("annotations"), index=True)
+    revision: Mapped[int]
+    word: Mapped[int]
+    score: Mapped[float]
+    reason: Mapped[str]
+    dismissed: Mapped[bool] = mapped_column(default=False)

@@ -1,0 +1,54 @@
+"""Users, their roles, links and tokens."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from treecreeper.annotator.store.tables.base import Base, new_key, now, owned_by
+
+
+class User(Base):
+    __tablename__ = "users"
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    # None for someone who is known only from an imported file.
+    password_hash: Mapped[str | None]
+    is_admin: Mapped[bool] = mapped_column(default=False)
+    # Names the user's unsent edits in a browser, which may serve several people and installations.
+    key: Mapped[str] = mapped_column(default=new_key)
+    # Sign-ins hold this, so changing it ends them.
+    session_key: Mapped[str] = mapped_column(default=new_key, unique=True)
+    invited_to_id: Mapped[int | None] = mapped_column(ForeignKey("projects.id"))
+
+
+class Member(Base):
+    __tablename__ = "members"
+    __table_args__ = (UniqueConstraint("project_id", "user_id"),)
+    project_id: Mapped[int] = mapped_column(owned_by("projects"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    role: Mapped[str]
+    active: Mapped[bool] = mapped_column(default=True)
+    user: Mapped[User] = relationship(lazy="joined")
+
+
+class Link(Base):
+    """A one-time link. Only a digest of its token is kept."""
+
+    __tablename__ = "links"
+    digest: Mapped[str] = mapped_column(unique=True)
+    purpose: Mapped[str]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    project_id: Mapped[int | None] = mapped_column(owned_by("projects"))
+    role: Mapped[str | None]
+    expires_at: Mapped[datetime]
+
+
+class ApiToken(Base):
+    """A personal key to the API. Only a digest of it is kept."""
+
+    __tablename__ = "api_tokens"
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    name: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)

@@ -1,0 +1,50 @@
+"""Projects and their logs."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from treecreeper.annotator.store.policy import Policy
+from treecreeper.annotator.store.tables.base import Base, new_key, now, owned_by
+from treecreeper.annotator.store.tables.people import User
+from treecreeper.ud.conventions.scheme import Scheme, parse_scheme
+
+
+class Project(Base):
+    __tablename__ = "projects"
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    description: Mapped[str] = mapped_column(default="")
+    language: Mapped[str]
+    scheme_source: Mapped[str]
+    # Keys the pseudonyms and every draw by lot.
+    secret: Mapped[str] = mapped_column(default=new_key)
+    settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # The number of the model version that pre-annotates.
+    model_number: Mapped[int | None]
+    # The project that this one was converted from.
+    origin_id: Mapped[int | None]
+    # By its kind, each aid's file under the home's `models`.
+    aids: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def scheme(self) -> Scheme:
+        return parse_scheme(self.scheme_source)
+
+    @property
+    def policy(self) -> Policy:
+        return Policy.model_validate(self.settings)
+
+
+class Event(Base):
+    """The project's log of what its leads did."""
+
+    __tablename__ = "events"
+    project_id: Mapped[int] = mapped_column(owned_by("projects"), index=True)
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    message: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    author: Mapped[User | None] = relationship(lazy="joined")
