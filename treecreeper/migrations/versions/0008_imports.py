@@ -1,0 +1,8 @@
+"""Changes for imports."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass
