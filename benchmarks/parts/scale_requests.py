@@ -28,7 +28,13 @@ WHOLE_LAYER = [
 ]
 FILTERS = ["person=2", "mark=flagged", "mark=disputed", "mark=scrambled", "split=test&status=ready"]
 # These may grow with what they count or look through, but must be as quick as an everyday page.
-GROWING = ["rewrites.show", "releases.compare", *(f"tweets.index {each}" for each in FILTERS)]
+GROWING = [
+    "projects.index",
+    "projects.overview",
+    "rewrites.show",
+    "releases.compare",
+    *(f"tweets.index {each}" for each in FILTERS),
+]
 QUERIES = {
     "tweets.index": ["", "status=gold", "batch=2", "text=zq", *FILTERS],
     "projects.overview": ["", "batch=1"],
