@@ -33,6 +33,8 @@ CASES = CHECKOUT / "tests" / "cases"
 CORPORA = Path(os.environ.get("TREECREEPER_CORPORA", CHECKOUT.parent / "shared" / "data"))
 SAMPLE_POSTS = (CHECKOUT / "treecreeper" / "annotator" / "demo_tweets.txt").read_text(encoding="utf-8").splitlines()
 PASSWORD = "correct horse"
+# How many times as long the state machines run.
+ROUNDS = int(os.environ.get("TREECREEPER_TEST_ROUNDS", 1))
 TINY_RECIPE = Path(__file__).with_name("tiny.toml")
 TINY_LIU2018 = Path(__file__).with_name("tiny_liu2018.toml")
 
