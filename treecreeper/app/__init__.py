@@ -1,54 +1,19 @@
 """The web app. A view parses the request, calls `annotator`, and renders the result."""
 
 import hashlib
+import importlib
+import pkgutil
+from collections.abc import Iterator
 
-from flask import Flask, Response, request
+from flask import Blueprint, Flask, Response, request
 from flask.sessions import SecureCookieSessionInterface
 
 from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.workers.job_queue import JobQueue
-from treecreeper.app import charts, deployment, errors, guard
-from treecreeper.app.api import project_calls, tree_calls
-from treecreeper.app.pages import (
-    agreement,
-    aids,
-    auth,
-    conventions,
-    exports,
-    imports,
-    models,
-    parsing,
-    people,
-    projects,
-    releases,
-    rewrites,
-    search,
-    tweets,
-    word_order,
-)
+from treecreeper.app import api, charts, deployment, errors, guard, pages
+from treecreeper.app.pages import auth
 from treecreeper.app.templating import prepare_templates
 
-_FEATURES = (
-    agreement,
-    aids,
-    project_calls,
-    auth,
-    charts,
-    conventions,
-    deployment,
-    tree_calls,
-    exports,
-    imports,
-    models,
-    parsing,
-    people,
-    projects,
-    releases,
-    rewrites,
-    search,
-    tweets,
-    word_order,
-)
 _LARGEST_REQUEST = 4 * 2**20
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; "
@@ -72,6 +37,16 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
+def _blueprints() -> Iterator[Blueprint]:
+    """A module of `pages` or `api` that has a `blueprint` is served."""
+    yield from (charts.blueprint, deployment.blueprint)
+    for package in (api, pages):
+        for found in pkgutil.iter_modules(package.__path__):
+            module = importlib.import_module(f"{package.__name__}.{found.name}")
+            if hasattr(module, "blueprint"):
+                yield module.blueprint
+
+
 def create_app(home: Home, public_url: str | None = None) -> Flask:
     app = Flask(__name__, static_folder="../static")
     app.config.update(
@@ -91,8 +66,8 @@ def create_app(home: Home, public_url: str | None = None) -> Flask:
     errors.install(app)
     prepare_templates(app)
     app.after_request(_add_headers)
-    for feature in _FEATURES:
-        app.register_blueprint(feature.blueprint)
+    for blueprint in _blueprints():
+        app.register_blueprint(blueprint)
     auth.limit_attempts(app, home)
     if public_url:
         deployment.serve_at(app, public_url)
