@@ -62,7 +62,8 @@ def create_app(home: Home, public_url: str | None = None) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.session_interface = _Sessions()
     deployment.log_requests(app)
-    guard.install(app, home, JobQueue(home))
+    app.extensions["queue"] = queue = JobQueue(home)
+    guard.install(app, home, queue)
     errors.install(app)
     prepare_templates(app)
     app.after_request(_add_headers)

@@ -31,7 +31,15 @@ class Credentials(Settings):
 def limit_attempts(app: Flask, home: Home) -> None:
     """Strictly by address and name, so that a team behind one address cannot lock each other out."""
     shared = home.queue_url if (home.queue_url or "").startswith("redis") else None
-    limiter = Limiter(lambda: request.remote_addr or "", app=app, storage_uri=shared or "memory://")
+    limiter = Limiter(
+        lambda: request.remote_addr or "",
+        app=app,
+        storage_uri=shared or "memory://",
+        storage_options={"socket_timeout": 2} if shared else {},
+        # While Redis is down, each process counts by itself.
+        in_memory_fallback_enabled=True,
+        swallow_errors=True,
+    )
     limit = partial(
         limiter.limit,
         methods=["POST"],
