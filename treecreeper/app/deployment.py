@@ -36,7 +36,8 @@ def serve_at(app: Flask, public_url: str) -> None:
 
     def behind_proxy(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
-        environ["PATH_INFO"] = path.removeprefix(prefix) or "/" if f"{path}/".startswith(f"{prefix}/") else path
+        if f"{path}/".startswith(f"{prefix}/"):
+            environ["PATH_INFO"] = path.removeprefix(prefix) or "/"
         environ |= {"wsgi.url_scheme": url.scheme, "HTTP_HOST": url.netloc, "SCRIPT_NAME": prefix}
         return inner(environ, start_response)
 
@@ -52,8 +53,10 @@ def log_requests(app: Flask) -> None:
 
     @app.after_request
     def log(response: Response) -> Response:
-        seconds, status = time.monotonic() - g.get("started", time.monotonic()), response.status_code
-        level = logging.WARNING if status >= 500 or status == 429 or seconds > _SLOW_SECONDS else logging.INFO
+        seconds = time.monotonic() - g.get("started", time.monotonic())
+        status = response.status_code
+        is_notable = status >= 500 or status == 429 or seconds > _SLOW_SECONDS
+        level = logging.WARNING if is_notable else logging.INFO
         details = request.remote_addr, request.method, request.url_rule, g.get("project_id"), status, 1000 * seconds
         logger.log(level, "%s %s %s project %s: %d in %.0f ms", *details)
         return response

@@ -86,10 +86,8 @@ def train_detector(
     from treecreeper.ud.conllu import read_file
 
     _prepare_out(out)
-    trees, settings = (
-        [tree for file in files for tree in read_file(file)],
-        Scrambling(labels=named_scheme(scheme).clauses),
-    )
+    trees = [tree for file in files for tree in read_file(file)]
+    settings = Scrambling(labels=named_scheme(scheme).clauses)
     more = [tree for path in texts for tree in read_sentences(path)]
     with progress_bars() as report:
         detector_training.train_detector(trees, settings, more, seed, report, pretrained).save(out)
@@ -129,7 +127,8 @@ def transliterate(file: Path, romanised: Path) -> None:
     from treecreeper.parser.romanised.model import Romanised
     from treecreeper.ud import conllu
 
-    Romanised.load(romanised).fill(trees := read_sentences(file))
+    trees = read_sentences(file)
+    Romanised.load(romanised).fill(trees)
     sys.stdout.writelines(map(conllu.write, trees))
 
 

@@ -14,7 +14,7 @@ from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import aids
 from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
-from treecreeper.annotator.store.tables import MODEL, SCRAMBLED_ABOVE, Annotation, Project, Tweet, new_key
+from treecreeper.annotator.store.tables import MODEL, SCRAMBLED_ABOVE, Annotation, Job, Project, Tweet, new_key
 from treecreeper.annotator.store.transactions import CommittingSession, after_commit, commit
 from treecreeper.annotator.treebank import exporting, layers, tweets
 from treecreeper.annotator.treebank.projects import log
@@ -71,7 +71,8 @@ def refresh(db: CommittingSession, project: Project, changed: Kind, report: Repo
     """Rates every tweet again, and has new spellings pre-annotated where nobody has begun."""
     # The change of the aid must not hold the write lock while a model rates.
     commit(db)
-    chunks, scrambled = list(tweets.id_chunks(db, Tweet.project_id == project.id)), 0
+    chunks = list(tweets.id_chunks(db, Tweet.project_id == project.id))
+    scrambled = 0
     for done, ids in enumerate(chunks, 1):
         chunk = db.scalars(select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))).all()
         rated = aids.rate(db, project, [*map(layers.bare_tree, chunk)]) if "detector" in project.aids else []
@@ -101,9 +102,10 @@ def train(db: CommittingSession, project: Project, wanted: Training, report: Rep
         return wanted.files.get(role, [])
 
     def new_detector() -> Detector:
-        own = exporting.export(db, project, exporting.Selection(split="train"))
         trees = [tree for path in files("treebanks") for tree in conllu.read_file(path)]
-        trees = trees or list(conllu.read("".join(own).split("\n")))
+        if not trees:
+            own = exporting.export(db, project, exporting.Selection(split="train"))
+            trees = list(conllu.read("".join(own).split("\n")))
         texts = [tree for path in files("texts") for tree in read_sentences(path)]
         return train_detector(
             trees, Scrambling(labels=project.scheme.clauses), texts, report=report, pretrained=wanted.pretrained
@@ -122,3 +124,9 @@ def train(db: CommittingSession, project: Project, wanted: Training, report: Rep
     for path in (path for paths in wanted.files.values() for path in paths):
         uploads.forget(db, path)
     return f"Trained a {TITLES[wanted.kind]}. {outcome}"
+
+
+def run_job(db: CommittingSession, project: Project, job: Job, report: Report) -> str:
+    if "files" in job.arguments:
+        return train(db, project, Training.model_validate(job.arguments), report)
+    return refresh(db, project, job.arguments["kind"], report)

@@ -69,7 +69,7 @@ class Request(Settings):
 def _gold(project: Project, split: str) -> Select[int, str]:
     """Submitted trees, and partly annotated ones as they were imported."""
     usable = (Annotation.state == State.SUBMITTED) | (Annotation.revision == 1)
-    query = select(Tweet.copy_key, Annotation.conllu).join(Annotation)
+    query = select(Tweet.copy_key, Annotation.conllu).join(Annotation).order_by(Tweet.position)
     return query.where(
         tweets.visible(project), Tweet.split == split, ~Tweet.held_back, Annotation.layer == GOLD, usable
     )
@@ -87,38 +87,36 @@ def yardstick(db: Session, project: Project, named: TreebankFile | None) -> Tree
     """The named file, else the gold dev split, else the slice of train that no version ever trains on without one."""
     if named:
         return named.read()
-    if dev := [
-        tree
-        for _, block in db.execute(_gold(project, "dev").order_by(Tweet.position))
-        if (tree := conllu.read_tree(block)).is_complete
-    ]:
-        return Treebank("the dev split", dev)
-    rows = db.execute(_gold(project, "train").order_by(Tweet.position))
-    held = [
-        tree for key, block in rows if key % _HELD_OUT_ONE_IN == 0 and (tree := conllu.read_tree(block)).is_complete
-    ]
-    return Treebank("a held-out tenth of train", held) if held else None
+    for name, split, one_in in ("the dev split", "dev", 1), ("a held-out tenth of train", "train", _HELD_OUT_ONE_IN):
+        trees = (conllu.read_tree(block) for key, block in db.execute(_gold(project, split)) if key % one_in == 0)
+        if complete := [tree for tree in trees if tree.is_complete]:
+            return Treebank(name, complete)
+    return None
+
+
+def _other_treebanks(db: Session, project: Project, files: list[TreebankFile]) -> tuple[list[Treebank], list[str]]:
+    """Without copies of the project's dev and test tweets, and with a note on each that had some."""
+    texts = select(Tweet.text).where(tweets.visible(project), Tweet.split != "train")
+    held_out = {copy_key(text) for text in db.scalars(texts)} if files else set()
+    treebanks, notes = [], []
+    for file in files:
+        trees = file.read().trees
+        kept = [tree for tree in trees if copy_key(original_text(tree)) not in held_out]
+        treebanks.append(Treebank(file.name, kept))
+        if copies := len(trees) - len(kept):
+            notes.append(
+                f"{file.name}: {copies} trees are copies of dev or test tweets, and are left out."
+            )
+    return treebanks, notes
 
 
 def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, list[str]]:
     """What would be trained on, and the data check's notes. Dev and test tweets are kept out of every source."""
-    scheme, dev = project.scheme, yardstick(db, project, request.dev)
-    query = _gold(project, "train").where(_without_held_out_copies(project)).order_by(Tweet.position)
-    own = [conllu.read_tree(block) for _, block in db.execute(query)]
-    treebanks, notes = [Treebank(f"{project.name} (gold train)", own)] if own else [], []
-    if request.treebanks:
-        held_out = {
-            copy_key(text)
-            for text in db.scalars(select(Tweet.text).where(tweets.visible(project), Tweet.split != "train"))
-        }
-        for other in (file.read() for file in request.treebanks):
-            treebanks.append(
-                Treebank(other.name, [tree for tree in other.trees if copy_key(original_text(tree)) not in held_out])
-            )
-            if copies := len(other.trees) - len(treebanks[-1].trees):
-                notes.append(
-                    f"{other.name}: {copies} trees are copies of the project's dev or test tweets and are left out."
-                )
+    scheme = project.scheme
+    treebanks, notes = _other_treebanks(db, project, request.treebanks)
+    rows = db.execute(_gold(project, "train").where(_without_held_out_copies(project)))
+    if own := [conllu.read_tree(block) for _, block in rows]:
+        treebanks.insert(0, Treebank(f"{project.name} (gold train)", own))
     if not treebanks:
         raise UserError("The project has no gold trees in its train split yet. Finish some, or add a treebank.")
     base, teacher = (
@@ -128,7 +126,7 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
     plan = Plan(
         read_card(base).recipe if base else load_recipe(request.recipe),
         treebanks,
-        dev,
+        yardstick(db, project, request.dev),
         language=project.language,
         single_root=scheme.single_root,
         xpos="xpos" in scheme.columns,

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from platformdirs import user_data_path
-from sqlalchemy import URL, Engine, Executable, bindparam, create_engine, event, update
+from sqlalchemy import URL, Engine, Executable, bindparam, create_engine, event, make_url, update
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
@@ -53,7 +53,10 @@ class Home:
     def __init__(self, folder: Path, database_url: str | None = None, queue_url: str | None = None) -> None:
         self.folder = folder.expanduser().resolve()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.models, self.releases, self.queue_url = self.folder / "models", self.folder / "releases", queue_url
+        self.models = self.folder / "models"
+        self.releases = self.folder / "releases"
+        self.uploads = self.folder / "uploads"
+        self.queue_url = queue_url
         self.engine = _connect(database_url or URL.create("sqlite", database=str(self.folder / DATABASE)))
 
     @classmethod
@@ -85,10 +88,12 @@ class Home:
 
 def _connect(url: str | URL) -> Engine:
     try:
-        engine = create_engine(url, pool_size=20, pool_pre_ping=True)
-        if engine.dialect.name == "sqlite":
+        if make_url(url).get_backend_name() == "sqlite":
             engine = create_engine(url, pool_size=20, connect_args={"timeout": _WRITER_WAIT_SECONDS})
-        event.listen(engine, "connect", _prepare_sqlite if engine.dialect.name == "sqlite" else _prepare_postgresql)
+            event.listen(engine, "connect", _prepare_sqlite)
+        else:
+            engine = create_engine(url, pool_size=20, pool_pre_ping=True)
+            event.listen(engine, "connect", _prepare_postgresql)
         upgrade(engine)
     except (ArgumentError, ImportError) as error:
         raise UserError(f"TREECREEPER_DATABASE_URL cannot be used: {error}") from None
@@ -111,7 +116,7 @@ def home_of(db: Session) -> Home:
 
 
 def forget_old_pages(db: Session) -> None:
-    """SQLite's log holds deleted text until it is emptied, which this has done after the next commit."""
+    """SQLite's log holds deleted text until it is emptied, which this does after the next commit."""
 
     def empty_log() -> None:
         with engine.connect() as connection:

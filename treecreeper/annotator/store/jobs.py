@@ -37,8 +37,10 @@ ACTIVE = (JobState.QUEUED, JobState.RUNNING)
 def submit(db: Session, project: Project, kind: str, arguments: dict[str, Any] | None = None) -> Job:
     """A job that is the same as one still waiting is that job. After the commit, `wake_workers` must be called."""
     waiting = db.scalars(select(Job).filter_by(project_id=project.id, kind=kind, state=JobState.QUEUED))
-    if not (job := next((job for job in waiting if job.arguments == (arguments or {})), None)):
-        db.add(job := Job(project_id=project.id, kind=kind, arguments=arguments or {}, state=JobState.QUEUED))
+    job = next((job for job in waiting if job.arguments == (arguments or {})), None)
+    if not job:
+        job = Job(project_id=project.id, kind=kind, arguments=arguments or {}, state=JobState.QUEUED)
+        db.add(job)
         db.flush()
     db.info.setdefault(WAKE, []).append(job.id)
     return job
@@ -50,7 +52,7 @@ def wake_workers(db: Session, enqueue: Callable[[int], object]) -> None:
 
 
 def recent(db: Session, project: Project, limit: int, kind: str | None = None) -> Sequence[Job]:
-    query = select(Job).filter_by(project_id=project.id, **({"kind": kind} if kind else {})).where(Job.kind != SHARD)
+    query = select(Job).where(Job.project_id == project.id, Job.kind == kind if kind else Job.kind != SHARD)
     return db.scalars(query.order_by(Job.id.desc()).limit(limit)).all()
 
 
@@ -60,7 +62,10 @@ def active(db: Session, project: Project) -> Sequence[Job]:
 
 
 def most_urgent(db: Session, *, shards: bool) -> int | None:
-    query = select(Job.id).where(Job.state == JobState.QUEUED, *([] if shards else [Job.kind != SHARD]))
+    """The oldest waiting job. Shards come last."""
+    query = select(Job.id).filter_by(state=JobState.QUEUED)
+    if not shards:
+        query = query.where(Job.kind != SHARD)
     return db.scalar(query.order_by(Job.kind == SHARD, Job.id).limit(1))
 
 

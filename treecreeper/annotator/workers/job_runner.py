@@ -31,33 +31,40 @@ class _StoppedError(Exception):
 
 
 def _work(db: CommittingSession, job: Job, report: Report, enqueue: Callable[[int], object]) -> str:
+    """Gives what to tell the lead."""
     project = db.get_one(Project, job.project_id)
-    if job.kind == jobs.TRAIN:
-        return sharding.train(db, project, job, report, enqueue)
-    if job.kind == jobs.AID and "files" in job.arguments:
-        return aid_changes.train(db, project, aid_changes.Training.model_validate(job.arguments), report)
-    if job.kind == jobs.AID:
-        return aid_changes.refresh(db, project, job.arguments["kind"], report)
-    if job.kind == jobs.BULK_CHANGE:
-        return bulk_changes.run_job(db, job, report)
-    if job.kind == jobs.AUDIT:
-        return f"Found {auditing.audit(db, project, report):,} words to look at."
-    if job.kind == jobs.RELEASE:
-        return release_building.build(db, project, job.arguments["release"], report)
-    if job.kind == jobs.SCORE:
-        return f"Scored on {model_versions.score_all(db, project, retraining.yardstick(db, project, None), report)}."
-    if job.kind == jobs.SHARD:
-        sharding.run_shard(db, project, job, report)
-        return "The shard is done."
-    return f"Pre-annotated {sharding.preannotate(db, project, job, report, enqueue):,} tweets."
+    match job.kind:
+        case jobs.TRAIN:
+            return sharding.train(db, project, job, report, enqueue)
+        case jobs.AID:
+            return aid_changes.run_job(db, project, job, report)
+        case jobs.BULK_CHANGE:
+            return bulk_changes.run_job(db, job, report)
+        case jobs.AUDIT:
+            return f"Found {auditing.audit(db, project, report):,} words to look at."
+        case jobs.RELEASE:
+            return release_building.build(db, project, job.arguments["release"], report)
+        case jobs.SCORE:
+            dev = retraining.yardstick(db, project, None)
+            return f"Scored on {model_versions.score_all(db, project, dev, report)}."
+        case jobs.SHARD:
+            sharding.run_shard(db, project, job, report)
+            return "The shard is done."
+        case _:
+            return f"Pre-annotated {sharding.preannotate(db, project, job, report, enqueue):,} tweets."
 
 
 class _Tracker:
+    """Writes to the job's row on a connection of its own, as the work may be in the middle of a transaction."""
+
     def __init__(self, home: Home, job: Job) -> None:
-        self.home, self.job, self.curve, self.reported_at = home, job, list(job.curve), 0.0
+        self.home, self.job = home, job
+        self.curve = list(job.curve)
+        self.reported_at = 0.0
         self.finished = threading.Event()
 
     def write(self, **values: Any) -> bool:
+        """Gives whether the job is still this worker's."""
         ours = update(Job).filter_by(id=self.job.id, state=JobState.RUNNING, attempts=self.job.attempts)
         with self.home.engine.begin() as connection:
             return bool(connection.execute(ours.values(heartbeat_at=now(), **values)).rowcount)
@@ -70,11 +77,8 @@ class _Tracker:
     def report(self, progress: Progress) -> None:
         if progress.measures:
             self.curve.append({"stage": progress.stage, "step": progress.done, **progress.measures})
-        if (
-            progress.measures
-            or progress.done == progress.total
-            or time.monotonic() - self.reported_at > _REPORT_SECONDS
-        ):
+        is_due = time.monotonic() - self.reported_at > _REPORT_SECONDS
+        if is_due or progress.measures or progress.done == progress.total:
             self.reported_at = time.monotonic()
             if not self.write(stage=progress.stage, done=progress.done, total=progress.total, curve=self.curve):
                 raise _StoppedError

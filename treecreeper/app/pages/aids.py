@@ -51,7 +51,8 @@ def train() -> ResponseReturnValue:
 def upload() -> ResponseReturnValue:
     if not (files := uploads("aid")):
         raise UserError("Choose an aid's file.")
-    return _refreshing(kind := aid_changes.add(db, actor, *files[0]), f"Added a {TITLES[kind]}.")
+    kind = aid_changes.add(db, actor, *files[0])
+    return _refreshing(kind, f"Added a {TITLES[kind]}.")
 
 
 @blueprint.get("/<any(romanised, detector):aid>.safetensors")
@@ -63,5 +64,6 @@ def download(aid: Kind) -> Response:
 @blueprint.post("/remove")
 @allow(Right.MANAGE)
 def remove() -> ResponseReturnValue:
-    aid_changes.remove(db, actor, kind := form(Chosen).kind)
+    kind = form(Chosen).kind
+    aid_changes.remove(db, actor, kind)
     return _refreshing(kind, f"Removed the {TITLES[kind]}.")
