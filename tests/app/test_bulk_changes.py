@@ -63,4 +63,4 @@ def test_the_dashboard_follows_every_kind_of_work(team):
     for actor in (one, two):
         team.waive_all(actor, tweets[3])
         team.edit(actor, tweets[3], "submit")
-    assert (work()["one"], work()["two"]) == ((0, 0, 1), (1, 0, 0))
+    assert (work()["one"], work()["two"]) == ((1, 0, 1), (0, 0, 0))

@@ -136,7 +136,7 @@ def send_back(db: Session, actor: Actor, tweet: Tweet, layer: str, seen: int, no
     """The tree becomes a draft again, and is the next that its author is given."""
     annotation, note = _submission(db, tweet, layer, seen), clean_note(note, "The note to the annotator")
     current = layers.revision(db, annotation)
-    details = {"author_id": actor.user_id, "undo_to": current.undo_to}
+    details = {"author_id": actor.user_id, "undo_to": current.undo_to, "note": note}
     layers.append(db, actor.project, tweet, layer, Draft.of(current), State.DRAFT, "return", **details).note = note
     assert annotation.user_id
     assignment.hold(db, actor.project, tweet, annotation.user_id, by_hand=True)

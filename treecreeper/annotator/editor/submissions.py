@@ -1,14 +1,12 @@
 """What a stored change means for the campaign: effort, places, disputes and gold."""
 
-
-
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.editor import operations as ops
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.tables import GOLD, Annotation, State
 from treecreeper.annotator.team import assignment
-from treecreeper.annotator.treebank import disputes, layers, tweets
+from treecreeper.annotator.treebank import blindness, disputes, layers, tweets
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.tree import Tree
@@ -19,7 +17,11 @@ def record_first_submission(space: Workspace, annotation: Annotation, tree: Tree
     if annotation.model_number:
         start = Draft.of(layers.revision(space.db, annotation, 1)).tree
         annotation.corrections = len(corrected_words(start, tree))
-    if space.project.policy.blind:
+    if not annotation.user_id:
+        annotation.editor_id = space.actor.user_id
+    elif space.tweet.practice:
+        annotation.practice = True
+    elif blindness.is_blind(space.db, space.actor, space.tweet):
         annotation.blind_revision = annotation.revision
 
 
@@ -30,6 +32,8 @@ def update_campaign(space: Workspace, change: object, tree: Tree, was: str, stat
             assignment.hold(db, project, tweet, user_id)
     elif space.layer == space.actor.own_layer:
         assignment.release(db, tweet, user_id)
+    if space.layer == GOLD and isinstance(change, ops.Skip) and (gold := layers.find(db, tweet, GOLD)):
+        gold.editor_id = gold.editor_id if gold.submitted_at else user_id
     if space.layer == GOLD and isinstance(change, ops.Submit) and space.actor.may(Right.OVERSEE):
         adjudication.conclude(space, tree, change.reviewed)
     if state != State.DRAFT or was != State.DRAFT:

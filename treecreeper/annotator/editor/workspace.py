@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import model_store
-from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, StoredProbabilities, Tweet
+from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State, StoredProbabilities, Tweet
 from treecreeper.annotator.treebank import disputes, layers
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.errors import ForbiddenError, NotFoundError
@@ -27,7 +27,7 @@ def _reread(folder: Path, tokens: str, *, single_root: bool) -> tuple[Tree, Prob
 
 # Each edit of a tweet reads the same probabilities twice.
 _unpacked = lru_cache(maxsize=128)(Probabilities.from_bytes)
-_DOUBT = select(StoredProbabilities.packed).filter_by(tweet_id=bindparam("tweet"))
+_PROBABILITIES = select(StoredProbabilities.packed).filter_by(tweet_id=bindparam("tweet"))
 
 
 class Workspace:
@@ -63,6 +63,10 @@ class Workspace:
     def rival_trees(self) -> list[Tree]:
         return [tree for _, tree in self.rivals]
 
+    @property
+    def rival_revisions(self) -> dict[int, int]:
+        return {annotation.id: annotation.revision for annotation, _ in self.rivals}
+
     @cached_property
     def has_model_help(self) -> bool:
         """Whether the model may help. Adjudicating a tweet that was annotated from scratch, it may."""
@@ -70,18 +74,19 @@ class Workspace:
 
     @cached_property
     def model_tree(self) -> Tree | None:
-        return (
-            conllu.read_tree(self.annotations[MODEL].conllu)
-            if self.has_model_help and MODEL in self.annotations
-            else None
-        )
+        if not self.has_model_help or MODEL not in self.annotations:
+            return None
+        return conllu.read_tree(self.annotations[MODEL].conllu)
 
     @cached_property
     def source(self) -> Annotation | None:
         """The tree that this layer starts as a copy of, where it has no rivals to merge."""
         if self.rivals or not self.has_model_help:
             return None
-        return self.annotations.get(self.project.policy.start_layer) or self.annotations.get(MODEL)
+        chosen = self.annotations.get(self.project.policy.start_layer)
+        if chosen and (chosen.state == State.SUBMITTED or chosen.imported):
+            return chosen
+        return self.annotations.get(MODEL)
 
     @cached_property
     def start(self) -> Draft:
@@ -91,6 +96,7 @@ class Workspace:
             # The adjudicator sees the annotators' reasons, and can withdraw them.
             for waivers in layers.waivers_of(self.db, [each.id for each, _ in self.rivals]).values():
                 draft.waivers |= waivers
+            draft.weighed = self.rival_revisions
             return draft
         if not self.source:
             return Draft(layers.bare_tree(self.tweet).without_annotation(), set())
@@ -103,25 +109,35 @@ class Workspace:
 
     def draft(self) -> Draft:
         """A copy to edit."""
-        if self.revision:
-            return (
-                Draft.open(self.model_tree.copy())
-                if self.layer == MODEL and self.model_tree
-                else Draft.of(self.revision)
-            )
-        return self.start.copy()
+        if not self.revision:
+            return self.start.copy()
+        if self.layer == MODEL and self.model_tree:
+            return Draft.open(self.model_tree.copy())
+        draft = Draft.of(self.revision)
+        self._open_annotators_changes(draft)
+        return draft
+
+    def _open_annotators_changes(self, gold: Draft) -> None:
+        """What an annotator has changed since the gold tree was made is to be decided again."""
+        for annotation, tree in self.rivals:
+            weighed = max(gold.weighed.get(annotation.id, 0), annotation.reviewed_revision or 0)
+            if weighed == annotation.revision:
+                continue
+            before = conllu.read_tree(layers.revision(self.db, annotation, weighed).conllu) if weighed else gold.tree
+            gold.unlocked |= disputes.changed_since(gold.tree, before, tree)
+        gold.weighed |= self.rival_revisions
 
     @cached_property
-    def _stored_doubt(self) -> Probabilities | None:
-        packed = self.db.scalar(_DOUBT, {"tweet": self.tweet.id}) if self.model_tree else None
+    def _stored_probabilities(self) -> Probabilities | None:
+        packed = self.db.scalar(_PROBABILITIES, {"tweet": self.tweet.id}) if self.model_tree else None
         return _unpacked(packed) if packed else None
 
     def model_reading(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
         """The model's analysis of these tokens. Only tokens other than its own make it run again."""
-        if not self.model_tree or not self._stored_doubt:
+        if not self.model_tree or not self._stored_probabilities:
             return None
         if _tokens(tree) == _tokens(self.model_tree):
-            return self.model_tree, self._stored_doubt
+            return self.model_tree, self._stored_probabilities
         if not self.project.model_number:
             return None
         folder = model_store.folder_of(
@@ -132,10 +148,12 @@ class Workspace:
 
     def guide(self, draft: Draft) -> Guide | None:
         if len(self.rivals) > 1:
-            doubt: Probabilities | None = disputes.votes(draft.tree, self.rival_trees, self.scheme.root_relation)
+            probabilities = disputes.votes(draft.tree, self.rival_trees, self.scheme.root_relation)
+        elif (reading := self.model_reading(draft.tree)) and reading[1]:
+            probabilities = reading[1]
         else:
-            doubt = reading[1] if (reading := self.model_reading(draft.tree)) else None
-        return Guide(draft.tree, doubt, draft.free_words(), self.scheme.single_root) if doubt else None
+            return None
+        return Guide(draft.tree, probabilities, draft.free_words(), self.scheme.single_root)
 
 
 def _tokens(tree: Tree) -> list[object]:

@@ -72,7 +72,7 @@ def submissions(db: Session, project: Project, scope: Scope) -> dict[int, list[S
         Annotation.layer.in_([user_layer(user_id) for user_id in people.names(db, project)]),
         Annotation.tweet_id == Tweet.id,
         tweets.visible(project),
-        ~Tweet.practice,
+        ~Annotation.practice,
         (Annotation.state != State.SKIPPED) & number.is_not(None) if first else Annotation.state == State.SUBMITTED,
         *([Tweet.batch_id == scope.batch] if scope.batch else []),
     )

@@ -14,11 +14,13 @@ from treecreeper.annotator.store.tables import Annotation, State, Tweet
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.decoding import best_tree
 from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
-from treecreeper.ud.editing.changes import Cell
+from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
 from treecreeper.ud.tree import Anchor, Tree
 
-TOKENS = "tokens"
+# Besides its columns, a gold draft's unlocked cells can be a stretch whose tokens are undecided,
+# or a word that an annotator has changed since the gold tree was made.
+TOKENS, CHANGED = "tokens", "changed"
 _CELLS = ("upos", "lemma", "xpos", "feats", "misc", "deps")
 _UNVOTED = 1e-4
 
@@ -55,9 +57,8 @@ def word_lines(block: str) -> str:
 def mark(db: Session, tweet_ids: Sequence[int]) -> None:
     """Record on each tweet whether its submitted trees differ."""
     versions = defaultdict(set)
-    query = select(Annotation.tweet_id, Annotation.conllu).where(
-        Annotation.tweet_id.in_(tweet_ids), Annotation.user_id.is_not(None), Annotation.state == State.SUBMITTED
-    )
+    submitted = Annotation.user_id.is_not(None), Annotation.state == State.SUBMITTED, ~Annotation.practice
+    query = select(Annotation.tweet_id, Annotation.conllu).where(Annotation.tweet_id.in_(tweet_ids), *submitted)
     for tweet_id, block in db.execute(query):
         versions[tweet_id].add(word_lines(block))
     db.execute(update(Tweet), [{"id": tweet_id, "disputed": len(versions[tweet_id]) > 1} for tweet_id in tweet_ids])
@@ -77,6 +78,19 @@ def token_disputes(rivals: Sequence[Tree]) -> list[TokenDispute]:
         for start, end in pairwise([0, *sorted(shared)])
     )
     return [stretch for stretch in stretches if len(set(stretch.readings)) > 1]
+
+
+def overlap(one: Anchor, other: Anchor) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def changed_since(gold: Tree, before: Tree, rival: Tree) -> set[Cell]:
+    """What to decide again, where an annotator's tree has gone from `before` to something that gold lacks."""
+    changed = changed_cells(before, rival) & changed_cells(gold, rival)
+    respelled = [cell.word for cell in changed if cell.column == "form"]
+    stretches = (dispute.cell for dispute in token_disputes([gold, rival]))
+    tokens = {stretch for stretch in stretches if any(overlap(stretch.word, word) for word in respelled)}
+    return tokens | {Cell(cell.word, CHANGED) for cell in changed}
 
 
 def opinions(tree: Tree, rival: Tree) -> dict[int, Opinion]:
@@ -105,17 +119,18 @@ def opinions_by_word(tree: Tree, rivals: Sequence[Tree]) -> list[list[Opinion | 
 
 
 def votes(tree: Tree, rivals: Sequence[Tree], root_relation: str) -> Probabilities:
-    """The annotators' choices in the shape of a model's doubt, so that one decoder serves both."""
+    """The annotators' choices in the shape of a model's probabilities, so that one decoder serves both."""
     by_word = [[opinion for opinion in row if opinion] for row in opinions_by_word(tree, rivals)]
     relations = [root_relation, UNSPECIFIED_RELATION, *sorted({opinion.deprel for row in by_word for opinion in row})]
     tags = sorted({opinion.upos for row in by_word for opinion in row} | {word.upos for word in tree.words})
     count = len(by_word)
-    arcs, tag_shares = np.full((count, count + 1), _UNVOTED, np.float32), np.zeros((count, len(tags)), np.float32)
-    ids, shares = (
-        np.ones((count, count + 1, RELATION_CHOICES), np.int64),
-        np.zeros((count, count + 1, RELATION_CHOICES), np.float32),
-    )
-    ids[:, 0], shares[..., 0] = 0, 1
+    arcs = np.full((count, count + 1), _UNVOTED, np.float32)
+    tag_shares = np.zeros((count, len(tags)), np.float32)
+    # An arc that nobody chose has the unspecified relation, or to the root the root's.
+    ids = np.full((count, count + 1, RELATION_CHOICES), relations.index(UNSPECIFIED_RELATION), np.int64)
+    ids[:, 0] = relations.index(root_relation)
+    shares = np.zeros(ids.shape, np.float32)
+    shares[..., 0] = 1
     for index, row in enumerate(by_word):
         tag_shares[index, tags.index(tree.words[index].upos)] = _UNVOTED
         for opinion in row:
@@ -146,12 +161,11 @@ def merge(rivals: Sequence[Tree], *, single_root: bool, root_relation: str) -> D
     tree = max(rivals, key=lambda rival: tokenizations[tuple(rival.anchors())]).copy()
     unlocked = disputed_cells(tree, rivals) | {dispute.cell for dispute in token_disputes(rivals)}
     if unlocked:
-        doubt, rows = votes(tree, rivals, root_relation), opinions_by_word(tree, rivals)
-        heads = best_tree(
-            np.log(doubt.arcs), single_root=single_root and all(len(rival.roots) == 1 for rival in rivals)
-        )
+        shares, rows = votes(tree, rivals, root_relation), opinions_by_word(tree, rivals)
+        one_root = single_root and all(len(rival.roots) == 1 for rival in rivals)
+        heads = best_tree(np.log(shares.arcs), single_root=one_root)
         for number, (word, head, row) in enumerate(zip(tree.words, heads, rows, strict=True), 1):
-            write_arc(tree, number, head, doubt.relation_choices(number, head)[0][0])
+            write_arc(tree, number, head, shares.relation_choices(number, head)[0][0])
             for column in _CELLS:
                 setattr(word, column, Counter(getattr(each, column) for each in row if each).most_common(1)[0][0])
     return Draft(tree, unlocked)

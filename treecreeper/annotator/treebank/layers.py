@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Integer, bindparam, insert, literal, select
+from sqlalchemy import Integer, bindparam, insert, literal, or_, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.accounts import named_user
@@ -30,12 +30,15 @@ from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.plain_tokens import plain_tree
 from treecreeper.ud.tree import Anchor, Tree
 
-IMPORT = "import"
+# The actions that a tree begins with: it comes from a file, or from a first edit.
+IMPORT, START = "import", "start"
 # With a batch's id after it, the layer of the trees that wait in its preview.
 STAGED = "staged:"
 GUIDED_COLUMNS = ("head", "deprel", "upos")
 # The reason for each waived flag, by its word and its rule.
 Waivers = dict[tuple[Anchor, str], str]
+# The trees that are exported and trained on: submitted ones, and partly annotated ones as they were imported.
+SUBMITTED_OR_IMPORTED = or_(Annotation.state == State.SUBMITTED, Annotation.imported)
 # Every edit runs these several times, and building a query takes as long as running it.
 _OF_TWEET = select(Annotation).filter_by(tweet_id=bindparam("tweet")).execution_options(populate_existing=True)
 _ONE_LAYER = _OF_TWEET.filter_by(layer=bindparam("layer"))
@@ -50,18 +53,21 @@ class Draft:
     tree: Tree
     unlocked: set[Cell]
     waivers: Waivers = field(default_factory=dict)
+    # For gold: the revision of each annotator's tree that it was made from, by the annotation's id.
+    weighed: dict[int, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, revision: Revision) -> "Draft":
         cells = {Cell(Anchor(*item[:3]), item[3]) for item in revision.unlocked or []}
-        return cls(conllu.read_tree(revision.conllu), cells, read_waivers(revision.waivers))
+        weighed = dict(revision.weighed or [])
+        return cls(conllu.read_tree(revision.conllu), cells, read_waivers(revision.waivers), weighed)
 
     @classmethod
     def open(cls, tree: Tree) -> "Draft":
         return cls(tree, {Cell(anchor, column) for anchor in tree.anchors() for column in GUIDED_COLUMNS})
 
     def copy(self) -> "Draft":
-        return Draft(self.tree.copy(), set(self.unlocked), dict(self.waivers))
+        return Draft(self.tree.copy(), set(self.unlocked), dict(self.waivers), dict(self.weighed))
 
     def waiver(self, flag: Flag) -> str | None:
         return self.waivers.get((self.tree.anchors()[flag.word - 1], flag.rule)) if self.waivers else None
@@ -82,10 +88,12 @@ def read_waivers(stored: list[Any] | None) -> Waivers:
 
 
 def waivers_of(db: Session, annotation_ids: Collection[int]) -> Mapping[int, Waivers]:
-    """Those of the current revisions that have any."""
+    """The present waivers of each of these trees that has any."""
+    if not annotation_ids:
+        return {}
     query = select(Annotation.id, Revision.waivers).join(Revision)
     current = Annotation.id.in_(annotation_ids), Revision.number == Annotation.revision, Revision.waivers.is_not(None)
-    return {each: read_waivers(stored) for each, stored in db.execute(query.where(*current))} if annotation_ids else {}
+    return {each: read_waivers(stored) for each, stored in db.execute(query.where(*current))}
 
 
 def layer_named(db: Session, name: str) -> str:
@@ -111,8 +119,8 @@ def all_of(db: Session, tweet: Tweet) -> Sequence[Annotation]:
 
 
 def submissions(db: Session, tweet: Tweet) -> list[Annotation]:
-    """The people's submitted trees."""
-    return [each for each in all_of(db, tweet) if each.user_id and each.state == State.SUBMITTED]
+    """The people's submitted trees, without those made for practice."""
+    return [each for each in all_of(db, tweet) if each.user_id and each.state == State.SUBMITTED and not each.practice]
 
 
 def revision(db: Session, annotation: Annotation, number: int | None = None) -> Revision:
@@ -149,16 +157,30 @@ def scheme_flags(block: str, scheme_source: str) -> Sequence[Flag]:
 
 
 def append(
-    db: Session, project: Project, tweet: Tweet, layer: str, draft: Draft, state: str, action: str, **details: Any
+    db: Session,
+    project: Project,
+    tweet: Tweet,
+    layer: str,
+    draft: Draft,
+    state: str,
+    action: str,
+    *,
+    follows: Annotation | None = None,
+    **details: Any,
 ) -> Annotation:
-    """Make this the layer's tree. The caller holds the tweet's lock. `details` are further columns of the revision."""
+    """Make this the layer's tree. The caller holds the tweet's lock. `details` are further columns of the revision.
+
+    A change that is nobody's annotation, such as a cut, names the tree that it `follows`, and counts as that one did.
+    """
     annotation = find(db, tweet, layer) or Annotation(
         project_id=project.id, tweet_id=tweet.id, layer=layer, user_id=owner_id(layer), revision=0
     )
     annotation.conllu, annotation.state = conllu.write(draft.tree), state
     annotation.flagged = layer != MODEL and bool(draft.errors(scheme_flags(annotation.conllu, project.scheme_source)))
     annotation.revision += 1
-    annotation.editor_id = details.get("author_id") if layer == GOLD and annotation.revision > 1 else None
+    annotation.imported = follows.imported if follows else action == IMPORT
+    if follows:
+        annotation.practice, annotation.editor_id = follows.practice, follows.editor_id
     if state == State.SUBMITTED and not annotation.submitted_at:
         annotation.submitted_at = now()
     db.add(annotation)
@@ -172,6 +194,7 @@ def append(
             conllu=annotation.conllu,
             unlocked=sorted([*cell.word, cell.column] for cell in draft.unlocked) or None,
             waivers=sorted([*word, rule, reason] for (word, rule), reason in draft.waivers.items()) or None,
+            weighed=sorted(map(list, draft.weighed.items())) or None,
             **details,
         )
     )
@@ -192,7 +215,7 @@ def bulk_row(project: Project, layer: str, tree: Tree, state: State) -> dict[str
 
 def insert_many(db: Session, rows: Iterable[dict[str, Any]], action: str, author_id: int | None) -> None:
     """New annotations, each with its first revision."""
-    if rows := list(rows):
+    if rows := [row | {"imported": action == IMPORT} for row in rows]:
         ids = db.connection().scalars(insert(Annotation).returning(Annotation.id), rows).all()
         record_many(db, ids, action, author_id)
 

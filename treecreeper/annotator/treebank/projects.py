@@ -10,7 +10,7 @@ from treecreeper.annotator.auth.access import Actor, Role
 from treecreeper.annotator.store.fields import clean_name, fold
 from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.store.tables import Event, Member, ModelVersion, Project, User
-from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.treebank import blindness, tweets
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.settings import validated
 from treecreeper.ud.conventions.flags import check_scheme
@@ -60,11 +60,12 @@ def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> b
     policy = validated(Policy, old.model_dump() | dict(changes), "The setting")
     if policy.batch_id:
         tweets.get_batch(db, project, policy.batch_id)
-    if policy.order == "scrambled" != old.order and "detector" not in project.aids:
+    if policy.order == "scrambled" and old.order != "scrambled" and "detector" not in project.aids:
         raise UserError("Handing out scrambled tweets first needs a scrambling detector. Add one under Models.")
     if policy.blind and policy.start_layer == "gold" and policy.work_on == "own":
         raise UserError("Annotators who start from the gold tree are not blind. Turn blind annotation off first.")
     if changed := [name for name in Policy.model_fields if getattr(old, name) != getattr(policy, name)]:
+        blindness.before_new_policy(db, project, policy)
         project.settings = policy.model_dump()
         log(db, actor, "Set " + ", ".join(f"{name} to {getattr(policy, name)}" for name in changed))
     return not {"work_on", "annotators", "overlap_percent", "unaided_percent"}.isdisjoint(changed)

@@ -139,45 +139,43 @@ def id_chunks(db: Session, *conditions: ColumnElement[bool], size: int = CHUNK) 
         after = rows[-1].position
 
 
-def _people(state: State) -> ColumnElement[int]:
-    own = Annotation.tweet_id == Tweet.id, Annotation.user_id.is_not(None), Annotation.state == state
-    return select(func.count()).where(*own).scalar_subquery()
-
-
 def is_touched() -> ColumnElement[bool]:
     """Whether a person holds the tweet, or has worked on it here."""
-    worked = or_(Annotation.user_id.is_not(None), and_(Annotation.layer == GOLD, Annotation.revision > 1))
+    worked = or_(Annotation.user_id.is_not(None), and_(Annotation.layer == GOLD, ~Annotation.imported))
     return or_(exists().where(Assignment.tweet_id == Tweet.id), exists().where(Annotation.tweet_id == Tweet.id, worked))
+
+
+def _peoples_trees(state: State) -> ColumnElement[bool]:
+    by_a_person = and_(Annotation.user_id.is_not(None), ~Annotation.practice)
+    return and_(Annotation.tweet_id == Tweet.id, by_a_person, Annotation.state == state)
+
+
+def _gold_is(state: State) -> ColumnElement[bool]:
+    return exists().where(Annotation.tweet_id == Tweet.id, Annotation.layer == GOLD, Annotation.state == state)
 
 
 @lru_cache(maxsize=_REMEMBERED)
 def _refreshing(policy: Policy) -> Update:
-    submitted = _people(State.SUBMITTED)
+    submitted = select(func.count()).where(_peoples_trees(State.SUBMITTED)).scalar_subquery()
+    skips = select(func.count()).where(_peoples_trees(State.SKIPPED)).scalar_subquery()
     held = select(func.count()).where(Assignment.tweet_id == Tweet.id).scalar_subquery()
     # Agreement without pre-annotation is the reason to withhold it, so those tweets always overlap.
     overlaps = or_(Tweet.lot % 100 < policy.overlap_percent, Tweet.from_scratch)
     wanted = case((overlaps, policy.annotators if policy.work_on == "own" else 1), else_=1)
-    gold = Annotation.tweet_id == Tweet.id, Annotation.layer == GOLD
-    unreviewed = exists().where(
-        Annotation.tweet_id == Tweet.id,
-        Annotation.user_id.is_not(None),
-        Annotation.state == State.SUBMITTED,
-        Annotation.revision > func.coalesce(Annotation.reviewed_revision, 0),
-    )
-    skips = _people(State.SKIPPED)
+    is_newer = Annotation.revision > func.coalesce(Annotation.reviewed_revision, 0)
+    reopened = and_(exists().where(_peoples_trees(State.SUBMITTED), is_newer), ~Tweet.practice)
+    given_up = skips >= _SKIPS_TO_SET_ASIDE
+    # There may be nobody to take the place of one who skipped, so the tweet does not wait for that.
+    answered = or_(submitted + skips >= wanted, given_up)
     status = case(
-        (
-            exists().where(*gold, Annotation.state == State.SUBMITTED),
-            case((and_(unreviewed, ~Tweet.practice), Status.REOPENED), else_=Status.GOLD),
-        ),
-        (exists().where(*gold, Annotation.state == State.SKIPPED), Status.SET_ASIDE),
+        (_gold_is(State.SUBMITTED), case((reopened, Status.REOPENED), else_=Status.GOLD)),
+        (_gold_is(State.SKIPPED), Status.SET_ASIDE),
         (held > 0, Status.STARTED),
-        (and_(submitted > 0, or_(submitted >= wanted, skips >= _SKIPS_TO_SET_ASIDE)), Status.READY),
-        (submitted > 0, Status.STARTED),
-        (skips >= _SKIPS_TO_SET_ASIDE, Status.SET_ASIDE),
+        (submitted > 0, case((answered, Status.READY), else_=Status.STARTED)),
+        (given_up, Status.SET_ASIDE),
         else_=Status.NEW,
     )
-    statement = update(Tweet).values(status=status, open_places=wanted - submitted - held)
+    statement = update(Tweet).values(status=status, open_places=case((given_up, 0), else_=wanted - submitted - held))
     return statement.where(Tweet.status != Status.RETIRED).execution_options(**UNSYNCED)
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from treecreeper.annotator.store.tables.base import IDS_NEVER_RETURN, Base, flag_index, now, owned_by, partial_index
@@ -47,10 +47,14 @@ class Annotation(Base):
     layer: Mapped[str]
     # Whose layer it is. None for the model's and gold.
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
-    # Who last changed a gold tree that has more than one revision.
+    # Who is credited with a gold tree: its first submitter, or until then whoever skipped it.
     editor_id: Mapped[int | None]
     state: Mapped[str]
     revision: Mapped[int]
+    # It is as a file brought it, and nobody has worked on it here.
+    imported: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # It was first submitted as an exercise, so it counts in neither agreement nor adjudication.
+    practice: Mapped[bool] = mapped_column(default=False, server_default=false())
     # It breaks a rule of the scheme, and that is not waived.
     flagged: Mapped[bool] = mapped_column(default=False)
     # The import that added it to a tweet of an earlier one.
@@ -92,6 +96,10 @@ class Revision(Base):
     unlocked: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
     # The flags that are waived, as [start, end, part, rule, reason].
     waivers: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
+    # Why the tree was skipped or returned.
+    note: Mapped[str | None]
+    # For gold: the annotators' trees that it was made from, as [annotation id, revision].
+    weighed: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
     undo_to: Mapped[int | None]
     redo_to: Mapped[int | None]
     conllu: Mapped[str]
@@ -112,13 +120,31 @@ class Assignment(Base):
     __table_args__ = (
         UniqueConstraint("tweet_id", "user_id"),
         Index(None, "project_id", "user_id", "id"),
+        Index(None, "project_id", "user_id", "batch_id"),
         Index(None, "project_id", "by_hand", "touched_at"),
     )
     project_id: Mapped[int] = mapped_column(owned_by("projects"))
     tweet_id: Mapped[int] = mapped_column(owned_by("tweets"))
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    # It was assigned with a batch, or the tree was returned. Such a place is never idle.
     by_hand: Mapped[bool] = mapped_column(default=False)
+    # The batch that it was assigned with.
+    batch_id: Mapped[int | None]
+    # Its holder has made an edit, and has not merely been shown the tweet.
+    begun: Mapped[bool] = mapped_column(default=False, server_default=false())
     touched_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Exposure(Base):
+    """Others' trees that someone could see until a role or a setting changed."""
+
+    __tablename__ = "exposures"
+    project_id: Mapped[int] = mapped_column(owned_by("projects"), index=True)
+    # None for everyone.
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    # None for every layer.
+    layer: Mapped[str | None]
+    until: Mapped[datetime] = mapped_column(default=now)
 
 
 class Ruling(Base):
