@@ -8,11 +8,11 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.imports import importing
-from treecreeper.annotator.imports.identity import removal_key
 from treecreeper.annotator.models import retraining
+from treecreeper.annotator.privacy import erasure
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.sources.posts import PART, RETWEET, is_lasting
-from treecreeper.annotator.store.home import DATABASE, UNSYNCED, forget_old_pages, home_of, lock
+from treecreeper.annotator.store.home import DATABASE, UNSYNCED, home_of, lock
 from treecreeper.annotator.store.tables import (
     Annotation,
     Assignment,
@@ -25,7 +25,7 @@ from treecreeper.annotator.store.tables import (
     Tweet,
 )
 from treecreeper.annotator.store.transactions import CommittingSession, commit
-from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.treebank import removals, tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import UserError
 from treecreeper.ud.text import is_storable
@@ -93,7 +93,7 @@ def take_down(db: CommittingSession, actor: Actor, names: Collection[str]) -> Ta
         lock(db, project)
         found = _named(db, actor, names)
         known = {name for each in found.values() for name in (each.source_id, f"t{each.id}")}
-        keys = {removal_key(name) for name in known if name and is_lasting(name)} | {t.text_key for t in found.values()}
+        keys = removals.marks_left_by(known, [each.text for each in found.values()])
         batches = select(Batch.created_at).where(Batch.id.in_({each.batch_id for each in found.values()}))
         backups, models = list[str](), list[int]()
         if since := min(db.scalars(batches), default=None):
@@ -101,6 +101,7 @@ def take_down(db: CommittingSession, actor: Actor, names: Collection[str]) -> Ta
             backups += map(str, sorted(home_of(db).folder.glob(f"{DATABASE}.schema-*")))
             trained = ModelVersion.project_id == project.id, ModelVersion.folder.is_not(None)
             models += db.scalars(select(ModelVersion.number).where(*trained, ModelVersion.created_at >= since))
+            removals.remember(db, project, keys)
             db.execute(insert(Removal), [{"project_id": project.id, "key": key} for key in keys])
         withdrawn = releases.withdraw_holding(db, actor, found) if found else []
         for each in found.values():
@@ -113,7 +114,7 @@ def take_down(db: CommittingSession, actor: Actor, names: Collection[str]) -> Ta
         if found:
             retraining.forget_texts(db, project)
             log(db, actor, f"Took down the tweets {', '.join(map(str, sorted(found)))}")
-        forget_old_pages(db)
+        erasure.begin(db)
         commit(db)
     unknown, aids = [name for name in names if name not in known], [*project.aids] if found else []
     return Takedown(len(found), unknown, withdrawn + elsewhere, backups, models, aids)

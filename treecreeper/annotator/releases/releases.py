@@ -113,6 +113,14 @@ def path_of(db: Session, release: Release) -> Path:
     return home_of(db).releases / f"{release.key}.zip"
 
 
+def stray_files(db: Session) -> list[Path]:
+    """Those of withdrawn releases, and of attempts that were stopped or killed."""
+    # The files first: a release that is started in between then has none in the list.
+    files = list(home_of(db).releases.glob("*"))
+    keys = db.scalars(select(Release.key).where(Release.state.in_([Stage.BUILDING, Stage.DONE]))).all()
+    return [path for path in files if not any(key in path.name for key in keys)]
+
+
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -31,9 +31,18 @@ class Release(Base):
 
 
 class Removal(Base):
-    """A digest of the id or the text of a tweet that was taken down, so that no import brings it back."""
+    """A keyed fingerprint of the id or the text of a removed post, so that no import brings it back."""
 
     __tablename__ = "removals"
     __table_args__ = (Index(None, "project_id", "key"),)
     project_id: Mapped[int] = mapped_column(owned_by("projects"))
     key: Mapped[int] = mapped_column(BigInteger)
+
+
+class Erasure(Base):
+    """A takedown or a redaction whose words have left the tables, and may not yet have left the disk."""
+
+    __tablename__ = "erasures"
+    __table_args__ = (IDS_NEVER_RETURN,)
+    # Whether SQLite's file has been rewritten since.
+    compacted: Mapped[bool] = mapped_column(default=False)
