@@ -6,7 +6,8 @@ from enum import Enum, StrEnum, auto
 from sqlalchemy import ColumnElement, and_, bindparam, select, true
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.store.tables import GOLD, MODEL, Member, Project, Thread, Tweet, User, user_layer
+from treecreeper.annotator.store.jobs import AUDIT
+from treecreeper.annotator.store.tables import GOLD, MODEL, Job, Member, Project, Thread, Tweet, User, user_layer
 from treecreeper.errors import ForbiddenError, NotFoundError
 
 
@@ -32,9 +33,9 @@ _RIGHTS = {
     Role.ANNOTATOR: {Right.BROWSE, Right.ANNOTATE},
     Role.VIEWER: {Right.BROWSE, Right.OVERSEE},
 }
-_MEMBERSHIP = and_(Member.project_id == Project.id, Member.user_id == bindparam("user"), Member.active)
+_MEMBERSHIP = and_(Member.project_id == Project.id, Member.user_id == bindparam("user"))
 _PROJECT_AND_ROLE = (
-    select(Project, Member.role).outerjoin(Member, _MEMBERSHIP).where(Project.id == bindparam("project"))
+    select(Project, Member.role, Member.active).outerjoin(Member, _MEMBERSHIP).where(Project.id == bindparam("project"))
 )
 
 
@@ -70,6 +71,16 @@ class Actor:
         if not self.may(right):
             raise ForbiddenError(f"Your role in this project, {self.role}, does not allow this.")
 
+    @property
+    def sees_sources(self) -> bool:
+        """A source id leads to the post's author, and any comment of an imported tree can hold one."""
+        return self.may(Right.MANAGE)
+
+    def may_read_outcome(self, job: Job) -> bool:
+        """A job's message can name source ids and files."""
+        started_it = job.arguments.get("author") == self.user_id
+        return self.sees_sources or started_it or (job.kind == AUDIT and self.may(Right.ADJUDICATE))
+
     def may_see(self, tweet: Tweet, layer: str, *, practised: bool = False) -> bool:
         """`practised` says that the person has submitted their own tree of this tweet."""
         if layer == MODEL:
@@ -95,11 +106,22 @@ class Actor:
 
 
 def enter(db: Session, user: User, project_id: int) -> Actor:
-    """An administrator leads every project in which they have no other role."""
-    project, role = db.execute(_PROJECT_AND_ROLE, {"project": project_id, "user": user.id}).first() or (None, None)
-    if not project or not (role or user.is_admin):
-        raise NotFoundError("There is no such project, or you are not a member of it.")
-    return Actor(project, user, Role(role or Role.LEAD))
+    """An administrator leads every project of which they are no member. Deactivation holds for them too."""
+    if found := db.execute(_PROJECT_AND_ROLE, {"project": project_id, "user": user.id}).first():
+        project, role, active = found
+        if active:
+            return Actor(project, user, Role(role))
+        if user.is_admin and not role:
+            return Actor(project, user, Role.LEAD)
+    raise NotFoundError("There is no such project, or you are not a member of it.")
+
+
+def open_to(user: User) -> ColumnElement[bool]:
+    """The projects that the user may enter."""
+    memberships = select(Member.project_id).filter_by(user_id=user.id)
+    if user.is_admin:
+        return Project.id.not_in(memberships.filter_by(active=False))
+    return Project.id.in_(memberships.filter_by(active=True))
 
 
 def require_admin(user: User) -> None:

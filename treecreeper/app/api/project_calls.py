@@ -130,8 +130,8 @@ def agreement(given: agreement_report.Scope) -> Data:
 
 
 def _job(job: Job) -> Data:
-    fields = {name: getattr(job, name) for name in ("id", "kind", "state", "stage", "done", "total", "message")}
-    return fields | {"points": len(job.curve)}
+    fields = {name: getattr(job, name) for name in ("id", "kind", "state", "stage", "done", "total")}
+    return fields | {"message": job.message if actor.may_read_outcome(job) else "", "points": len(job.curve)}
 
 
 @blueprint.get(f"{PROJECT}/jobs")
