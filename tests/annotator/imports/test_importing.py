@@ -75,7 +75,7 @@ def test_a_bad_line_stores_nothing_however_late_it_comes(team):
 def test_an_import_that_dies_shows_nothing_and_is_cleared_by_the_next(team, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(importing, "discard_unpublished", lambda *_: None)
-        patch.setattr(splits, "settle_groups", lambda *_: 1 / 0)
+        patch.setattr(splits, "settled", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             team.load(case("03"))
     assert (row_counts(team.db)[1], team.tweets, team.export()) == (2, [], "")

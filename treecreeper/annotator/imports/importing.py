@@ -60,19 +60,36 @@ def _delete_tweets(db: CommittingSession, *which: ColumnElement[bool]) -> int:
     return count
 
 
+def _discard(db: CommittingSession, batch: Batch) -> None:
+    # From here on it cannot be published, whatever stops the rest.
+    batch.record = None
+    commit(db)
+    _delete_tweets(db, Tweet.batch_id == batch.id)
+    staged = select(Annotation.id).filter_by(project_id=batch.project_id, layer=staged_layer(batch))
+    while ids := list(db.scalars(staged.limit(tweets.CHUNK))):
+        db.execute(delete(Annotation).where(Annotation.id.in_(ids)), execution_options=UNSYNCED)
+        commit(db)
+    db.delete(batch)
+    commit(db)
+
+
 def discard_unpublished(db: CommittingSession, project: Project) -> None:
-    """The caller holds `one_at_a_time`."""
+    """The waiting preview too. The caller holds `one_at_a_time`."""
     for batch in db.scalars(select(Batch).filter_by(project_id=project.id, published=False)).all():
-        # From here on it cannot be published, whatever stops the rest.
-        batch.record = None
-        commit(db)
-        _delete_tweets(db, Tweet.batch_id == batch.id)
-        staged = select(Annotation.id).filter_by(project_id=project.id, layer=staged_layer(batch)).limit(tweets.CHUNK)
-        while ids := list(db.scalars(staged)):
-            db.execute(delete(Annotation).where(Annotation.id.in_(ids)), execution_options=UNSYNCED)
-            commit(db)
-        db.delete(batch)
-        commit(db)
+        _discard(db, batch)
+
+
+def discard_abandoned(db: CommittingSession, project: Project) -> None:
+    """Deletes batches that were taken back, or whose import died. The caller holds `one_at_a_time`."""
+    hidden = select(Batch).filter_by(project_id=project.id, published=False)
+    for batch in db.scalars(hidden.where(Batch.record.is_(None))).all():
+        _discard(db, batch)
+
+
+def _free_name(db: Session, project: Project, wanted: str) -> str:
+    taken = set(db.scalars(select(Batch.name).filter_by(project_id=project.id)))
+    numbered = (f"{wanted} ({number})" for number in range(2, len(taken) + 2))
+    return next(name for name in (wanted, *numbered) if name not in taken)
 
 
 def _stage(db: CommittingSession, actor: Actor, sources: Sequence[archives.Source], options: ImportOptions) -> Batch:
@@ -81,11 +98,8 @@ def _stage(db: CommittingSession, actor: Actor, sources: Sequence[archives.Sourc
         raise UserError(f"The layer is gold, model or a person's name, not {options.layer!r}.")
     name = clean_name(options.batch_name or safe_name(sources[0][0])[-LONGEST_NAME:], "A batch name")
     discard_unpublished(db, project)
-    taken = set(db.scalars(select(Batch.name).filter_by(project_id=project.id)))
-    names = (f"{name} ({count})" if count > 1 else name for count in range(1, len(taken) + 2))
-    db.add(
-        batch := Batch(project_id=project.id, name=next(n for n in names if n not in taken), author_id=actor.user_id)
-    )
+    batch = Batch(project_id=project.id, name=_free_name(db, project, name), author_id=actor.user_id)
+    db.add(batch)
     commit(db)
     try:
         batch.record = Staging(db, actor, batch, options).run(sources).model_dump(mode="json")
@@ -126,6 +140,18 @@ def report_of(batch: Batch) -> ImportReport:
     return Record.model_validate(batch.record).report
 
 
+def _size(db: Session, batch: Batch) -> int:
+    return db.scalar(select(func.count(Tweet.id)).filter_by(batch_id=batch.id)) or 0
+
+
+def recount_preview(db: Session, project: Project) -> None:
+    """For a caller that has added candidates to the waiting preview, or deleted some."""
+    if batch := waiting(db, project):
+        record = Record.model_validate(batch.record)
+        record.report.new = _size(db, batch)
+        batch.record = record.model_dump(mode="json")
+
+
 def discard(db: CommittingSession, project: Project, batch_id: int) -> None:
     with one_at_a_time(db, project):
         get_preview(db, project, batch_id)
@@ -137,9 +163,10 @@ def publish(db: CommittingSession, actor: Actor, batch_id: int, *, only_kept: bo
     with one_at_a_time(db, actor.project):
         batch = get_preview(db, actor.project, batch_id)
         record = Record.model_validate(batch.record)
-        _delete_tweets(db, Tweet.batch_id == batch.id, Tweet.kept.is_not(True) if only_kept else Tweet.kept.is_(False))
-        report, size = record.report, db.scalar(select(func.count(Tweet.id)).filter_by(batch_id=batch.id)) or 0
-        report.passed_over["rejected posts"], report.new = report.new - size, size
+        report = record.report
+        rejected = Tweet.kept.is_not(True) if only_kept else Tweet.kept.is_(False)
+        report.passed_over["rejected posts"] = _delete_tweets(db, Tweet.batch_id == batch.id, rejected)
+        report.new = _size(db, batch)
         if report.new or report.added_trees or report.updated or record.rearranged:
             _publish(db, actor, batch, record)
         else:
@@ -163,16 +190,27 @@ def preannotate_new(db: Session, project: Project, report: ImportReport) -> None
         jobs.submit(db, project, jobs.PREANNOTATE)
 
 
+def _settle_groups(db: CommittingSession, project: Project, batch: Batch, record: Record) -> list[splits.Member]:
+    """Stores the groups of the batch's tweets, and returns those of older tweets, which change only as it is published."""
+    changes = list(splits.settled(db, project, batch.id, record.report.new, record.fixed))
+    for chunk in chunked((new for _, new in changes if new.batch_id == batch.id), tweets.CHUNK):
+        splits.store(db, chunk)
+        commit(db)
+    if leaks := sum(new.held_back and not old.held_back for old, new in changes):
+        record.report.notes.append(
+            f"{leaks} train tweets are linked to dev or test tweets, and are kept out of training."
+        )
+        record.report.noted += 1
+    return [new for old, new in changes if new.batch_id != batch.id and new != old]
+
+
 def _publish(db: CommittingSession, actor: Actor, batch: Batch, record: Record) -> None:
-    report, fixed = record.report, [range(*each) for each in record.fixed]
-    held_back, regrouped = splits.settle_groups(db, actor.project, batch.id, report.new, fixed)
-    if held_back:
-        report.notes.append(f"{held_back} train tweets are linked to dev or test tweets, and are kept out of training.")
-        report.noted += 1
-    lock(db, batch).size, batch.published = report.new, True
+    report = record.report
+    regrouped = _settle_groups(db, actor.project, batch, record)
+    lock(db, batch)
+    batch.size, batch.published = report.new, True
     db.flush()
-    if regrouped:
-        db.execute(update(Tweet), regrouped)
+    splits.store(db, regrouped)
     changed = _publish_trees(db, actor, batch, record)
     batch.record = record.model_dump(mode="json")
     log(db, actor, f"Imported {batch.name}: {report.summary()}")

@@ -67,4 +67,4 @@ def take_back(db: CommittingSession, actor: Actor, batch_id: int) -> None:
             project.settings = project.settings | {"batch_id": None}
         log(db, actor, f"Took back the import {batch.name}")
         commit(db)
-        importing.discard_unpublished(db, project)
+        importing.discard_abandoned(db, project)

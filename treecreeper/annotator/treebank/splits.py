@@ -1,18 +1,18 @@
 """Train, dev and test. A thread, its retweets and its near copies share a split, or the train side is held back."""
 
 import random
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import networkx
 from more_itertools import chunked
-from sqlalchemy import ScalarSelect, func, or_, select, union_all, update
+from sqlalchemy import ColumnElement, ScalarSelect, or_, select, union_all, update
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.sources.posts import PART
 from treecreeper.annotator.store.home import UNSYNCED
 from treecreeper.annotator.store.tables import SPLITS, Batch, Project, Tie, Tweet
-from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.annotator.treebank.tweets import CHUNK
 from treecreeper.errors import UserError
@@ -21,76 +21,116 @@ from treecreeper.errors import UserError
 _LARGE_GROUP = 100
 
 
+class Member(NamedTuple):
+    """A tweet, as far as groups are concerned."""
+
+    id: int
+    batch_id: int
+    position: float
+    split: str
+    group_id: int | None
+    held_back: bool
+
+
 def draw(percents: Mapping[str, int], copy_keys: Sequence[int], chance: random.Random) -> list[str]:
     """By quota and not by a coin, so that even a small file has dev and test tweets."""
     groups = list(dict.fromkeys(copy_keys))
     chance.shuffle(groups)
     held_out = []
     for split, percent in percents.items():
-        least = percent > 0 and len(groups) >= len(SPLITS)
+        least = 1 if percent and len(groups) >= len(SPLITS) else 0
         held_out += [split] * max(least, round(len(groups) * percent / 100))
     chosen = dict(zip(groups, held_out, strict=False))
     return [chosen.get(key, "train") for key in copy_keys]
 
 
-def _links(db: Session, project: Project, batch_id: int) -> "networkx.Graph[int]":
+def _links(db: Session, project: Project, which: ColumnElement[bool], waiting: int = 0) -> list[tuple[int, int]]:
+    """Pairs of one of these tweets and a tweet that it is linked to. Of hidden batches only `waiting` counts."""
     other, their_tie = aliased(Tweet), aliased(Tie)
-    hidden = select(Batch.id).where(~Batch.published, Batch.id != batch_id, Batch.project_id == project.id)
-    new = select(Tweet.id).where(Tweet.batch_id == batch_id)
+    hidden = select(Batch.id).where(~Batch.published, Batch.id != waiting, Batch.project_id == project.id)
+    partners = select(other.id).where(other.batch_id.not_in(hidden)).limit(1)
 
     # The first tweet with the key stands for all, so that n copies make n links.
     def with_own(column: InstrumentedAttribute[Any], key: InstrumentedAttribute[Any]) -> ScalarSelect[int]:
-        query = select(other.id).where(other.project_id == project.id, column == key, other.batch_id.not_in(hidden))
-        return query.order_by(other.id).limit(1).scalar_subquery()
+        return partners.where(other.project_id == project.id, column == key).order_by(other.id).scalar_subquery()
 
     def tied_to(key: InstrumentedAttribute[Any]) -> ScalarSelect[int]:
-        query = select(func.min(their_tie.tweet_id)).where(their_tie.project_id == project.id, their_tie.key == key)
-        return query.scalar_subquery()
+        tied = partners.join(their_tie, their_tie.tweet_id == other.id).order_by(their_tie.tweet_id)
+        return tied.where(their_tie.project_id == project.id, their_tie.key == key).scalar_subquery()
 
+    own = select(Tweet.id).where(which)
     pairs = union_all(
-        new.add_columns(with_own(other.copy_key, Tweet.copy_key).label("partner")),
-        new.add_columns(with_own(other.source_id, Tie.key)).join(Tie, Tie.tweet_id == Tweet.id),
-        new.add_columns(tied_to(Tie.key)).join(Tie, Tie.tweet_id == Tweet.id),
-        new.add_columns(tied_to(Tweet.source_id)).where(Tweet.source_id.is_not(None)),
+        own.add_columns(with_own(other.copy_key, Tweet.copy_key).label("partner")),
+        own.add_columns(with_own(other.source_id, Tie.key)).join(Tie, Tie.tweet_id == Tweet.id),
+        own.add_columns(tied_to(Tie.key)).join(Tie, Tie.tweet_id == Tweet.id),
+        own.add_columns(tied_to(Tweet.source_id)).where(Tweet.source_id.is_not(None)),
     ).subquery()
-    return networkx.Graph([(row[0], row[1]) for row in db.execute(select(pairs).where(pairs.c.id != pairs.c.partner))])
+    return [(row.id, row.partner) for row in db.execute(select(pairs).where(pairs.c.id != pairs.c.partner))]
 
 
-def settle_groups(
-    db: CommittingSession, project: Project, batch_id: int, size: int, fixed: Sequence[range]
-) -> tuple[int, list[dict[str, object]]]:
-    """Give linked tweets of a batch of this size their group's split, unless their position is in `fixed`.
+def _members(db: Session, column: InstrumentedAttribute[Any], keys: Iterable[int]) -> dict[int, Member]:
+    query = select(*(getattr(Tweet, name) for name in Member._fields))
+    rows = (row for chunk in chunked(keys, CHUNK) for row in db.execute(query.where(column.in_(chunk))))
+    return {row.id: Member(*row) for row in rows}
 
-    Returns the number of tweets held back, and the changes to older tweets, to be made when the batch is published.
+
+def _groups(members: Mapping[int, Member], links: Iterable[tuple[int, int]]) -> Iterator[list[Member]]:
+    graph: networkx.Graph[int] = networkx.Graph(list(links))
+    graph.add_nodes_from(members)
+    for component in networkx.connected_components(graph.subgraph(members)):
+        yield [members[tweet_id] for tweet_id in sorted(component)]
+
+
+def _as_one_group(group: Sequence[Member]) -> list[Member]:
+    group_id = group[0].id if len(group) > 1 else None
+    leaks = any(member.split != "train" for member in group)
+    return [member._replace(group_id=group_id, held_back=leaks and member.split == "train") for member in group]
+
+
+def settled(
+    db: Session, project: Project, batch_id: int, size: int, fixed: Sequence[tuple[int, int]]
+) -> Iterator[tuple[Member, Member]]:
+    """Each tweet that a waiting batch of this size links to another: as it is, and as it must become.
+
+    A tweet of the batch takes its group's split, unless its position is in one of the ranges `fixed`.
     """
-    graph = _links(db, project, batch_id)
-    columns = select(Tweet.id, Tweet.batch_id, Tweet.position, Tweet.split, Tweet.group_id, Tweet.held_back)
-    ids = list(graph)
-    rows = {row.id: row for chunk in chunked(ids, CHUNK) for row in db.execute(columns.where(Tweet.id.in_(chunk)))}
-    for group_id in {row.group_id for row in rows.values() if row.group_id}:
-        for row in db.execute(columns.where(Tweet.group_id == group_id)):
-            rows[row.id] = row
-            graph.add_edge(row.id, group_id)
-    leaks, new, old = 0, list[dict[str, object]](), list[dict[str, object]]()
-    for component in networkx.connected_components(graph):
-        group = [rows[tweet_id] for tweet_id in sorted(component)]
-        stays = {
-            row.id for row in group if row.batch_id != batch_id or any(int(row.position) in each for each in fixed)
-        }
-        taken = [row.split for row in group if row.id in stays] or [
-            "train" if len(group) > max(_LARGE_GROUP, size // 20) else group[0].split
-        ]
-        shared = max(taken, key=SPLITS.index)
-        for row in group:
-            split = row.split if row.id in stays else shared
-            held_back = split == "train" != shared
-            leaks += held_back and not row.held_back
-            change = {"id": row.id, "split": split, "group_id": group[0].id, "held_back": held_back}
-            (new if row.batch_id == batch_id else old).append(change)
-    for chunk in chunked(new, CHUNK):
-        db.execute(update(Tweet), chunk)
-        commit(db)
-    return leaks, old
+    links = _links(db, project, Tweet.batch_id == batch_id, batch_id)
+    members = _members(db, Tweet.id, {tweet_id for link in links for tweet_id in link})
+    members |= _members(db, Tweet.group_id, {member.group_id for member in members.values() if member.group_id})
+    first_of_group: dict[int, int] = {}
+    links += [
+        (each.id, first_of_group.setdefault(each.group_id, each.id)) for each in members.values() if each.group_id
+    ]
+
+    def stays(member: Member) -> bool:
+        return member.batch_id != batch_id or any(start <= member.position < end for start, end in fixed)
+
+    for group in _groups(members, links):
+        is_large = len(group) > max(_LARGE_GROUP, size // 20)
+        given = [member.split for member in group if stays(member)]
+        shared = max(given, key=SPLITS.index, default="train" if is_large else group[0].split)
+        placed = [member if stays(member) else member._replace(split=shared) for member in group]
+        yield from zip(group, _as_one_group(placed), strict=True)
+
+
+def store(db: Session, members: Iterable[Member]) -> None:
+    rows = [{name: getattr(member, name) for name in ("id", "split", "group_id", "held_back")} for member in members]
+    if rows:
+        db.execute(update(Tweet), rows)
+
+
+def regroup(db: Session, project: Project, group_ids: Iterable[int]) -> None:
+    """Work these groups out again, after some of their tweets were hidden, deleted or given another split."""
+    hidden = set(db.scalars(select(Batch.id).filter_by(project_id=project.id, published=False)))
+    found = _members(db, Tweet.group_id, group_ids)
+    members = {tweet_id: member for tweet_id, member in found.items() if member.batch_id not in hidden}
+    links = []
+    for chunk in chunked(members, CHUNK):
+        links += _links(db, project, Tweet.id.in_(chunk))
+        parts = select(Tie.tweet_id, Tie.key).where(Tie.tweet_id.in_(chunk), Tie.kind == PART)
+        links += [(tweet_id, int(key.removeprefix("t"))) for tweet_id, key in db.execute(parts)]
+    store(db, (member for group in _groups(members, links) for member in _as_one_group(group)))
+    store(db, (found[each]._replace(group_id=None, held_back=False) for each in found.keys() - members.keys()))
 
 
 def move(db: Session, actor: Actor, tweet: Tweet, split: str) -> None:
