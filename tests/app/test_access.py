@@ -103,14 +103,18 @@ def is_refusal(reply):
 
 
 @pytest.mark.parametrize("who", VISITORS)
-def test_each_role_reaches_what_the_table_allows(app, client_of, team, scene, allowed, who):
+def test_each_role_reaches_what_the_table_allows(app, team, scene, allowed, who):
     user = team.member("walker", who).user if who in list(Role) else accounts.add_user(team.db, who, None)
     user.is_admin = who == "admin"
     team.db.commit()
     # An administrator leads the projects in which they have no other role.
     counts_as = {"admin", "lead"} if who == "admin" else {who}
     for endpoint, method, address in routes(app, scene):
-        client = client_of(None if who == "nobody" else user)
+        client = app.test_client()
+        if who != "nobody":
+            # A sign-in of its own, as one of the routes ends it.
+            with client.session_transaction() as session:
+                session["_user_id"] = accounts.new_sign_in(user)
         reply = client.open(address, method=method, headers={"Accept": "application/json"})
         assert is_refusal(reply) == counts_as.isdisjoint(allowed[endpoint]), (endpoint, method, address)
         assert reply.status_code < 500, (endpoint, method, address)

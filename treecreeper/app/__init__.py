@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import pkgutil
 from collections.abc import Iterator
+from typing import Any
 
 from flask import Blueprint, Flask, Response, request
 from flask.sessions import SecureCookieSessionInterface
@@ -29,6 +30,12 @@ class _Sessions(SecureCookieSessionInterface):
         return request.is_secure
 
 
+class _App(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        """By route and not by address, which can hold a one-time link."""
+        self.logger.error("Exception on %s %s", request.method, request.url_rule, exc_info=exc_info)
+
+
 def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
@@ -48,7 +55,7 @@ def _blueprints() -> Iterator[Blueprint]:
 
 
 def create_app(home: Home, public_url: str | None = None) -> Flask:
-    app = Flask(__name__, static_folder="../static")
+    app = _App(__name__, static_folder="../static")
     app.config.update(
         SECRET_KEY=home.secret_key,
         # Cookies ignore the port, so the demo would otherwise sign you out of your own server.

@@ -10,6 +10,7 @@ from treecreeper.annotator.auth.access import Right, Role
 from treecreeper.annotator.editor.presentation import drawable
 from treecreeper.annotator.store.tables import SPLITS
 from treecreeper.app.guard import actor, visitor
+from treecreeper.app.sent_forms import new_form_key
 
 
 def _number(value: float | None, digits: int = 0) -> str:
@@ -44,5 +45,7 @@ def prepare_templates(app: Flask) -> None:
         number=_number, minute=_minute, pairs=_pairs, prefixed=lambda text, prefix: prefix + text
     )
     environment.globals.update(Right=Right, roles=list(Role), splits=SPLITS, with_query=_with_query, drawable=drawable)
-    environment.globals.update(may_open=_may_open, static=lambda name: url_for("static", filename=name))
+    environment.globals.update(
+        new_form_key=new_form_key, may_open=_may_open, static=lambda name: url_for("static", filename=name)
+    )
     app.context_processor(lambda: {"user": visitor(), "actor": g.get("actor")})

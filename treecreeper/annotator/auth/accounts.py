@@ -1,4 +1,4 @@
-"""Users, passwords and one-time links."""
+"""Users, passwords, sign-ins and one-time links."""
 
 import hashlib
 import secrets
@@ -8,16 +8,22 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, exists, select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, object_session
 
 from treecreeper.annotator.store.fields import clean_name, fold
 from treecreeper.annotator.store.tables import GOLD, MODEL, UPSTREAM, ApiToken, Link, User, new_key, now
+from treecreeper.annotator.store.tables.people import EndedSignIn
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.ud.text import is_storable
 
 SHORTEST_PASSWORD = 8
 _LINK_LIFETIME = timedelta(days=7)
+_DEAD_LINK = "This link has been used or has expired. Ask for a new one."
+_SIGNED_IN = select(User).where(
+    User.session_key == bindparam("key"), ~exists().where(EndedSignIn.digest == bindparam("digest"))
+)
 _hasher = PasswordHasher()
 
 
@@ -43,23 +49,29 @@ def add_user(db: Session, name: str, password: str | None, *, admin: bool = Fals
     name = clean_name(name, "A user name")
     if fold(name) in (GOLD, MODEL) or (fold(name) == UPSTREAM and password is not None):
         raise UserError(f"{name!r} is the name of a layer. Choose another user name.")
+    taken = UserError(f"The user name {name!r} is taken.")
     if find_user(db, name):
-        raise UserError(f"The user name {name!r} is taken.")
+        raise taken
     user = User(name=name, folded_name=fold(name), is_admin=admin)
     if password is not None:
         set_password(user, password)
     db.add(user)
-    db.flush()
+    try:
+        db.flush()
+    except IntegrityError:
+        # Someone else took it at the same moment.
+        raise taken from None
     return user
 
 
 def set_password(user: User, password: str) -> None:
-    """This also ends the user's sign-ins, and revokes their tokens."""
+    """This also ends the user's sign-ins, and revokes their tokens and password links."""
     if len(password) < SHORTEST_PASSWORD or not is_storable(password):
         raise UserError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
     user.password_hash, user.session_key = _hasher.hash(password), new_key()
     if db := object_session(user):
         db.execute(delete(ApiToken).filter_by(user_id=user.id))
+        db.execute(delete(Link).filter_by(user_id=user.id))
 
 
 @cache
@@ -79,8 +91,17 @@ def authenticate(db: Session, name: str, password: str) -> User:
     return user
 
 
-def signed_in_user(db: Session, session_key: str) -> User | None:
-    return db.scalar(select(User).filter_by(session_key=session_key))
+def new_sign_in(user: User) -> str:
+    """What the cookie holds. A new password ends all of a user's sign-ins, and signing out ends one."""
+    return f"{user.session_key}:{new_key()}"
+
+
+def signed_in_user(db: Session, sign_in: str) -> User | None:
+    return db.scalar(_SIGNED_IN, {"key": sign_in.partition(":")[0], "digest": hash_token(sign_in)})
+
+
+def end_sign_in(db: Session, sign_in: str) -> None:
+    db.add(EndedSignIn(digest=hash_token(sign_in)))
 
 
 def hash_token(token: str) -> str:
@@ -88,7 +109,13 @@ def hash_token(token: str) -> str:
 
 
 def issue_link(
-    db: Session, purpose: Purpose, *, user_id: int | None = None, project_id: int | None = None, role: str | None = None
+    db: Session,
+    purpose: Purpose,
+    *,
+    user_id: int | None = None,
+    project_id: int | None = None,
+    role: str | None = None,
+    issuer_id: int | None = None,
 ) -> str:
     """The token of a new link. It replaces earlier ones of its kind, invitations aside."""
     if purpose != Purpose.INVITATION:
@@ -102,6 +129,7 @@ def issue_link(
             project_id=project_id,
             role=role,
             expires_at=expiry,
+            issuer_id=issuer_id,
         )
     )
     return token
@@ -109,9 +137,6 @@ def issue_link(
 
 def has_admin(db: Session) -> bool:
     return db.scalar(select(User.id).filter_by(is_admin=True)) is not None
-
-
-_DEAD_LINK = "This link has been used or has expired. Ask for a new one."
 
 
 def open_link(db: Session, token: str) -> Link:

@@ -4,14 +4,14 @@ import re
 from functools import partial
 from typing import cast
 
-from flask import Blueprint, Flask, flash, redirect, render_template, request, session, url_for
+from flask import Blueprint, Flask, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue, RouteCallable
 from flask_limiter import Limiter
 
 from treecreeper.annotator.auth import accounts, api_tokens
 from treecreeper.annotator.store.fields import fold
 from treecreeper.annotator.store.home import Home
-from treecreeper.annotator.store.tables import Project, User
+from treecreeper.annotator.store.tables import Project
 from treecreeper.annotator.team import people
 from treecreeper.app import guard
 from treecreeper.app.guard import Who, allow, db
@@ -52,25 +52,20 @@ def limit_attempts(app: Flask, home: Home) -> None:
         app.view_functions[endpoint] = cast(RouteCallable, by_name(by_address(app.view_functions[endpoint])))
 
 
-def _start_session(user: User) -> None:
-    session.clear()
-    guard.sign_in(user)
-
-
 @blueprint.route("/sign-in", methods=["GET", "POST"])
 @allow(Who.ANYONE)
 def sign_in() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("sign_in.html", has_admin=accounts.has_admin(db))
     given, wanted = form(Credentials), request.args.get("next", "")
-    _start_session(accounts.authenticate(db, given.name, given.password))
+    guard.sign_in(accounts.authenticate(db, given.name, given.password))
     return redirect(wanted if _LOCAL_PATH.fullmatch(wanted) else url_for("projects.index"), 303)
 
 
 @blueprint.post("/sign-out")
 @allow(Who.ANYONE)
 def sign_out() -> ResponseReturnValue:
-    session.clear()
+    guard.sign_out()
     return done(None, ".sign_in")
 
 
@@ -81,10 +76,9 @@ def link(token: str) -> ResponseReturnValue:
     found = accounts.open_link(db, token)
     if request.method != "POST":
         project = db.get(Project, found.project_id) if found.project_id else None
-        owner = db.get(User, found.user_id) if found.user_id else None
-        return render_template("link.html", link=found, project=project, owner=owner)
+        return render_template("link.html", link=found, project=project, owner=found.user)
     given = form(Credentials)
-    _start_session(people.redeem(db, found, guard.visitor(), given.name, given.password))
+    guard.sign_in(people.redeem(db, found, guard.visitor(), given.name, given.password))
     if found.project_id:
         return done(None, "projects.overview", project_id=found.project_id)
     return done(None, "projects.index")
@@ -99,7 +93,7 @@ def account() -> ResponseReturnValue:
     if user.password_hash:
         accounts.authenticate(db, user.name, given.old_password)
     accounts.set_password(user, given.password)
-    _start_session(user)
+    guard.sign_in(user)
     return done("Your password is changed, and your other sign-ins have ended.", "projects.index")
 
 

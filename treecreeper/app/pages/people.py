@@ -21,6 +21,10 @@ class Membership(Settings):
     active: bool = True
 
 
+class Revocation(Settings):
+    digest: str
+
+
 class Handout(Settings):
     batch: Number
     user: Number
@@ -35,7 +39,10 @@ def _show_link(purpose: str, token: str) -> ResponseReturnValue:
 @allow(Right.MANAGE)
 def page() -> str:
     return render_template(
-        "people.html", members=people.members(db, actor.project), batches=tweets.batches(db, actor.project)
+        "people.html",
+        members=people.members(db, actor.project),
+        batches=tweets.batches(db, actor.project),
+        links=people.open_links(db, actor.project),
     )
 
 
@@ -52,6 +59,13 @@ def add() -> ResponseReturnValue:
 def invite() -> ResponseReturnValue:
     role = form(Membership).role
     return _show_link(f"Send this link to the new {role}.", people.invite(db, actor, role))
+
+
+@blueprint.post("/revoke")
+@allow(Right.MANAGE)
+def revoke() -> ResponseReturnValue:
+    people.revoke_link(db, actor, form(Revocation).digest)
+    return done("The link is revoked.", ".page")
 
 
 @blueprint.post("/<int:user_id>")

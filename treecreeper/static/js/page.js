@@ -60,6 +60,17 @@ byId("theme").addEventListener("click", () => {
   page.theme = dark ? "light" : "dark";
   localStorage.setItem("treecreeper:theme", page.theme);
 });
+// The server acts once on a form that is sent twice. But the second click of a double click can also land on the next
+// page, whose form is another.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("form[method=post] button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 addEventListener("input", () => (formTouched = true));
 each("form[data-live]", (form) => form.addEventListener("change", () => form.requestSubmit()));
 each("[data-back]", (control) => control.addEventListener("click", () => history.back()));

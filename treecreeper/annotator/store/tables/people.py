@@ -1,4 +1,4 @@
-"""Users, their roles, links and tokens."""
+"""Users, their roles, links and tokens, and what their browsers have sent."""
 
 from datetime import datetime
 
@@ -42,6 +42,27 @@ class Link(Base):
     project_id: Mapped[int | None] = mapped_column(owned_by("projects"))
     role: Mapped[str | None]
     expires_at: Mapped[datetime]
+    # The lead who made it. None for a link that the server printed, or that an earlier version made.
+    issuer_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    issuer: Mapped[User | None] = relationship(foreign_keys=issuer_id)
+    user: Mapped[User | None] = relationship(foreign_keys=user_id)
+
+
+class EndedSignIn(Base):
+    """A cookie that was signed out of. A copy of it must not work either."""
+
+    __tablename__ = "ended_sign_ins"
+    digest: Mapped[str] = mapped_column(index=True)
+
+
+class SentForm(Base):
+    """A form that has been carried out."""
+
+    __tablename__ = "sent_forms"
+    digest: Mapped[str] = mapped_column(unique=True)
+    # Encrypted with a key that only the same form gives, as a reply can hold a link or a token.
+    reply: Mapped[str]
+    sent_at: Mapped[datetime] = mapped_column(default=now, index=True)
 
 
 class ApiToken(Base):
