@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Blueprint, Flask, Response, g, request
+from flask import Blueprint, Flask, Response, current_app, g, request
+from flask.typing import ResponseReturnValue
 from sqlalchemy import func, select
 
 from treecreeper.annotator.store.jobs import ACTIVE
@@ -21,9 +22,12 @@ _SLOW_SECONDS = 2
 
 @blueprint.get("/health")
 @allow(Who.ANYONE)
-def health() -> dict[str, object]:
+def health() -> ResponseReturnValue:
     query = select(Job.state, func.count()).where(Job.state.in_(ACTIVE)).group_by(Job.state)
-    return {"status": "ok", "jobs": dict.fromkeys(ACTIVE, 0) | {state: count for state, count in db.execute(query)}}
+    counts = dict.fromkeys(ACTIVE, 0) | {state: count for state, count in db.execute(query)}
+    if not current_app.extensions["queue"].is_reachable():
+        return {"status": "degraded", "error": "The job queue cannot be reached, so jobs wait.", "jobs": counts}, 503
+    return {"status": "ok", "jobs": counts}
 
 
 def serve_at(app: Flask, public_url: str) -> None:

@@ -1,12 +1,13 @@
 """The one place where an error becomes a page or a JSON reply."""
 
-from flask import Flask, current_app, g, redirect, render_template, request, url_for
+from flask import Flask, current_app, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
-from sqlalchemy.exc import OperationalError
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
+from sqlalchemy.exc import SQLAlchemyError
+from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge, Unauthorized
 
-from treecreeper.annotator.store.home import explain_failure
+from treecreeper.annotator.store.failures import cause_of, explain_failure, without_server_paths
+from treecreeper.annotator.store.home import home_of
 from treecreeper.annotator.store.transactions import roll_back
 from treecreeper.app.guard import API
 from treecreeper.errors import ConflictError, ForbiddenError, NotFoundError, UserError
@@ -16,10 +17,15 @@ _STATUS = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409}
 STALE_TOKEN = 419
 
 
+def _wants_json() -> bool:
+    is_for_programs = request.path.startswith(f"{API}/") or request.endpoint == "deployment.health"
+    return is_for_programs or request.accept_mimetypes.best == "application/json"
+
+
 def _reply(message: str, status: int) -> ResponseReturnValue:
     if "db" in g:
         roll_back(g.db)
-    if request.path.startswith(f"{API}/") or request.accept_mimetypes.best == "application/json":
+    if _wants_json():
         return {"error": message}, status
     if status == Unauthorized.code:
         wanted = request.script_root + request.full_path.rstrip("?") if request.method == "GET" else None
@@ -35,14 +41,32 @@ def _from_http(error: HTTPException) -> ResponseReturnValue:
     return _reply(error.description or error.name, error.code or 500)
 
 
-def _from_storage(error: OperationalError | OSError) -> ResponseReturnValue:
-    """The editor keeps an edit that gets this answer, and sends it again. A template would need the database."""
-    current_app.logger.error("Storage failed: %s", getattr(error, "orig", error))
-    return {"error": explain_failure(error)}, 503
+def _from_user_error(error: UserError) -> ResponseReturnValue:
+    return _reply(without_server_paths(str(error), home_of(g.db).folder), _STATUS.get(type(error), 400))
+
+
+def _from_failure(error: Exception) -> ResponseReturnValue:
+    """The editor keeps an edit that gets a 503, and sends it again."""
+    if not (message := explain_failure(error)):
+        raise error
+    current_app.logger.error("Storage failed: %s", cause_of(error))
+    # The view may have announced a success that was then not committed.
+    session.pop("_flashes", None)
+    if _wants_json():
+        return {"error": message}, 503
+    # Flask's own way to render looks the visitor up in the database.
+    return current_app.jinja_env.get_template("unavailable.html").render(message=message), 503
+
+
+def _from_crash(error: InternalServerError) -> ResponseReturnValue:
+    """The commit comes after the view, and Flask sends its failure here."""
+    cause = error.original_exception
+    return _from_failure(cause) if isinstance(cause, Exception) and explain_failure(cause) else _from_http(error)
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(UserError, lambda error: _reply(str(error), _STATUS.get(type(error), 400)))
-    app.register_error_handler(OperationalError, _from_storage)
-    app.register_error_handler(OSError, _from_storage)
+    app.register_error_handler(UserError, _from_user_error)
+    app.register_error_handler(SQLAlchemyError, _from_failure)
+    app.register_error_handler(OSError, _from_failure)
+    app.register_error_handler(InternalServerError, _from_crash)
     app.register_error_handler(HTTPException, _from_http)

@@ -1,29 +1,60 @@
 """The `treecreeper` command. Each command imports what it needs when it runs, so that help is instant."""
 
-import errno
 import io
 import sys
-from typing import Any
 
 import click
 
-from treecreeper.cli import aids, analysis, conventions, models, projects, releases, servers, transfer, word_order
+from treecreeper.cli import (
+    aids,
+    analysis,
+    conventions,
+    models,
+    projects,
+    releases,
+    servers,
+    transfer,
+    versions,
+    word_order,
+)
 from treecreeper.errors import UserError
 from treecreeper.process import tune_own_process
 
 
+def _explain(error: Exception) -> str | None:
+    """None for a fault of the program's own, which needs its traceback."""
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    from treecreeper.annotator.store.failures import cause_of, explain_failure
+
+    explanation = explain_failure(error)
+    return explanation and f"{explanation} ({cause_of(error)})"
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again as it exits, and print the error a second time.
+        sys.stdout = io.StringIO()
+        raise
+
+
 class _Commands(click.Group):
-    def invoke(self, context: click.Context) -> Any:
+    def invoke(self, context: click.Context) -> None:
         try:
-            return super().invoke(context)
-        except UserError as error:
-            raise click.ClickException(str(error)) from None
-        except OSError as error:
-            if error.errno == errno.EPIPE:
-                raise
-            raise click.ClickException(
-                f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            ) from None
+            try:
+                super().invoke(context)
+            finally:
+                _flush_output()
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            if message := _explain(error):
+                raise click.ClickException(message) from None
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -36,6 +67,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
 
 
-for module in (aids, analysis, conventions, models, projects, releases, servers, transfer, word_order):
+for module in (aids, analysis, conventions, models, projects, releases, servers, transfer, versions, word_order):
     for command in module.COMMANDS:
         main.add_command(command)

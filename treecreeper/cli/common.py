@@ -38,16 +38,12 @@ def roots_option(default: str) -> Callable[[Command], Command]:
 
 @contextmanager
 def database() -> Iterator["CommittingSession"]:
-    from sqlalchemy.exc import OperationalError
-
-    from treecreeper.annotator.store.home import Home, explain_failure
+    from treecreeper.annotator.store.home import Home
 
     home = Home.from_environment()
     try:
         with home.transaction() as db:
             yield db
-    except OperationalError as error:
-        raise click.ClickException(f"{explain_failure(error)} ({error.orig})") from None
     finally:
         home.engine.dispose()
 

@@ -222,7 +222,7 @@ def test_the_pages_train_upload_compare_and_convert(home, team, aids):
     news = io.BytesIO("".join(map(conllu.write, treebank())).encode())
     compared = client.post(f"{base}/conventions/word-order", data={"treebanks": (news, "news.conllu")}).text
     assert '<td>SOV</td><td class="n">100.0</td><td class="n">0.0</td>' in compared
-    checked = client.post(f"{base}/models", data={"start": "bhat2017", "scramble": "true", "action": "check"}).text
+    checked = client.post(f"{base}/models/check", data={"start": "bhat2017", "scramble": "true"}).text
     assert "Scrambled variants of the trees are added" in checked
     client.post(f"{base}/export/link", data={"convert": "postwita", "name": "other"})
     run_jobs(home)

@@ -38,7 +38,7 @@ class Training(Settings):
 def _set(db: Session, actor: Actor, kind: Kind, file: str | None) -> None:
     """The old file is deleted, as it may be large and hold people's sentences."""
     project = lock(db, actor.project)
-    old = aids.file_of(db, project, kind) if kind in project.aids else None
+    old = home_of(db).models / project.aids[kind] if kind in project.aids else None
     project.aids = {key: name for key, name in (project.aids | {kind: file}).items() if name}
     log(db, actor, f"{'Added a' if file else 'Removed the'} {TITLES[kind]}")
     if old:
@@ -48,13 +48,13 @@ def _set(db: Session, actor: Actor, kind: Kind, file: str | None) -> None:
 def add(db: Session, actor: Actor, name: str, stream: IO[bytes]) -> Kind:
     """It replaces the project's aid of the same kind. `refresh` must follow."""
     target = home_of(db).models / f"{new_key()}.safetensors"
+    uploads.delete_unless_committed(db, target)
     target.parent.mkdir(exist_ok=True)
     with target.open("wb") as file:
         shutil.copyfileobj(stream, file)
     try:
         aids.load(kind := kind_of(target), target)
     except UserError as error:
-        target.unlink()
         raise UserError(str(error).replace(target.name, name)) from None
     _set(db, actor, kind, target.name)
     return kind
@@ -120,13 +120,10 @@ def train(db: CommittingSession, project: Project, wanted: Training, report: Rep
             train_romanised(project.language, *sources, report=report, pretrained=wanted.pretrained).save(made)
         with made.open("rb") as stream:
             add(db, Actor(project), made.name, stream)
-    outcome = refresh(db, project, wanted.kind, report)
-    for path in (path for paths in wanted.files.values() for path in paths):
-        uploads.forget(db, path)
-    return f"Trained a {TITLES[wanted.kind]}. {outcome}"
+    return f"Trained a {TITLES[wanted.kind]}. {refresh(db, project, wanted.kind, report)}"
 
 
 def run_job(db: CommittingSession, project: Project, job: Job, report: Report) -> str:
     if "files" in job.arguments:
-        return train(db, project, Training.model_validate(job.arguments), report)
+        return train(db, project, Training.model_validate(uploads.located(db, job.arguments)), report)
     return refresh(db, project, job.arguments["kind"], report)

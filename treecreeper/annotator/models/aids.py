@@ -29,7 +29,10 @@ def load(kind: Kind, path: Path) -> "Romanised | Detector":
 def file_of(db: Session, project: Project, kind: Kind) -> Path:
     if kind not in project.aids:
         raise UserError(f"This project has no {TITLES[kind]}. Add one under Models, or with `treecreeper aid add`.")
-    return home_of(db).models / str(project.aids[kind])
+    path = home_of(db).models / str(project.aids[kind])
+    if not path.is_file():
+        raise UserError(f"The file of this project's {TITLES[kind]} is missing. Add the aid again, or remove it.")
+    return path
 
 
 def romanised(db: Session, project: Project) -> "Romanised":

@@ -5,35 +5,85 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import select
+from safetensors import SafetensorError, safe_open
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 import treecreeper
 from treecreeper.annotator.store.home import home_of
 from treecreeper.annotator.store.tables import ModelVersion, Project
-from treecreeper.errors import NotFoundError
-from treecreeper.parser.card import BUNDLED
+from treecreeper.errors import NotFoundError, UserError
+from treecreeper.parser.card import BUNDLED, CARD, VOCABULARY, WEIGHTS, Card, read_card
 
 if TYPE_CHECKING:
     from treecreeper.parser.model import Model
 
 
+class DamagedModelError(UserError):
+    """Work that can do without the version goes on."""
+
+    def __init__(self, version: ModelVersion, cause: str) -> None:
+        super().__init__(f"Model version {version.number} is damaged: {cause}. Restore its folder, or remove it.")
+
+
+def _of_project(project: Project) -> Select[ModelVersion]:
+    query = select(ModelVersion).filter_by(project_id=project.id, removed=False)
+    return query.execution_options(populate_existing=True)
+
+
 def versions(db: Session, project: Project) -> Sequence[ModelVersion]:
-    return db.scalars(select(ModelVersion).filter_by(project_id=project.id).order_by(ModelVersion.number)).all()
+    return db.scalars(_of_project(project).order_by(ModelVersion.number)).all()
 
 
 def get_version(db: Session, project: Project, number: int | None) -> ModelVersion:
-    if not (version := db.scalar(select(ModelVersion).filter_by(project_id=project.id, number=number))):
+    if not (version := db.scalar(_of_project(project).filter_by(number=number))):
         raise NotFoundError(
             f"This project has no model version {number}."
             if number
-            else f"This project has no model for its language, {project.language}. Train one, or upload one."
+            else f"This project has no model for its language, {project.language}. Train, upload or promote one."
         )
     return version
 
 
 def folder_of(db: Session, version: ModelVersion) -> Path:
     return home_of(db).models / version.folder if version.folder else BUNDLED
+
+
+def card_of(db: Session, version: ModelVersion) -> Card:
+    """Also checks, without loading the model, that its files are there and its weights are complete."""
+    folder = folder_of(db, version)
+    if missing := [name for name in (CARD, VOCABULARY, WEIGHTS) if not (folder / name).is_file()]:
+        raise DamagedModelError(version, f"it has no {missing[0]}" if folder.is_dir() else "its folder is missing")
+    try:
+        with safe_open(folder / WEIGHTS, "numpy"):
+            return read_card(folder)
+    except (SafetensorError, OSError):
+        raise DamagedModelError(version, f"its {WEIGHTS} cannot be read") from None
+    except UserError:
+        raise DamagedModelError(version, f"its {CARD} cannot be read") from None
+
+
+def damage(db: Session, version: ModelVersion) -> str | None:
+    try:
+        card_of(db, version)
+    except DamagedModelError as error:
+        return str(error)
+    return None
+
+
+def model_of(db: Session, version: ModelVersion) -> "Model":
+    card_of(db, version)
+    folder = folder_of(db, version)
+    try:
+        return load(folder)
+    except UserError as error:
+        raise DamagedModelError(version, cause_within(folder, error)) from None
+
+
+def cause_within(folder: Path, error: Exception) -> str:
+    """Why a model did not load, without its place on the server."""
+    cause = str(error).removeprefix(f"The model {folder.name} is damaged: ")
+    return cause.replace(str(folder), "model").replace(folder.name, "model").rstrip(".")
 
 
 @lru_cache(maxsize=2)

@@ -1,9 +1,11 @@
 """Adding, comparing, promoting and rolling back a project's models."""
 
+import filecmp
 import hashlib
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -13,12 +15,12 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import model_store
-from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.tables import Annotation, ModelVersion, Project, new_key
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank.projects import log
-from treecreeper.errors import UserError
+from treecreeper.errors import ConflictError, UserError
 from treecreeper.parser.card import ARCHITECTURE, CARD, LEXICON, TAGGER, VECTORS, VOCABULARY, WEIGHTS, read_card
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.vocabulary import Treebank
@@ -36,18 +38,30 @@ _FILES = (
 )
 
 
+def next_number(db: Session, project: Project) -> int:
+    return (db.scalar(select(func.max(ModelVersion.number)).filter_by(project_id=project.id)) or 0) + 1
+
+
 def register(db: Session, project: Project, folder: Path, origin: str) -> ModelVersion:
     """`folder` is already under the home's models."""
     lock(db, project)
-    last = db.scalar(select(func.max(ModelVersion.number)).filter_by(project_id=project.id)) or 0
-    db.add(version := ModelVersion(project_id=project.id, number=last + 1, origin=origin, folder=folder.name))
+    version = ModelVersion(project_id=project.id, number=next_number(db, project), origin=origin, folder=folder.name)
+    db.add(version)
     db.flush()
     return version
 
 
+def _new_folder(db: Session) -> Path:
+    folder = home_of(db).models / new_key()
+    uploads.delete_unless_committed(db, folder)
+    return folder
+
+
 def _adopt(db: Session, actor: Actor, folder: Path) -> ModelVersion:
-    language = read_card(folder).language
-    model_store.load(folder)
+    try:
+        language = model_store.load(folder).card.language
+    except UserError as error:
+        raise UserError(f"The model was not added: {model_store.cause_within(folder, error)}.") from None
     version = register(db, actor.project, folder, "uploaded")
     log(db, actor, f"Added model version {version.number}, for the language {language}")
     return version
@@ -56,21 +70,21 @@ def _adopt(db: Session, actor: Actor, folder: Path) -> ModelVersion:
 def add_folder(db: Session, actor: Actor, source: Path) -> ModelVersion:
     """A folder that the project has already is that version."""
     read_card(source)
+    names = [name for name in _FILES if (source / name).exists()]
     for version in model_store.versions(db, actor.project):
-        folder = model_store.folder_of(db, version)
-        if all((folder / name).read_bytes() == (source / name).read_bytes() for name in (CARD, WEIGHTS)):
+        same, _, _ = filecmp.cmpfiles(source, model_store.folder_of(db, version), names, shallow=False)
+        if same == names and WEIGHTS in same:
             return version
-    target = home_of(db).models / new_key()
-    for name in _FILES:
-        if (source / name).exists():
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / name, target / name)
+    target = _new_folder(db)
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
     return _adopt(db, actor, target)
 
 
 def add_upload(db: Session, actor: Actor, upload: IO[bytes]) -> ModelVersion:
     """Only a model's own files are unpacked, under names that are fixed here."""
-    target = home_of(db).models / new_key()
+    target = _new_folder(db)
     try:
         with zipfile.ZipFile(upload) as archive:
             cards = [PurePosixPath(name) for name in archive.namelist() if PurePosixPath(name).name == CARD]
@@ -83,10 +97,9 @@ def add_upload(db: Session, actor: Actor, upload: IO[bytes]) -> ModelVersion:
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(inside) as packed, (target / name).open("wb") as file:
                     shutil.copyfileobj(packed, file)
-        return _adopt(db, actor, target)
-    except (UserError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        shutil.rmtree(target, ignore_errors=True)
-        raise UserError(f"The model was not added. {error}") from None
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise UserError(f"The model was not added: {error}.") from None
+    return _adopt(db, actor, target)
 
 
 def write_zip(folder: Path, target: IO[bytes]) -> None:
@@ -98,17 +111,32 @@ def write_zip(folder: Path, target: IO[bytes]) -> None:
 
 def promote(db: Session, actor: Actor, number: int) -> None:
     """Tweets that nobody has touched get this version's trees."""
-    version, project = model_store.get_version(db, actor.project, number), lock(db, actor.project)
+    # Before the lock, as loading takes seconds.
+    model_store.model_of(db, model_store.get_version(db, actor.project, number))
+    put_in_use(db, actor, number)
+
+
+def put_in_use(db: Session, actor: Actor, number: int) -> None:
+    """Promotes a version that is known to load."""
+    project = lock(db, actor.project)
+    version = model_store.get_version(db, project, number)
     if project.model_number != number:
         version.replaced_number, project.model_number = project.model_number, number
         log(db, actor, f"Promoted model version {number}")
     jobs.submit(db, project, jobs.PREANNOTATE)
 
 
-def roll_back(db: Session, actor: Actor) -> int:
+def roll_back(db: Session, actor: Actor, to: int | None = None) -> int:
+    """`to` is the version that the lead was offered."""
     project = lock(db, actor.project)
-    if not (earlier := model_store.get_version(db, project, project.model_number).replaced_number):
+    if to and to == project.model_number:
+        return to
+    earlier = model_store.get_version(db, project, project.model_number).replaced_number
+    if to and to != earlier:
+        raise ConflictError(f"Version {project.model_number} has been put in use since. Look at the versions again.")
+    if not earlier:
         raise UserError("No other version was in use before this one.")
+    model_store.card_of(db, model_store.get_version(db, project, earlier))
     project.model_number = earlier
     log(db, actor, f"Rolled back to model version {earlier}")
     jobs.submit(db, project, jobs.PREANNOTATE)
@@ -116,7 +144,7 @@ def roll_back(db: Session, actor: Actor) -> int:
 
 
 def score_all(db: CommittingSession, project: Project, dev: Treebank | None, report: Report) -> str:
-    """Scores on the same trees every version that has not been, so that they can be compared."""
+    """Scores on the same trees every version that has not been, so that they can be compared. Damaged ones aside."""
     from treecreeper.parser.training.evaluation import evaluate
 
     if not dev:
@@ -126,8 +154,9 @@ def score_all(db: CommittingSession, project: Project, dev: Treebank | None, rep
     stale = [version for version in model_store.versions(db, project) if version.scored_on != name]
     for done, version in enumerate(stale):
         report(Progress("scoring", done, len(stale)))
-        version.scores = evaluate(model_store.load(model_store.folder_of(db, version)), dev.trees)
-        version.scored_on = name
+        with suppress(model_store.DamagedModelError):
+            version.scores = evaluate(model_store.model_of(db, version), dev.trees)
+            version.scored_on = name
         commit(db)
     return name
 

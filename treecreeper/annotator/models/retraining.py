@@ -13,13 +13,24 @@ from sqlalchemy.orm import Session, aliased
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import model_store, model_versions
 from treecreeper.annotator.store import jobs, uploads
-from treecreeper.annotator.store.home import home_of
-from treecreeper.annotator.store.tables import GOLD, Annotation, Job, Project, State, Status, Tweet, new_key
+from treecreeper.annotator.store.home import home_of, lock
+from treecreeper.annotator.store.tables import (
+    GOLD,
+    Annotation,
+    Job,
+    ModelVersion,
+    Project,
+    State,
+    Status,
+    Tweet,
+    new_key,
+)
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import tweets
 from treecreeper.errors import UserError
 from treecreeper.files import replacing
 from treecreeper.parser.card import read_card
+from treecreeper.parser.optimization.checkpoints import exclusive
 from treecreeper.parser.progress import Report
 from treecreeper.parser.recipe import load_recipe
 from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
@@ -65,6 +76,10 @@ class Request(Settings):
     folder: str
     gold_tweets: int = 0
 
+    @classmethod
+    def of(cls, db: Session, job: Job) -> "Request":
+        return cls.model_validate(uploads.located(db, job.arguments))
+
 
 def _gold(project: Project, split: str) -> Select[int, str]:
     """Submitted trees, and partly annotated ones as they were imported."""
@@ -105,9 +120,15 @@ def _other_treebanks(db: Session, project: Project, files: list[TreebankFile]) -
         treebanks.append(Treebank(file.name, kept))
         if copies := len(trees) - len(kept):
             notes.append(
-                f"{file.name}: {copies} trees are copies of dev or test tweets, and are left out."
+                f"{file.name}: {copies} trees are copies of the project's dev or test tweets and are left out."
             )
     return treebanks, notes
+
+
+def _sound_folder(db: Session, project: Project, number: int) -> Path:
+    version = model_store.get_version(db, project, number)
+    model_store.card_of(db, version)
+    return model_store.folder_of(db, version)
 
 
 def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, list[str]]:
@@ -120,8 +141,7 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
     if not treebanks:
         raise UserError("The project has no gold trees in its train split yet. Finish some, or add a treebank.")
     base, teacher = (
-        model_store.folder_of(db, model_store.get_version(db, project, number)) if number else None
-        for number in (request.base, request.teacher)
+        _sound_folder(db, project, number) if number else None for number in (request.base, request.teacher)
     )
     plan = Plan(
         read_card(base).recipe if base else load_recipe(request.recipe),
@@ -161,20 +181,32 @@ def _gold_count(db: Session, project: Project) -> int:
 
 
 def start(db: Session, project: Project, request: Request) -> Job:
-    if any(job.kind == jobs.TRAIN for job in jobs.active(db, project)):
-        raise UserError("A model is being trained already. Wait for it, or cancel it.")
     stamped = request.model_copy(update={"gold_tweets": _gold_count(db, project)})
     return jobs.submit(db, project, jobs.TRAIN, stamped.model_dump(mode="json"))
 
 
+def _next_request(db: Session, project: Project, last: Job | None) -> Request:
+    """The last run's settings, if its uploads and versions are still there. Else fine-tuning the model in use."""
+    sound = {version.number for version in model_store.versions(db, project) if not model_store.damage(db, version)}
+    if last:
+        request = Request.of(db, last)
+        has_uploads = all((home_of(db).uploads / name).exists() for name in uploads.named_in(last.arguments))
+        if has_uploads and {request.base, request.teacher} <= {None, *sound}:
+            return request.model_copy(update={"folder": new_key()})
+    return Request(base=project.model_number if project.model_number in sound else None, folder=new_key())
+
+
 def start_if_due(db: Session, project: Project) -> None:
-    """Every N new gold train tweets, repeat the last run's settings, or fine-tune the model in use."""
+    """Trains again after every N new gold train tweets."""
     if not (every := project.policy.retrain_every):
         return
+    gold = _gold_count(db, project)
+    # Each worker comes here, and only the first may start a run.
+    lock(db, project)
     last = next(iter(jobs.recent(db, project, 1, jobs.TRAIN)), None)
-    request = Request.model_validate(last.arguments) if last else Request(base=project.model_number, folder="")
-    if not (last and last.state in jobs.ACTIVE) and _gold_count(db, project) >= request.gold_tweets + every:
-        start(db, project, request.model_copy(update={"folder": new_key()}))
+    is_training = any(job.kind == jobs.TRAIN for job in jobs.active(db, project))
+    if not is_training and gold >= (Request.of(db, last).gold_tweets if last else 0) + every:
+        start(db, project, _next_request(db, project, last))
 
 
 def run_member(db: Session, project: Project, request: Request, number: int, report: Report) -> None:
@@ -196,27 +228,37 @@ def run(
     from treecreeper.parser.training.stages import train
 
     folder = home_of(db).models / request.folder
-    plan = _frozen(make_plan(db, project, request)[0], folder / "data")
-    version = next((each for each in model_store.versions(db, project) if each.folder == folder.name), None)
-    if not version:
-        with helpers or nullcontext():
-            train(plan, folder, report)
-        version = model_versions.register(db, project, folder, "fine-tuned" if request.base else "trained")
-        commit(db)
-    shutil.rmtree(folder / "data", ignore_errors=True)
+    # A cancelled run takes a moment to stop, and a command's run has no job.
+    with exclusive(home_of(db).folder, f"training-{project.id}", report):
+        plan = _frozen(make_plan(db, project, request)[0], folder / "data")
+        version = next((each for each in model_store.versions(db, project) if each.folder == folder.name), None)
+        if not version:
+            with helpers or nullcontext():
+                train(plan, folder, report)
+            version = model_versions.register(db, project, folder, "fine-tuned" if request.base else "trained")
+            commit(db)
+        shutil.rmtree(folder / "data", ignore_errors=True)
     if plan.dev:
         model_versions.score_all(db, project, plan.dev, report)
-    db.refresh(project)
-    verdict, better = "is the project's first model", True
-    if project.model_number and plan.dev:
-        current = model_store.get_version(db, project, project.model_number)
-        new, old = (each.scores["raw text"]["las"] for each in (version, current))
-        verdict, better = f"has LAS {new} from raw text, against {old} for version {current.number}", new > old
-    elif project.model_number:
-        verdict, better = "cannot be compared without dev trees", False
+    verdict, better = _compare(db, lock(db, project), version)
     if better:
-        model_versions.promote(db, Actor(project), version.number)
+        model_versions.put_in_use(db, Actor(project), version.number)
     return f"Version {version.number} {verdict}. It {'is now' if better else 'is not'} in use."
+
+
+def _compare(db: Session, project: Project, version: ModelVersion) -> tuple[str, bool]:
+    """How it compares with the version in use, in words, and whether it should take its place."""
+    if project.model_number in (None, version.number):
+        return "has no other in use to be compared with", True
+    current = model_store.get_version(db, project, project.model_number)
+    if model_store.damage(db, current):
+        return f"takes the place of version {current.number}, which is damaged", True
+    if not version.scored_on:
+        return "cannot be compared without dev trees", False
+    if version.scored_on != current.scored_on:
+        return f"cannot be compared with version {current.number}, which has no score on the same trees", False
+    new, old = (each.scores["raw text"]["las"] for each in (version, current))
+    return f"has LAS {new} from raw text, against {old} for version {current.number}", new > old
 
 
 def forget_texts(db: Session, project: Project) -> None:

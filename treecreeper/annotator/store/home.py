@@ -102,14 +102,6 @@ def _connect(url: str | URL) -> Engine:
     return engine
 
 
-def explain_failure(error: Exception) -> str:
-    """For a user, so without the database's address."""
-    cause = str(getattr(error, "orig", error)).lower()
-    if any(sign in cause for sign in ("is full", "no space", "disk i/o", "file too large", "quota")):
-        return "The server's disk is full or cannot be written. Nothing was half saved; try again when there is room."
-    return "The server's storage is busy or cannot be reached. Nothing was half saved; try again."
-
-
 def home_of(db: Session) -> Home:
     home: Home = db.info["home"]
     return home

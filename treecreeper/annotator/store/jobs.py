@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import Job, Project, now
-from treecreeper.errors import NotFoundError, UserError
+from treecreeper.errors import ConflictError, NotFoundError, UserError
 
 PREANNOTATE, TRAIN, SCORE, AUDIT, RELEASE = "pre-annotate", "train", "score", "audit", "release"
 # Trains an aid if it is given files, and then brings the tweets up to date with the aids.
@@ -20,6 +21,8 @@ SHARD = "shard"
 HEARTBEAT_SECONDS = 5
 _SILENCE = timedelta(seconds=6 * HEARTBEAT_SECONDS)
 _MOST_ATTEMPTS = 5
+# After that, a stopped job's uploads and checkpoints are deleted.
+_RESUMABLE_FOR = timedelta(days=7)
 WAKE = "jobs to wake a worker for"
 
 
@@ -34,8 +37,16 @@ class JobState(StrEnum):
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
 
 
+def _refuse_second_training(db: Session, project: Project) -> None:
+    lock(db, project)
+    if any(job.kind == TRAIN for job in active(db, project)):
+        raise ConflictError("A model is being trained already. Wait for it, or cancel it.")
+
+
 def submit(db: Session, project: Project, kind: str, arguments: dict[str, Any] | None = None) -> Job:
     """A job that is the same as one still waiting is that job. After the commit, `wake_workers` must be called."""
+    if kind == TRAIN:
+        _refuse_second_training(db, project)
     waiting = db.scalars(select(Job).filter_by(project_id=project.id, kind=kind, state=JobState.QUEUED))
     job = next((job for job in waiting if job.arguments == (arguments or {})), None)
     if not job:
@@ -76,12 +87,24 @@ def get_job(db: Session, project: Project, job_id: int) -> Job:
 
 
 def cancel(db: Session, job: Job) -> None:
-    db.execute(update(Job).where(Job.id == job.id, Job.state.in_(ACTIVE)).values(state=JobState.CANCELLED))
+    if lock(db, job).state in ACTIVE:
+        job.state, job.heartbeat_at = JobState.CANCELLED, now()
+
+
+def can_resume(job: Job) -> bool:
+    return job.state in (JobState.FAILED, JobState.CANCELLED) and now() - job.heartbeat_at < _RESUMABLE_FOR
 
 
 def resume(db: Session, job: Job) -> None:
-    if job.state not in (JobState.FAILED, JobState.CANCELLED):
-        raise UserError("Only a job that failed or was cancelled can be resumed.")
+    project = lock(db, db.get_one(Project, job.project_id))
+    if lock(db, job).state in ACTIVE:
+        return
+    if not can_resume(job):
+        raise UserError(
+            f"Only a job that failed or was cancelled in the last {_RESUMABLE_FOR.days} days can be resumed."
+        )
+    if job.kind == TRAIN:
+        _refuse_second_training(db, project)
     job.state, job.message = JobState.QUEUED, ""
     db.info.setdefault(WAKE, []).append(job.id)
 

@@ -3,7 +3,6 @@
 import logging
 
 from huey import Huey, PostgresHuey, RedisHuey, SqliteHuey
-from huey.exceptions import ConfigurationError
 
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import Home
@@ -14,15 +13,16 @@ logger = logging.getLogger(__name__)
 
 
 def _open(home: Home) -> Huey:
-    url = home.queue_url
+    if not (url := home.queue_url):
+        return SqliteHuey("treecreeper", results=False, filename=str(home.folder / "queue.db"))
     try:
-        if not url:
-            return SqliteHuey("treecreeper", results=False, filename=str(home.folder / "queue.db"))
         if url.startswith(("redis://", "rediss://")):
-            return RedisHuey("treecreeper", results=False, url=url)
+            # Without a time limit, a server that has stopped answering would hold up every request that starts a job.
+            return RedisHuey("treecreeper", results=False, url=f"{url}{'&' if '?' in url else '?'}socket_timeout=3")
         if url.startswith("postgresql://"):
             return PostgresHuey("treecreeper", results=False, dsn=url)
-    except ConfigurationError as error:
+    # Each driver has its own errors, and neither need be installed.
+    except Exception as error:
         raise UserError(f"TREECREEPER_QUEUE_URL cannot be used: {error}") from None
     raise UserError("TREECREEPER_QUEUE_URL must start with redis://, rediss:// or postgresql://.")
 
@@ -40,6 +40,14 @@ class JobQueue:
     def _next_job(self) -> int | None:
         with self.home.session() as db:
             return jobs.most_urgent(db, shards=sharding.has_room())
+
+    def is_reachable(self) -> bool:
+        try:
+            self.huey.pending_count()
+        except Exception as error:
+            logger.warning("The job queue cannot be reached: %s", error)
+            return False
+        return True
 
     def enqueue(self, job_id: int) -> None:
         """The job is safe in the database, and a worker's housekeeping finds it if the queue is down."""

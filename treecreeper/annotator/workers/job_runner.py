@@ -11,10 +11,11 @@ from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 
 from treecreeper.annotator.conventions import auditing
-from treecreeper.annotator.models import aid_changes, model_versions, retraining
+from treecreeper.annotator.models import aid_changes, job_files, model_versions, retraining
 from treecreeper.annotator.releases import release_building
 from treecreeper.annotator.store import jobs
-from treecreeper.annotator.store.home import Home, explain_failure
+from treecreeper.annotator.store.failures import explain_failure, without_server_paths
+from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.jobs import JobState
 from treecreeper.annotator.store.tables import Job, Project, now
 from treecreeper.annotator.store.transactions import CommittingSession, commit, roll_back
@@ -99,16 +100,16 @@ def run(home: Home, job_id: int, enqueue: Callable[[int], object]) -> None:
         except _StoppedError:
             return
         except UserError as error:
-            state, message = JobState.FAILED, str(error)
-        except (OperationalError, OSError) as error:
-            logger.exception("Job %s failed", job_id)
-            state, message = JobState.FAILED, explain_failure(error)
+            state, message = JobState.FAILED, without_server_paths(str(error), home.folder)
         except Exception as error:
             logger.exception("Job %s failed", job_id)
-            state, message = JobState.FAILED, f"{type(error).__name__}: {str(error)[:300]}. The worker's log has more."
+            state = JobState.FAILED
+            # The error's own words can hold a path or a tweet.
+            message = explain_failure(error) or f"It stopped with a {type(error).__name__}. The worker's log has more."
         finally:
             roll_back(db)
             tracker.finished.set()
         logger.info("Job %s (%s) is %s: %s", job_id, job.kind, state, message)
         tracker.write(state=state, message=message)
         jobs.wake_workers(db, enqueue)
+        job_files.delete_spent(db)

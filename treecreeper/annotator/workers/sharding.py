@@ -42,7 +42,7 @@ def run_shard(db: CommittingSession, project: Project, job: Job, report: Report)
         if "within" in job.arguments:
             preannotation.preannotate(db, project, report, job.arguments["within"])
         else:
-            request = retraining.Request.model_validate(db.get_one(Job, job.arguments["of"]).arguments)
+            request = retraining.Request.of(db, db.get_one(Job, job.arguments["of"]))
             retraining.run_member(db, project, request, job.arguments["member"], report)
 
 
@@ -81,6 +81,6 @@ def preannotate(db: CommittingSession, project: Project, job: Job, report: Repor
 
 
 def train(db: CommittingSession, project: Project, job: Job, report: Report, enqueue: Enqueue) -> str:
-    request = retraining.Request.model_validate(job.arguments)
+    request = retraining.Request.of(db, job)
     members: list[dict[str, object]] = [{"member": number} for number in range(2, request.members + 1)]
     return retraining.run(db, project, request, report, _offering(db, project, job, members, enqueue))

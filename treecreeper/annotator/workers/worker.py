@@ -6,7 +6,7 @@ import time
 
 from sqlalchemy import select
 
-from treecreeper.annotator.models import retraining
+from treecreeper.annotator.models import job_files, retraining
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.tables import Project
@@ -28,6 +28,7 @@ def keep_house(queue: JobQueue) -> None:
             commit(db)
         waiting = jobs.recover(db)
         commit(db)
+        job_files.delete_spent(db)
     if not queue.huey.pending_count():
         for job_id in waiting:
             queue.enqueue(job_id)

@@ -1,25 +1,26 @@
-"""The models page: train, watch, compare, promote, roll back, download and upload."""
+"""The models page: train, watch, compare, promote, roll back, download, upload and remove."""
 
-from typing import Literal
+from textwrap import shorten
 
 from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.models import model_store, model_versions, retraining
-from treecreeper.annotator.store import jobs
+from treecreeper.annotator.models import model_removal, model_store, model_versions, retraining
+from treecreeper.annotator.store import jobs, transactions
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import new_key
 from treecreeper.app import charts
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, download, form, kept_uploads, uploads
+from treecreeper.app.inputs import done, download, form, kept_uploads, query, uploads
 from treecreeper.errors import UserError
-from treecreeper.parser.card import read_card
 from treecreeper.parser.recipe import shipped_recipes
 from treecreeper.settings import Settings, Share
 
 blueprint = Blueprint("models", __name__, url_prefix=f"{PROJECT}/models")
 _JOBS_SHOWN = 5
+# It travels in a cookie.
+_LONGEST_MESSAGE = 1500
 
 
 class Training(Settings):
@@ -30,53 +31,74 @@ class Training(Settings):
     members: Number = 1
     alpha: Share = 1
     explore: bool = False
-    action: Literal["check", "train"] = "train"
 
 
-def _page(notes: list[str] | None = None) -> str:
-    project, versions = actor.project, model_store.versions(db, actor.project)
-    return render_template(
-        "models.html",
-        versions=versions,
-        cards={version.number: read_card(model_store.folder_of(db, version)) for version in versions},
-        effort=model_versions.effort_by_version(db, project),
-        recipes=shipped_recipes(),
-        jobs=jobs.recent(db, project, _JOBS_SHOWN),
-        notes=notes,
-    )
+class RollBack(Settings):
+    to: Number | None = None
+
+
+class Confirmation(Settings):
+    shown: str
 
 
 @blueprint.get("")
 @allow(Right.MANAGE)
 def page() -> str:
-    return _page()
+    versions = model_store.versions(db, actor.project)
+    cards, damage = {}, {}
+    for version in versions:
+        try:
+            cards[version.number] = model_store.card_of(db, version)
+        except model_store.DamagedModelError as error:
+            damage[version.number] = str(error)
+    return render_template(
+        "models.html",
+        versions=versions,
+        cards=cards,
+        damage=damage,
+        effort=model_versions.effort_by_version(db, actor.project),
+        recipes=shipped_recipes(),
+        jobs=jobs.recent(db, actor.project, _JOBS_SHOWN),
+        can_resume=jobs.can_resume,
+    )
 
 
-@blueprint.post("")
-@allow(Right.MANAGE, uploads=True)
-def train() -> ResponseReturnValue:
+def _checked_request() -> tuple[retraining.Request, list[str]]:
+    """The form's training, and the notes of its data check."""
     given = form(Training)
     start = str(given.start)
     if not start.isdecimal() and start not in shipped_recipes():
         raise UserError("Choose a recipe or a version from the list.")
     wanted = retraining.Request(
         **({"base": start} if start.isdecimal() else {"recipe": start}),  # type: ignore[arg-type]
-        teacher=given.teacher,
-        scramble=given.scramble,
+        **given.model_dump(exclude={"start"}),
         texts=kept_uploads("texts"),
         treebanks=[retraining.TreebankFile.uploaded(db, *file) for file in uploads("treebanks")],
         dev=next((retraining.TreebankFile.uploaded(db, *file) for file in uploads("dev")), None),
         clusters=next(iter(kept_uploads("clusters")), None),
         vectors=next(iter(kept_uploads("vectors")), None),
-        members=given.members,
-        alpha=given.alpha,
-        explore=given.explore,
         folder=new_key(),
     )
     plan, notes = retraining.make_plan(db, actor.project, wanted)
-    if given.action == "train":
-        retraining.start(db, actor.project, wanted)
-    return _page(plan.sizes() + notes)
+    return wanted, plan.sizes() + notes
+
+
+@blueprint.post("/check")
+@allow(Right.MANAGE, uploads=True)
+def check() -> ResponseReturnValue:
+    """For a script, which leaves the form as it is. A new page could not fill in its files."""
+    _, notes = _checked_request()
+    # That deletes the uploads.
+    transactions.roll_back(db)
+    return {"notes": notes}
+
+
+@blueprint.post("")
+@allow(Right.MANAGE, uploads=True)
+def train() -> ResponseReturnValue:
+    wanted, notes = _checked_request()
+    retraining.start(db, actor.project, wanted)
+    return done(shorten(" ".join(notes), _LONGEST_MESSAGE), ".page")
 
 
 @blueprint.post("/score")
@@ -96,7 +118,21 @@ def promote(number: int) -> ResponseReturnValue:
 @blueprint.post("/roll-back")
 @allow(Right.MANAGE)
 def roll_back() -> ResponseReturnValue:
-    return done(f"Version {model_versions.roll_back(db, actor)} is in use again.", ".page")
+    number = model_versions.roll_back(db, actor, query(RollBack).to)
+    return done(f"Version {number} is in use again.", ".page")
+
+
+@blueprint.get("/<int:number>/remove")
+@allow(Right.MANAGE)
+def preview_removal(number: int) -> str:
+    return render_template("model_removal.html", effects=model_removal.preview(db, actor.project, number))
+
+
+@blueprint.post("/<int:number>/remove")
+@allow(Right.MANAGE)
+def remove(number: int) -> ResponseReturnValue:
+    model_removal.remove(db, actor, number, form(Confirmation).shown)
+    return done(f"Version {number} is removed.", ".page")
 
 
 @blueprint.post("/upload")
@@ -110,7 +146,9 @@ def upload() -> ResponseReturnValue:
 @blueprint.get("/<int:number>.zip")
 @allow(Right.MANAGE)
 def archive(number: int) -> Response:
-    folder = model_store.folder_of(db, model_store.get_version(db, actor.project, number))
+    version = model_store.get_version(db, actor.project, number)
+    model_store.card_of(db, version)
+    folder = model_store.folder_of(db, version)
     return download(lambda file: model_versions.write_zip(folder, file), f"model-{number}.zip", "application/zip")
 
 

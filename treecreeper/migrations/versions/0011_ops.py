@@ -1,8 +1,11 @@
-"""Changes for ops."""
+"""A model version can be removed."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0011"
 down_revision = "0010"
 
 
 def upgrade() -> None:
-    pass
+    op.add_column("models", sa.Column("removed", sa.Boolean, nullable=False, server_default=sa.false()))

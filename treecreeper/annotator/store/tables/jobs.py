@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from treecreeper.annotator.store.tables.base import Base, now, owned_by
@@ -33,13 +33,15 @@ class ModelVersion(Base):
     project_id: Mapped[int] = mapped_column(owned_by("projects"))
     number: Mapped[int]
     origin: Mapped[str]
-    # Under the home's `models`. None for the bundled model.
+    # Under the home's `models`. None for the bundled model, and once it is removed.
     folder: Mapped[str | None]
     # On the project's current yardstick, which `scored_on` describes.
     scores: Mapped[dict[str, Any]] = mapped_column(default=dict)
     scored_on: Mapped[str] = mapped_column(default="")
     # The version that was in use before this one was promoted.
     replaced_number: Mapped[int | None]
+    # Its row stays, so that no later version takes the number that its trees are marked with.
+    removed: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
