@@ -2,25 +2,28 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from typing import Any, Literal
 
+from more_itertools import unique_everseen
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.auth.access import Actor, Right
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.fields import clean_note
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import GOLD, Annotation, Assignment, Project, Ruling, State, Status, Tweet
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.team import assignment
-from treecreeper.annotator.treebank import counts, disputes, layers, tweets
+from treecreeper.annotator.treebank import counts, decisions, disputes, layers, tweets
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.parser.progress import Progress, Report, ignore
-from treecreeper.ud.editing.changes import Cell
+from treecreeper.ud import conllu
+from treecreeper.ud.editing.changes import Cell, describe
 from treecreeper.ud.tree import Tree
 
 Undisputed = Literal["unanimous", "single"]
@@ -40,10 +43,7 @@ class Precedent:
 
 
 def undecided(space: Workspace, draft: Draft) -> int:
-    if len(space.rivals) < 2:
-        return 0
-    words = {cell for cell in disputes.disputed_cells(draft.tree, space.rival_trees) if cell.column == "head"}
-    return len((words | {dispute.cell for dispute in disputes.token_disputes(space.rival_trees)}) & draft.unlocked)
+    return len([dispute for dispute in decisions.disputes_of(draft, space.rival_trees) if dispute.marks])
 
 
 def _context(tree: Tree, number: int) -> tuple[str, str, str]:
@@ -59,13 +59,36 @@ def precedents(db: Session, tweet: Tweet, tree: Tree, number: int) -> list[Prece
     )
     rulings = db.scalars(query.order_by(Ruling.id.desc()).limit(_RULINGS_READ)).all()
     times = Counter((ruling.upos, ruling.deprel) for ruling in rulings)
-    best: dict[tuple[str, str], Ruling] = {}
-    for ruling in sorted(rulings, key=lambda r: (-(r.before == before) - (r.after == after), -times[r.upos, r.deprel])):
-        best.setdefault((ruling.upos, ruling.deprel), ruling)
+
+    def fit(ruling: Ruling) -> tuple[int, int]:
+        same_neighbours = [ruling.before == before, ruling.after == after].count(True)
+        return same_neighbours, times[ruling.upos, ruling.deprel]
+
+    best = unique_everseen(sorted(rulings, key=fit, reverse=True), key=lambda ruling: (ruling.upos, ruling.deprel))
     return [
-        Precedent(r.tweet_id, f"{r.before} {r.form} {r.after}".strip(), r.upos, r.deprel, r.head_form, times[labels])
-        for labels, r in list(best.items())[:_PRECEDENTS_SHOWN]
+        Precedent(
+            r.tweet_id, f"{r.before} {r.form} {r.after}".strip(), r.upos, r.deprel, r.head_form, times[r.upos, r.deprel]
+        )
+        for r in islice(best, _PRECEDENTS_SHOWN)
     ]
+
+
+def shown_disputes(space: Workspace, draft: Draft) -> list[dict[str, Any]]:
+    """As plain data. Each option lists the annotators who hold it, by their place among the rivals."""
+    found: list[dict[str, Any]] = []
+    for dispute in decisions.disputes_of(draft, space.rival_trees):
+        options = [
+            (answer._asdict() if isinstance(answer, disputes.Opinion) else {"forms": answer})
+            | {"rivals": holders, "current": answer == dispute.current}
+            for answer, holders in dispute.options.items()
+        ]
+        if dispute.word:
+            earlier = precedents(space.db, space.tweet, draft.tree, dispute.word)
+            subject = {"word": dispute.word, "precedents": [asdict(each) for each in earlier]}
+        else:
+            subject = {"start": dispute.span.start, "end": dispute.span.end}
+        found.append(subject | {"open": bool(dispute.marks), "options": options})
+    return found
 
 
 def conclude(space: Workspace, gold: Tree, reviewed: Mapping[int, int]) -> None:
@@ -97,6 +120,7 @@ def next_to_adjudicate(
     db: Session, project: Project, after: Tweet | None, besides: Collection[int] = ()
 ) -> Tweet | None:
     """The next tweet that waits, going round to the start."""
+    assignment.take_back_idle(db, project)
     for position in (after.position if after else -1, -1):
         waiting = select(Tweet).where(tweets.visible(project), Tweet.position > position, Tweet.id.not_in(besides))
         firsts = [
@@ -112,8 +136,10 @@ def _make_gold(
     db: Session, project: Project, tweet: Tweet, source: Annotation, action: str, author_id: int | None
 ) -> None:
     old = layers.find(db, tweet, GOLD)
-    draft, undo_to = replace(Draft.of(layers.revision(db, source)), unlocked=set()), old.revision if old else None
-    layers.append(db, project, tweet, GOLD, draft, State.SUBMITTED, action, author_id=author_id, undo_to=undo_to)
+    if not (old and old.state == State.SUBMITTED and old.conllu == source.conllu):
+        draft = replace(Draft.of(layers.revision(db, source)), unlocked=set())
+        undo_to = old.revision if old else None
+        layers.append(db, project, tweet, GOLD, draft, State.SUBMITTED, action, author_id=author_id, undo_to=undo_to)
     for annotation in layers.submissions(db, tweet):
         annotation.reviewed_revision = annotation.revision
     tweets.refresh_one(db, project, tweet)
@@ -128,18 +154,41 @@ def _submission(db: Session, tweet: Tweet, layer: str, seen: int) -> Annotation:
     return annotation
 
 
-def accept(db: Session, actor: Actor, tweet: Tweet, layer: str, seen: int) -> None:
-    _make_gold(db, actor.project, tweet, _submission(db, tweet, layer, seen), "accept", actor.user_id)
+def _loss(gold: Annotation | None, source: Annotation) -> dict[str, Any] | None:
+    if not gold or disputes.word_lines(gold.conllu) == disputes.word_lines(source.conllu):
+        return None
+    changes = describe(conllu.read_tree(gold.conllu), conllu.read_tree(source.conllu))
+    return {"revision": gold.revision, "changes": changes}
+
+
+def replaced_gold(space: Workspace) -> dict[str, Any] | None:
+    """The revision of gold that accepting this person's tree would replace, and what would change in it."""
+    tree = space.annotation
+    if not (tree and tree.user_id and tree.state == State.SUBMITTED and space.actor.may(Right.ADJUDICATE)):
+        return None
+    return _loss(space.annotations.get(GOLD), tree)
+
+
+def accept(db: Session, actor: Actor, tweet: Tweet, layer: str, seen: int, replaces: int = 0) -> None:
+    """Another gold tree gives way only to someone who has seen it, and names its revision as `replaces`."""
+    source = _submission(db, tweet, layer, seen)
+    loss = _loss(layers.find(db, tweet, GOLD), source)
+    if loss and loss["revision"] != replaces:
+        raise ConflictError(
+            f"This would replace another gold tree, at revision {loss['revision']}. Look at it first, and then confirm."
+        )
+    _make_gold(db, actor.project, tweet, source, "accept", actor.user_id)
 
 
 def send_back(db: Session, actor: Actor, tweet: Tweet, layer: str, seen: int, note: str) -> None:
     """The tree becomes a draft again, and is the next that its author is given."""
     annotation, note = _submission(db, tweet, layer, seen), clean_note(note, "The note to the annotator")
+    assert annotation.user_id
+    author = assignment.require_annotator(db, actor.project, annotation.user_id)
     current = layers.revision(db, annotation)
     details = {"author_id": actor.user_id, "undo_to": current.undo_to, "note": note}
     layers.append(db, actor.project, tweet, layer, Draft.of(current), State.DRAFT, "return", **details).note = note
-    assert annotation.user_id
-    assignment.hold(db, actor.project, tweet, annotation.user_id, by_hand=True)
+    assignment.hold(db, actor.project, tweet, author.id, by_hand=True)
     disputes.mark(db, [tweet.id])
     tweets.refresh_one(db, actor.project, tweet)
 
@@ -161,8 +210,10 @@ def _accept_undisputed(
 
 def apply_rules(db: Session, project: Project, tweet: Tweet) -> None:
     policy = project.policy
-    kinds = ["unanimous"] * policy.unanimous_to_gold + ["single"] * policy.single_to_gold
-    if kinds and tweet.status == Status.READY:
+    rules = {"unanimous": policy.unanimous_to_gold, "single": policy.single_to_gold}
+    kinds = [kind for kind, is_on in rules.items() if is_on]
+    # After a skip a tweet can be ready with a place still open. An adjudicator decides whether that will do.
+    if kinds and tweet.status == Status.READY and tweet.open_places <= 0:
         _accept_undisputed(db, project, tweet, kinds, None)
 
 
@@ -181,7 +232,8 @@ def accept_in_bulk(
     count, total = 0, statuses[Status.READY] + statuses[Status.STARTED]
     for ids in tweets.id_chunks(db, *wanted, size=_BULK_CHUNK):
         for tweet in db.scalars(select(Tweet).where(Tweet.id.in_(ids))).all():
-            count += _accept_undisputed(db, actor.project, lock(db, tweet), [kind], actor.user_id)
+            if _accept_undisputed(db, actor.project, lock(db, tweet), [kind], actor.user_id):
+                count += 1
         commit(db)
         report(Progress("accepting", min(count, total), total))
     log(db, actor, f"Made {count} {kind} tweets gold")

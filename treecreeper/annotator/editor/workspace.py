@@ -1,6 +1,7 @@
 """One person's view of one layer of a tweet: the tree that they have or would start from, and the help on offer."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -114,18 +115,18 @@ class Workspace:
         if self.layer == MODEL and self.model_tree:
             return Draft.open(self.model_tree.copy())
         draft = Draft.of(self.revision)
-        self._open_annotators_changes(draft)
+        self.open_changes(draft, since=draft.weighed)
+        draft.weighed |= self.rival_revisions
         return draft
 
-    def _open_annotators_changes(self, gold: Draft) -> None:
-        """What an annotator has changed since the gold tree was made is to be decided again."""
+    def open_changes(self, gold: Draft, since: Mapping[int, int]) -> None:
+        """Mark for a new decision what the annotators have changed after these revisions of their trees."""
         for annotation, tree in self.rivals:
-            weighed = max(gold.weighed.get(annotation.id, 0), annotation.reviewed_revision or 0)
-            if weighed == annotation.revision:
+            known = max(since.get(annotation.id, 0), annotation.reviewed_revision or 0)
+            if known >= annotation.revision:
                 continue
-            before = conllu.read_tree(layers.revision(self.db, annotation, weighed).conllu) if weighed else gold.tree
+            before = conllu.read_tree(layers.revision(self.db, annotation, known).conllu) if known else gold.tree
             gold.unlocked |= disputes.changed_since(gold.tree, before, tree)
-        gold.weighed |= self.rival_revisions
 
     @cached_property
     def _stored_probabilities(self) -> Probabilities | None:

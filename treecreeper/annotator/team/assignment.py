@@ -6,16 +6,41 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from more_itertools import chunked
-from sqlalchemy import Boolean, ColumnElement, Select, and_, bindparam, delete, exists, insert, literal, select, update
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    insert,
+    literal,
+    or_,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.auth.access import Actor, Role
+from treecreeper.annotator.auth.access import Actor, Right, Role, enter
 from treecreeper.annotator.store.home import UNSYNCED, lock
-from treecreeper.annotator.store.tables import Annotation, Assignment, Member, Project, State, Status, Tweet, now
+from treecreeper.annotator.store.tables import (
+    GOLD,
+    Annotation,
+    Assignment,
+    Batch,
+    Member,
+    Project,
+    State,
+    Status,
+    Tweet,
+    User,
+    now,
+)
 from treecreeper.annotator.store.transactions import CommittingSession, commit
-from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.annotator.treebank.projects import log
-from treecreeper.errors import UserError
+from treecreeper.errors import ForbiddenError, NotFoundError, UserError
 from treecreeper.parser.progress import Progress, Report, ignore
 
 _CANDIDATES = 100
@@ -24,41 +49,67 @@ _MEMORY = 300
 # How far one partner may get ahead of the rarest before a fresh tweet is better.
 _SLACK = 2
 _UNCERTAIN_CANDIDATES = 30
+# For a tweet that was only shown, or fetched ahead.
+_UNBEGUN_IDLE = timedelta(minutes=30)
+_FINISHED = (Status.GOLD, Status.REOPENED, Status.SET_ASIDE)
 _TOUCH = (
     update(Assignment)
     .filter_by(tweet_id=bindparam("tweet"), user_id=bindparam("person"))
-    .values(touched_at=bindparam("now"), by_hand=Assignment.by_hand | bindparam("given", type_=Boolean))
+    .values(
+        touched_at=bindparam("now"),
+        by_hand=Assignment.by_hand | bindparam("given", type_=Boolean),
+        begun=Assignment.begun | bindparam("edited", type_=Boolean),
+    )
     .returning(Assignment.id)
     .execution_options(**UNSYNCED)
 )
 
 
-def take_back(db: Session, project: Project, which: ColumnElement[bool]) -> None:
+def require_annotator(db: Session, project: Project, user_id: int) -> User:
+    user = db.get(User, user_id)
+    if not user:
+        raise NotFoundError("There is no such person.")
+    try:
+        enter(db, user, project.id).require(Right.ANNOTATE)
+    except (NotFoundError, ForbiddenError):
+        raise UserError(f"{user.name} cannot annotate in this project, and so cannot be given work.") from None
+    return user
+
+
+def take_back(db: Session, project: Project, which: ColumnElement[bool]) -> int:
     """Free these places. Drafts stay, and their authors can still submit them."""
     statement = delete(Assignment).where(Assignment.project_id == project.id, which).returning(Assignment.tweet_id)
-    freed = db.scalars(statement).all()
+    freed = db.scalars(statement, execution_options=UNSYNCED).all()
     for chunk in chunked(freed, tweets.CHUNK):
         tweets.refresh(db, project, Tweet.id.in_(chunk))
+    return len(freed)
 
 
 def take_back_idle(db: Session, project: Project) -> None:
-    cutoff = now() - timedelta(hours=project.policy.idle_hours)
-    take_back(db, project, and_(Assignment.by_hand.is_(False), Assignment.touched_at < cutoff))
+    left_idle = Assignment.touched_at < now() - timedelta(hours=project.policy.idle_hours)
+    lapsed = and_(Assignment.touched_at < now() - _UNBEGUN_IDLE, or_(~Assignment.begun, left_idle))
+    take_back(db, project, and_(Assignment.by_hand.is_(False), lapsed))
+    cannot_annotate = or_(~Member.active, Member.role == Role.VIEWER)
+    if unable := db.scalars(select(Member.user_id).where(Member.project_id == project.id, cannot_annotate)).all():
+        take_back(db, project, Assignment.user_id.in_(unable))
 
 
-def hold(db: Session, project: Project, tweet: Tweet, user_id: int, *, by_hand: bool = False) -> None:
+def hold(
+    db: Session, project: Project, tweet: Tweet, user_id: int, *, by_hand: bool = False, begun: bool = False
+) -> None:
     """Take a place on the tweet, or show that one is still in use."""
-    if not db.scalar(_TOUCH, {"tweet": tweet.id, "person": user_id, "now": now(), "given": by_hand}):
-        db.add(Assignment(project_id=project.id, tweet_id=tweet.id, user_id=user_id, by_hand=by_hand))
+    if not db.scalar(_TOUCH, {"tweet": tweet.id, "person": user_id, "now": now(), "given": by_hand, "edited": begun}):
+        db.add(Assignment(project_id=project.id, tweet_id=tweet.id, user_id=user_id, by_hand=by_hand, begun=begun))
         tweets.refresh_one(db, project, tweet)
 
 
 def release(db: Session, tweet: Tweet, user_id: int | None = None) -> None:
     """Give up one person's place, or everyone's."""
-    db.execute(delete(Assignment).filter_by(tweet_id=tweet.id, **({"user_id": user_id} if user_id else {})))
+    places = delete(Assignment).filter_by(tweet_id=tweet.id)
+    db.execute(places.filter_by(user_id=user_id) if user_id else places)
 
 
-def _not_had_by(user_id: int) -> ColumnElement[bool]:
+def not_had_by(user_id: int) -> ColumnElement[bool]:
     finished = Annotation.tweet_id == Tweet.id, Annotation.user_id == user_id, Annotation.state != State.DRAFT
     return ~exists().where(*finished) & ~exists().where(Assignment.tweet_id == Tweet.id, Assignment.user_id == user_id)
 
@@ -119,20 +170,50 @@ def _best_fresh(db: Session, actor: Actor, free: Select[Tweet], recent: Sequence
     return max(db.scalars(doubtful), key=usefulness, default=held_out)
 
 
+def _first_skipped(db: Session, actor: Actor, besides: Collection[int]) -> Tweet | None:
+    """A tweet that is ready after a skip still takes another annotator, until its adjudication begins."""
+    batches = select(Batch.id).filter_by(project_id=actor.project.id, published=True)
+    short = Tweet.batch_id.in_(batches), tweets.has_status(Status.READY), Tweet.open_places > 0
+    has_gold = exists().where(Annotation.tweet_id == Tweet.id, Annotation.layer == GOLD)
+    free = not_had_by(actor.person.id), ~has_gold, Tweet.id.not_in(besides), *_in_handed_batch(actor)
+    return db.scalar(select(Tweet).where(*short, *free).limit(1))
+
+
+def _in_handed_batch(actor: Actor) -> list[ColumnElement[bool]]:
+    batch_id = actor.project.policy.batch_id
+    return [Tweet.batch_id == batch_id] if batch_id else []
+
+
+def _needs_work(db: Session, actor: Actor, tweet: Tweet) -> bool:
+    """An import, an adjudicator or a change of settings can finish a tweet while someone holds it."""
+    own = layers.find(db, tweet, actor.own_layer)
+    return own.state == State.DRAFT if own else tweet.status not in _FINISHED
+
+
+def _first_held(db: Session, actor: Actor, shown: Select[Tweet]) -> Tweet | None:
+    """Returned and begun tweets come before an assigned batch. A place that has lost its purpose is given up."""
+    mine = Assignment.project_id == actor.project.id, Assignment.user_id == actor.person.id
+    held = shown.join(Assignment).where(*mine).order_by(Assignment.id).limit(1)
+    for query in (held.where(Assignment.batch_id.is_(None)), held):
+        while tweet := db.scalar(query, execution_options={"populate_existing": True}):
+            if _needs_work(db, actor, tweet):
+                return tweet
+            take_back(db, actor.project, and_(*mine, Assignment.tweet_id == tweet.id))
+    return None
+
+
 def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Tweet | None:
     """Practice comes first, then what the person holds, then a new place. `besides` are tweets that they have open."""
     project, user_id = lock(db, actor.project), actor.person.id
     take_back_idle(db, project)
     shown = select(Tweet).where(tweets.visible(project), Tweet.id.not_in(besides))
-    free = shown.where(_not_had_by(user_id))
+    free = shown.where(not_had_by(user_id))
     for_practice = free.where(Tweet.practice).order_by(Tweet.position).limit(1)
     if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(for_practice)):
         return practice
-    held = shown.join(Assignment).where(Assignment.project_id == project.id, Assignment.user_id == user_id)
-    if not (tweet := db.scalar(held.order_by(Assignment.id).limit(1))):
-        if batch_id := project.policy.batch_id:
-            free = free.where(Tweet.batch_id == batch_id)
-        recent = _recent_tweets(db, actor)
+    tweet = _first_held(db, actor, shown) or _first_skipped(db, actor, besides)
+    if not tweet:
+        free, recent = free.where(*_in_handed_batch(actor)), _recent_tweets(db, actor)
         started, even = _best_started(db, actor, free, recent)
         tweet = started if even else _best_fresh(db, actor, free, recent) or started
     if tweet:
@@ -146,7 +227,7 @@ def assign_batch(db: CommittingSession, actor: Actor, batch_id: int, user_id: in
     member = db.scalar(select(Member).filter_by(project_id=project.id, user_id=user_id, active=True))
     if not member or member.role == Role.VIEWER:
         raise UserError("Work can be assigned only to an active member who may annotate.")
-    count, wanted = 0, [_not_had_by(user_id), ~Tweet.practice]
+    count, wanted = 0, [not_had_by(user_id), ~Tweet.practice]
     if project.policy.work_on == "gold":
         wanted.append(~exists().where(Assignment.tweet_id == Tweet.id))
     for ids in tweets.id_chunks(db, tweets.visible(project), Tweet.batch_id == batch.id):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.auth.access import Actor, Role
+from treecreeper.annotator.auth.access import Actor, Role, open_to
 from treecreeper.annotator.store.fields import clean_name, fold
 from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.store.tables import Event, Member, ModelVersion, Project, User
@@ -48,10 +48,7 @@ def named_project(db: Session, name: str) -> Project:
 
 
 def projects_of(db: Session, user: User) -> Sequence[Project]:
-    query = select(Project).order_by(Project.folded_name)
-    if not user.is_admin:
-        query = query.join(Member).where(Member.user_id == user.id, Member.active)
-    return db.scalars(query).all()
+    return db.scalars(select(Project).where(open_to(user)).order_by(Project.folded_name)).all()
 
 
 def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> bool:
