@@ -4,8 +4,9 @@ import secrets
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, Text, text
+from sqlalchemy import JSON, Connection, Double, ForeignKey, Index, MetaData, Text, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.schema import CreateTable
 
 
 def now() -> datetime:
@@ -46,3 +47,15 @@ def flag_index(table: str, flag: str, *columns: str) -> Index:
     """Of the rows that have a flag. With the flag among its columns, SQLite prefers it to the full index."""
     conditions: dict[str, Any] = {"sqlite_where": text(f"{flag} = 1"), "postgresql_where": text(flag)}
     return Index(f"ix_{table}_{flag}", "project_id", flag, *columns, **conditions)
+
+
+def create_tables(connection: Connection) -> None:
+    """Of two indexes that look alike, SQLite takes the newer. So the partial ones, being small, come last."""
+    for table in Base.metadata.sorted_tables:
+        connection.execute(CreateTable(table))
+        for index in sorted(table.indexes, key=lambda each: (_is_partial(each), each.name)):
+            index.create(connection)
+
+
+def _is_partial(index: Index) -> bool:
+    return index.dialect_options["sqlite"]["where"] is not None
