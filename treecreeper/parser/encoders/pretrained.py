@@ -1,5 +1,6 @@
 """Loads a Hugging Face model and its subwords, without running any code that comes with them."""
 
+import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,6 +8,8 @@ from treecreeper.errors import UserError
 
 # It knows a hundred languages, and some of them in Roman script too.
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+# These encoders download kernels whatever their settings.
+_NEED_KERNELS = ("mra", "yoso")
 
 
 class Source(NamedTuple):
@@ -14,6 +17,27 @@ class Source(NamedTuple):
     place: str | Path
     # Without them it gives only the architecture and the subwords.
     has_weights: bool = True
+
+
+def _network_config(library: Any, folder: Path) -> Any:
+    """From a saved model's config.json, only the keys that its kind of encoder defines.
+
+    The file may be an upload, and other keys, such as `attn_implementation`, make the library fetch and run code.
+    """
+    from huggingface_hub.errors import StrictDataclassError
+    from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES as ENCODERS
+
+    given = json.loads((folder / "config.json").read_bytes())
+    kind = str(given.get("model_type")) if isinstance(given, dict) else ""
+    # A nested configuration would bring keys of its own.
+    if kind not in ENCODERS or kind in _NEED_KERNELS or library.CONFIG_MAPPING[kind].sub_configs:
+        raise ValueError("it is not an encoder of BERT's kind")
+    config_class = library.CONFIG_MAPPING[kind]
+    own_keys = config_class.__dataclass_fields__.keys() - library.PreTrainedConfig.__dataclass_fields__.keys()
+    try:
+        return config_class(**{key: value for key, value in given.items() if key in own_keys})
+    except StrictDataclassError as error:
+        raise ValueError(error) from None
 
 
 def load_pretrained(source: Source, *, masked: bool = False) -> tuple[Any, Any]:
@@ -29,11 +53,11 @@ def load_pretrained(source: Source, *, masked: bool = False) -> tuple[Any, Any]:
     library.logging.disable_progress_bar()
     builder, place = library.AutoModelForMaskedLM if masked else library.AutoModel, source.place
     try:
-        subwords = library.AutoTokenizer.from_pretrained(place, trust_remote_code=False)
+        config = None if source.has_weights else _network_config(library, Path(place))
+        subwords = library.AutoTokenizer.from_pretrained(place, config=config, trust_remote_code=False)
         if None in (subwords.cls_token_id, subwords.sep_token_id, subwords.pad_token_id, subwords.mask_token_id):
             raise ValueError("it is not an encoder of BERT's kind")
         if not source.has_weights:
-            config = library.AutoConfig.from_pretrained(place, trust_remote_code=False)
             # Random weights, which the caller would only overwrite, take seconds to draw.
             with torch.device("meta"):
                 outline = builder.from_config(config, trust_remote_code=False)
