@@ -10,12 +10,8 @@ from treecreeper.cli.common import (
     FILE,
     FOLDER,
     MODEL,
-    in_project,
-    percent,
-    print_table,
     progress_bars,
     seed_option,
-    tell,
     texts_option,
 )
 from treecreeper.errors import UserError
@@ -98,52 +94,4 @@ def train(project: str | None, threads: int | None, **given: Any) -> None:
         click.echo(training.for_project(project, options, report) if project else training.from_files(options, report))
 
 
-@click.group()
-def model() -> None:
-    """Compare, promote and roll back a project's models."""
-
-
-@model.command("list")
-@click.argument("project")
-@click.option("--dev", type=FILE, help="Score on this file, not on the project's dev split.")
-def list_versions(project: str, dev: Path | None) -> None:
-    """Score every version on the same trees."""
-    from treecreeper.annotator.models import model_store, model_versions, retraining
-
-    with in_project(project) as (db, actor), progress_bars() as report:
-        named = retraining.TreebankFile(name=dev.name, path=dev) if dev else None
-        if yardstick := retraining.yardstick(db, actor.project, named):
-            tell(f"From raw text, on {model_versions.score_all(db, actor.project, yardstick, report)}.")
-        effort, rows = model_versions.effort_by_version(db, actor.project), []
-        for version in model_store.versions(db, actor.project):
-            scores, work = version.scores.get("raw text", {}), effort.get(version.number)
-            name = f"{version.number} {version.origin}{' (in use)' * (version.number == actor.project.model_number)}"
-            figures = [*map(scores.get, ("tokens", "upos", "uas", "las")), work.corrections_per_100 if work else None]
-            rows.append([name, *map(percent, figures)])
-    print_table(["Version", "Tokens", "UPOS", "UAS", "LAS", "Corrections per 100 words"], rows)
-
-
-@model.command()
-@click.argument("project")
-@click.argument("version", type=click.IntRange(1, 10**9))
-def promote(project: str, version: int) -> None:
-    """Put a version in use."""
-    from treecreeper.annotator.models import model_versions
-
-    with in_project(project) as (db, actor):
-        model_versions.promote(db, actor, version)
-    tell(f"Version {version} is in use. A worker, or `treecreeper preannotate`, refreshes the untouched tweets.")
-
-
-@model.command()
-@click.argument("project")
-def rollback(project: str) -> None:
-    """Go back to the version that was in use before."""
-    from treecreeper.annotator.models import model_versions
-
-    with in_project(project) as (db, actor):
-        version = model_versions.roll_back(db, actor)
-    tell(f"Version {version} is in use again.")
-
-
-COMMANDS = (parse, train, model)
+COMMANDS = (parse, train)

@@ -122,7 +122,7 @@ def for_project(project: str, options: Options, report: Report) -> str:
         )
         commit(db)
         # The same command finds the same folder until its run has made a version, and so resumes.
-        run = f"{actor.project.secret} {options} {len(model_store.versions(db, actor.project))}"
+        run = f"{actor.project.secret} {options} {model_versions.next_number(db, actor.project)}"
         request = retraining.Request(
             recipe=options.recipe or "fast",
             base=base or None,

@@ -75,9 +75,14 @@ def shard_starts(db: Session, project: Project, size: int) -> list[float]:
     return list(db.scalars(select(Tweet.position).where(*due).order_by(Tweet.position)).all()[::size])
 
 
+def _in_use(project: Project) -> tuple[int | None, str | None]:
+    """What decides the trees."""
+    return project.model_number, project.aids.get("romanised")
+
+
 def preannotate(db: CommittingSession, project: Project, report: Report = ignore, within: Sequence[float] = ()) -> int:
     """Safe to run again. `within` is a range of positions. Returns the number of tweets annotated."""
-    version = model_store.get_version(db, project, project.model_number)
+    used, version = _in_use(project), model_store.get_version(db, project, project.model_number)
     due, done = _due(project, version.number), 0
     due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
     total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
@@ -87,7 +92,7 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
         wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
         query = select(Tweet).where(*wanted).options(undefer(Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
-        results = _annotate(db, project, model_store.load(model_store.folder_of(db, version)), chunk)
+        results = _annotate(db, project, model_store.model_of(db, version), chunk)
         prepared = {
             (tweet.id, tweet.text): (
                 layers.bulk_row(project, MODEL, tree, State.DRAFT)
@@ -97,7 +102,10 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
             )
             for tweet, (tree, probabilities) in zip(chunk, results, strict=True)
         }
-        lock(db, project)
+        if _in_use(lock(db, project)) != used:
+            # These trees are those of a model that the lead has since replaced.
+            commit(db)
+            return preannotate(db, project, report, within)
         # Someone may have opened or reworded a tweet while the model ran.
         still_due = db.execute(select(Tweet.id, Tweet.text).where(*wanted).with_for_update(of=Tweet))
         _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
