@@ -11,6 +11,7 @@ from treecreeper.annotator.auth.accounts import Purpose
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import Assignment, Link, Member, Project, User, now
 from treecreeper.annotator.team import assignment
+from treecreeper.annotator.treebank import blindness
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import NotFoundError, UserError
 
@@ -39,6 +40,7 @@ def enrol(db: Session, project: Project, user: User, role: Role) -> Member:
     """Someone who is a member already keeps their role."""
     member = _find_member(db, project, user.id)
     if not member:
+        blindness.before_new_role(db, project, user)
         member = Member(project_id=project.id, user=user, role=role)
         db.add(member)
         db.flush()
@@ -74,6 +76,7 @@ def change_member(db: Session, actor: Actor, user_id: int, role: Role, *, active
             raise UserError("A project needs a lead. Make someone else a lead first.")
         may_be_theirs = (Link.issuer_id == user_id) | Link.issuer_id.is_(None)
         db.execute(delete(Link).where(Link.project_id == actor.project.id, may_be_theirs))
+    blindness.before_new_role(db, actor.project, member.user)
     member.role, member.active = role, active
     if not active or role == Role.VIEWER:
         assignment.take_back(db, actor.project, Assignment.user_id == user_id)
