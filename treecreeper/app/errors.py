@@ -3,8 +3,9 @@
 from flask import Flask, current_app, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
-from sqlalchemy.exc import SQLAlchemyError
-from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge, Unauthorized
+from sqlalchemy.exc import NoResultFound, SQLAlchemyError
+from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
 
 from treecreeper.annotator.store.failures import cause_of, explain_failure, without_server_paths
 from treecreeper.annotator.store.home import home_of
@@ -58,15 +59,11 @@ def _from_failure(error: Exception) -> ResponseReturnValue:
     return current_app.jinja_env.get_template("unavailable.html").render(message=message), 503
 
 
-def _from_crash(error: InternalServerError) -> ResponseReturnValue:
-    """The commit comes after the view, and Flask sends its failure here."""
-    cause = error.original_exception
-    return _from_failure(cause) if isinstance(cause, Exception) and explain_failure(cause) else _from_http(error)
-
-
 def install(app: Flask) -> None:
     app.register_error_handler(UserError, _from_user_error)
     app.register_error_handler(SQLAlchemyError, _from_failure)
     app.register_error_handler(OSError, _from_failure)
-    app.register_error_handler(InternalServerError, _from_crash)
+    # A row was deleted between two statements of the request.
+    for vanished in ObjectDeletedError, StaleDataError, NoResultFound:
+        app.register_error_handler(vanished, lambda _: _reply("That has just been removed.", 404))
     app.register_error_handler(HTTPException, _from_http)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from treecreeper.cli.common import FILE, database, in_project, progress_bars, tell
+from treecreeper.errors import UserError
 
 
 @click.group()
@@ -89,11 +90,17 @@ def preannotate(project: str, model: str | None) -> None:
 def backup(file: Path) -> None:
     """Copy every project, model and release into one file, while people work."""
     from treecreeper.annotator import backups
-    from treecreeper.annotator.store import home
+    from treecreeper.annotator.store.home import Home
 
-    with database() as db:
-        backups.back_up(home.home_of(db), file)
-    tell(f"Backed up to {file}.")
+    home = Home.existing()
+    try:
+        contents = backups.back_up(home, file)
+    finally:
+        home.engine.dispose()
+    tell(*(f"Left out. {damage}" for damage in contents.damaged_models + contents.damaged_releases))
+    if contents.damaged_releases:
+        raise UserError(f"{file} is written, but lacks a release. Keep the earlier backups that have it.")
+    tell(f"Backed up to {file}, and checked.")
 
 
 @click.command()

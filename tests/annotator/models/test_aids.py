@@ -174,6 +174,7 @@ def test_an_aid_that_is_replaced_or_removed_leaves_no_file(home, team, aids):
 
 def test_a_backup_holds_the_files_of_an_aid_that_waits_to_be_trained(home, team, tmp_path):
     path = uploads.keep(team.db, "pairs.tsv", io.BytesIO(b"pairs"))
+    jobs.submit(team.db, team.project, jobs.AID, {"kind": "romanised", "files": {"pairs": [str(path)]}})
     team.db.commit()
     run("backup", tmp_path / "backup.zip")
     assert zipfile.ZipFile(tmp_path / "backup.zip").read(path.relative_to(home.folder).as_posix()) == b"pairs"

@@ -3,12 +3,13 @@
 import io
 import os
 import shutil
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
 from filelock import FileLock
 
-from testkit.support import TINY_RECIPE, run_jobs
+from testkit.support import TINY_RECIPE, run, run_jobs
 from treecreeper.annotator import backups
 from treecreeper.annotator.models import job_files, retraining
 from treecreeper.annotator.store import jobs, uploads
@@ -16,6 +17,7 @@ from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.tables import Job, now
 from treecreeper.annotator.workers import job_runner
 from treecreeper.errors import UserError
+from treecreeper.parser.card import read_card
 from treecreeper.ud import conllu
 
 PAGE = "/projects/1/models"
@@ -149,3 +151,23 @@ def test_a_failed_job_names_no_place_on_the_server(team, home, monkeypatch, erro
     run_jobs(home)
     team.db.refresh(job)
     assert job.message == told
+
+
+@pytest.mark.parametrize("then", ["goes on", "is cancelled"])
+def test_a_takedown_during_a_training_leaves_nothing_of_the_post(team, home, sample_trees, then):
+    team.load(sample_trees[:3], split="train")
+    removed = team.tweets[0]
+    assert "sandwich" in removed.text
+
+    def take_down_once(progress):
+        if len(team.tweets) == 3 and progress.stage == "parser":
+            run("takedown", "birds", f"t{removed.id}")
+            if then == "is cancelled":
+                raise InterruptedError
+
+    with suppress(InterruptedError):
+        retraining.run(team.db, team.project, retraining.Request(recipe=str(TINY_RECIPE), folder="run"), take_down_once)
+    if then == "goes on":
+        assert [source.trees for source in read_card(home.models / "run").data] == [2]
+    else:
+        assert list(home.models.iterdir()) == []

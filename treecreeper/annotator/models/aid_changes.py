@@ -1,7 +1,6 @@
 """Training, adding and removing a project's aids, and bringing its tweets up to date with them."""
 
 import shutil
-import tempfile
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -14,6 +13,7 @@ from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import aids
 from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
+from treecreeper.annotator.store.scratch import scratch_folder
 from treecreeper.annotator.store.tables import MODEL, SCRAMBLED_ABOVE, Annotation, Job, Project, Tweet, new_key
 from treecreeper.annotator.store.transactions import CommittingSession, after_commit, commit
 from treecreeper.annotator.treebank import exporting, layers, tweets
@@ -111,8 +111,8 @@ def train(db: CommittingSession, project: Project, wanted: Training, report: Rep
             trees, Scrambling(labels=project.scheme.clauses), texts, report=report, pretrained=wanted.pretrained
         )
 
-    with tempfile.TemporaryDirectory() as scratch:
-        made = Path(scratch) / "aid"
+    with scratch_folder(home_of(db)) as scratch:
+        made = scratch / "aid"
         if wanted.kind == "detector":
             new_detector().save(made)
         else:

@@ -1,8 +1,8 @@
 """Trains on a project's gold train split, and promotes the result when it is better."""
 
 import shutil
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, aliased
 
 from treecreeper.annotator.auth.access import Actor
-from treecreeper.annotator.models import model_store, model_versions
+from treecreeper.annotator.models import model_store, model_versions, unfinished_runs
+from treecreeper.annotator.models.unfinished_runs import DATA
 from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.tables import (
@@ -30,8 +31,7 @@ from treecreeper.annotator.treebank import tweets
 from treecreeper.errors import UserError
 from treecreeper.files import replacing
 from treecreeper.parser.card import read_card
-from treecreeper.parser.optimization.checkpoints import exclusive
-from treecreeper.parser.progress import Report
+from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.recipe import load_recipe
 from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.vocabulary import Treebank
@@ -40,6 +40,7 @@ from treecreeper.ud import conllu
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.synthetic import original_text
 
+Helpers = Callable[[], AbstractContextManager[None]]
 _HELD_OUT_ONE_IN = 10
 _MOST_UNLABELLED = 200_000
 
@@ -214,30 +215,42 @@ def run_member(db: Session, project: Project, request: Request, number: int, rep
     from treecreeper.parser.training.stages import train_member
 
     folder = home_of(db).models / request.folder
-    train_member(_frozen(make_plan(db, project, request)[0], folder / "data"), folder, number, report)
+    train_member(_frozen(make_plan(db, project, request)[0], folder / DATA), folder, number, report)
 
 
-def run(
-    db: CommittingSession,
-    project: Project,
-    request: Request,
-    report: Report,
-    helpers: AbstractContextManager[None] | None = None,
-) -> str:
-    """`helpers` is entered once the data is fixed. Returns what came of it, in words."""
+def _train_version(
+    db: CommittingSession, project: Project, request: Request, report: Report, helpers: Helpers
+) -> tuple[ModelVersion, Plan]:
     from treecreeper.parser.training.stages import train
 
     folder = home_of(db).models / request.folder
-    # A cancelled run takes a moment to stop, and a command's run has no job.
-    with exclusive(home_of(db).folder, f"training-{project.id}", report):
-        plan = _frozen(make_plan(db, project, request)[0], folder / "data")
+
+    def report_unless_stale(progress: Progress) -> None:
+        report(progress)
+        unfinished_runs.stop_if_stale(folder)
+
+    with unfinished_runs.working_in(db, project, folder, report):
+        plan = _frozen(make_plan(db, project, request)[0], folder / DATA)
         version = next((each for each in model_store.versions(db, project) if each.folder == folder.name), None)
         if not version:
-            with helpers or nullcontext():
-                train(plan, folder, report)
+            with helpers():
+                train(plan, folder, report_unless_stale)
+            lock(db, project)
+            unfinished_runs.stop_if_stale(folder)
             version = model_versions.register(db, project, folder, "fine-tuned" if request.base else "trained")
             commit(db)
-        shutil.rmtree(folder / "data", ignore_errors=True)
+        shutil.rmtree(folder / DATA, ignore_errors=True)
+    return version, plan
+
+
+def run(
+    db: CommittingSession, project: Project, request: Request, report: Report, helpers: Helpers = nullcontext
+) -> str:
+    """`helpers` is entered once the data is fixed. Returns what came of it, in words."""
+    version = None
+    while not version:
+        with suppress(unfinished_runs.StaleRunError):
+            version, plan = _train_version(db, project, request, report, helpers)
     if plan.dev:
         model_versions.score_all(db, project, plan.dev, report)
     verdict, better = _compare(db, lock(db, project), version)
@@ -262,11 +275,8 @@ def _compare(db: Session, project: Project, version: ModelVersion) -> tuple[str,
 
 
 def forget_texts(db: Session, project: Project) -> None:
-    """Delete the copies of tweets that unfinished runs keep. Such a run starts afresh when it is resumed."""
-    for arguments in db.scalars(select(Job.arguments).filter_by(project_id=project.id, kind=jobs.TRAIN)):
-        folder = home_of(db).models / Request.model_validate(arguments).folder
-        for path in [*folder.glob("data/*"), *folder.glob("*/labels-*")]:
-            path.unlink(missing_ok=True)
+    """Has every unfinished run start afresh, without its copies of tweets. The caller holds the project's lock."""
+    unfinished_runs.make_stale(db, project)
 
 
 def _frozen(plan: Plan, folder: Path) -> Plan:
@@ -277,7 +287,7 @@ def _frozen(plan: Plan, folder: Path) -> Plan:
         posts.write_text("\n".join(plan.unlabelled), encoding="utf-8")
         with replacing(gold) as draft:
             draft.write_text("".join(map(conllu.write, plan.treebanks[0].trees)), encoding="utf-8")
-    # Whatever has since moved to dev or test, or been redacted, is dropped all the same.
+    # Whatever has since moved to dev or test is dropped all the same.
     allowed = {tree.text for tree in plan.treebanks[0].trees} | set(plan.unlabelled)
     main = Treebank(plan.treebanks[0].name, [tree for tree in conllu.read_file(gold) if tree.text in allowed])
     unlabelled = [post for post in posts.read_text(encoding="utf-8").split("\n") if post in allowed]

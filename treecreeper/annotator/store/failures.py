@@ -16,7 +16,7 @@ _DAMAGED = ("disk image is malformed", "malformed database schema", "file is not
 
 
 def cause_of(error: BaseException) -> str:
-    """Without SQLAlchemy's copy of the statement, which can hold a tweet or a password's hash."""
+    """The driver's own words, without SQLAlchemy's copy of the statement."""
     return str(getattr(error, "orig", error))
 
 

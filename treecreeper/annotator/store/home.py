@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
+from treecreeper.annotator.store.failures import cause_of
 from treecreeper.annotator.store.migrate import upgrade
 from treecreeper.annotator.store.tables import Base
 from treecreeper.annotator.store.transactions import CommittingSession, after_commit, commit
@@ -67,6 +68,14 @@ class Home:
             os.environ.get("TREECREEPER_QUEUE_URL"),
         )
 
+    @classmethod
+    def existing(cls) -> "Home":
+        """For work that is pointless in a new home, where a mistyped name would otherwise make one."""
+        folder = home_folder().expanduser()
+        if not (folder if os.environ.get("TREECREEPER_DATABASE_URL") else folder / DATABASE).exists():
+            raise UserError(f"There is no home in {folder}. Check TREECREEPER_HOME and TREECREEPER_DATABASE_URL.")
+        return cls.from_environment()
+
     def session(self) -> CommittingSession:
         return CommittingSession(Session(self.engine, expire_on_commit=False, info={"home": self}))
 
@@ -87,18 +96,20 @@ class Home:
 
 
 def _connect(url: str | URL) -> Engine:
+    # A failed statement's parameters would bring posts and password hashes into the log.
+    new_engine = partial(create_engine, url, pool_size=20, hide_parameters=True)
     try:
         if make_url(url).get_backend_name() == "sqlite":
-            engine = create_engine(url, pool_size=20, connect_args={"timeout": _WRITER_WAIT_SECONDS})
+            engine = new_engine(connect_args={"timeout": _WRITER_WAIT_SECONDS})
             event.listen(engine, "connect", _prepare_sqlite)
         else:
-            engine = create_engine(url, pool_size=20, pool_pre_ping=True)
+            engine = new_engine(pool_pre_ping=True)
             event.listen(engine, "connect", _prepare_postgresql)
         upgrade(engine)
     except (ArgumentError, ImportError) as error:
         raise UserError(f"TREECREEPER_DATABASE_URL cannot be used: {error}") from None
-    except DBAPIError as error:
-        raise UserError(f"The database cannot be opened: {error.orig}") from None
+    except (DBAPIError, sqlite3.Error) as error:
+        raise UserError(f"The database cannot be opened: {cause_of(error)}") from None
     return engine
 
 

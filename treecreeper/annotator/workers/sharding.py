@@ -7,6 +7,7 @@ finds done, so a shard that fails, or that nobody takes, needs no care.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from sqlalchemy import ColumnElement, and_, delete, func, select
@@ -83,4 +84,4 @@ def preannotate(db: CommittingSession, project: Project, job: Job, report: Repor
 def train(db: CommittingSession, project: Project, job: Job, report: Report, enqueue: Enqueue) -> str:
     request = retraining.Request.of(db, job)
     members: list[dict[str, object]] = [{"member": number} for number in range(2, request.members + 1)]
-    return retraining.run(db, project, request, report, _offering(db, project, job, members, enqueue))
+    return retraining.run(db, project, request, report, partial(_offering, db, project, job, members, enqueue))

@@ -6,7 +6,8 @@ import time
 
 from sqlalchemy import select
 
-from treecreeper.annotator.models import job_files, retraining
+from treecreeper.annotator.models import job_files, retraining, unfinished_runs
+from treecreeper.annotator.privacy import erasure
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.tables import Project
@@ -26,9 +27,11 @@ def keep_house(queue: JobQueue) -> None:
             assignment.take_back_idle(db, project)
             retraining.start_if_due(db, project)
             commit(db)
+            unfinished_runs.discard_stale(db, project)
         waiting = jobs.recover(db)
         commit(db)
         job_files.delete_spent(db)
+    erasure.finish(queue.home)
     if not queue.huey.pending_count():
         for job_id in waiting:
             queue.enqueue(job_id)
