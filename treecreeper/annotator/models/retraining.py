@@ -21,13 +21,12 @@ from treecreeper.annotator.store.tables import (
     Job,
     ModelVersion,
     Project,
-    State,
     Status,
     Tweet,
     new_key,
 )
 from treecreeper.annotator.store.transactions import CommittingSession, commit
-from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.errors import UserError
 from treecreeper.files import replacing
 from treecreeper.parser.card import read_card
@@ -84,10 +83,13 @@ class Request(Settings):
 
 def _gold(project: Project, split: str) -> Select[int, str]:
     """Submitted trees, and partly annotated ones as they were imported."""
-    usable = (Annotation.state == State.SUBMITTED) | (Annotation.revision == 1)
     query = select(Tweet.copy_key, Annotation.conllu).join(Annotation).order_by(Tweet.position)
     return query.where(
-        tweets.visible(project), Tweet.split == split, ~Tweet.held_back, Annotation.layer == GOLD, usable
+        tweets.visible(project),
+        Tweet.split == split,
+        ~Tweet.held_back,
+        Annotation.layer == GOLD,
+        layers.SUBMITTED_OR_IMPORTED,
     )
 
 

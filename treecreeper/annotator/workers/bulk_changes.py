@@ -17,7 +17,7 @@ from treecreeper.annotator.imports import linking, taking_back
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, User
 from treecreeper.annotator.store.transactions import CommittingSession
-from treecreeper.annotator.team import assignment
+from treecreeper.annotator.team import handouts
 from treecreeper.annotator.treebank import tweets
 from treecreeper.parser.progress import Report
 from treecreeper.settings import Settings
@@ -42,9 +42,12 @@ class Assigning(BulkChange):
     kind: Literal["assign"] = "assign"
     batch: int
     user: int
+    undo: bool = False
 
     def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
-        return f"Assigned {assignment.assign_batch(db, actor, self.batch, self.user, report):,} tweets."
+        if self.undo:
+            return f"Took back {handouts.unassign_batch(db, actor, self.batch, self.user, report):,} tweets."
+        return f"Assigned {handouts.assign_batch(db, actor, self.batch, self.user, report):,} tweets."
 
 
 class FollowingSettings(BulkChange):
