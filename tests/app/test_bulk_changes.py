@@ -6,7 +6,7 @@ from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.reports import dashboard
 from treecreeper.annotator.store import jobs
-from treecreeper.annotator.team import assignment
+from treecreeper.annotator.team import handouts
 from treecreeper.annotator.workers import job_runner
 
 pytestmark = pytest.mark.on_servers
@@ -29,7 +29,7 @@ def test_a_bulk_change_is_done_by_a_worker(team, home, client_of):
 
     assert "new settings" in outcome("settings", annotators=3)
     assert team.tweets[1].open_places == 3
-    assert "Assigned 3 tweets" in outcome("people/assign", batch=posts, user=team.member("first").user_id)
+    assert "Assigned 3 tweets" in outcome("assignments", batch=posts, user=team.member("first").user_id)
     assert "1 tweets became gold" in outcome("accept", kind="single", batch=trees)
     rewrite = rewrites.preview(team.db, team.lead, "pattern { X [form=herons] } commands { X.lemma = egret }")
     assert "is applied" in outcome(f"rewrites/{rewrite.id}", action="apply")
@@ -45,7 +45,7 @@ def test_the_dashboard_follows_every_kind_of_work(team):
     team.load(SAMPLE_POSTS[:4])
     preannotate(team.db, team.project)
     one, two, tweets = team.member("one"), team.member("two"), team.tweets
-    assignment.assign_batch(team.db, team.lead, tweets[1].batch_id, one.user_id)
+    handouts.assign_batch(team.db, team.lead, tweets[1].batch_id, one.user_id)
     for tweet in tweets[1:3]:
         team.waive_all(one, tweet)
         team.edit(one, tweet, "submit")

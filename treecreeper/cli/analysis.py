@@ -69,6 +69,8 @@ def agreement(
                 update={"batch": tweets.named_batch(db, actor.project, batch).id if batch else None}
             )
             report = agreement_report.project_report(db, actor.project, scope)
+            if not_blind := agreement_report.not_blind(db, actor.project, scope):
+                tell(f"{report_formats.left_out(not_blind)} --latest includes them.")
             annotators = performance.performances(db, actor.project, scope) if as_json else []
     else:
         distinct = len({file.name for file in files}) == len(files)

@@ -13,7 +13,7 @@ from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.reports import agreement_report, dashboard
 from treecreeper.annotator.store.tables import Assignment, User, now
-from treecreeper.annotator.team import assignment, people, tweet_list
+from treecreeper.annotator.team import assignment, handouts, people, tweet_list
 from treecreeper.errors import ForbiddenError, UserError
 
 pytestmark = pytest.mark.on_servers
@@ -105,7 +105,7 @@ def test_a_batch_assigned_by_hand_comes_first_and_deactivation_frees_it(team):
     team.load(["early"])
     team.load(["late one", "late two"])
     actor = team.member("a")
-    assert assignment.assign_batch(team.db, team.lead, team.tweets[1].batch_id, actor.user_id) == 2
+    assert handouts.assign_batch(team.db, team.lead, team.tweets[1].batch_id, actor.user_id) == 2
     assert take(team, actor).text == "late one"
     people.change_member(team.db, team.lead, actor.user_id, Role.ANNOTATOR, active=False)
     assert [tweet.status for tweet in team.tweets] == ["new"] * 3

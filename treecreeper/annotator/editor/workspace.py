@@ -13,7 +13,7 @@ from treecreeper.annotator.models import model_store
 from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State, StoredProbabilities, Tweet
 from treecreeper.annotator.treebank import disputes, layers
 from treecreeper.annotator.treebank.layers import Draft
-from treecreeper.errors import ForbiddenError, NotFoundError
+from treecreeper.errors import ForbiddenError, NotFoundError, UserError
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.ud import conllu
@@ -145,7 +145,11 @@ class Workspace:
             self.db, model_store.get_version(self.db, self.project, self.project.model_number)
         )
         bare = Tree([Word(word.form, misc=word.misc) for word in tree.words], multiwords=tree.multiwords)
-        return _reread(folder, conllu.write(bare), single_root=self.scheme.single_root)
+        try:
+            return _reread(folder, conllu.write(bare), single_root=self.scheme.single_root)
+        except UserError:
+            # The model is damaged, which the Models page says. Editing needs none.
+            return None
 
     def guide(self, draft: Draft) -> Guide | None:
         if len(self.rivals) > 1:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from more_itertools import chunked
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.store.fields import Number
@@ -61,25 +61,36 @@ class Report:
     trend: dict[date, dict[str, float | None]]
 
 
-def submissions(db: Session, project: Project, scope: Scope) -> dict[int, list[Submission]]:
-    """The trees that count, by tweet, with the annotators always in the same order."""
-    first = scope.submissions == "first"
-    number = Annotation.blind_revision if first else Annotation.revision
-    query = select(
-        Tweet.id, Annotation.user_id, Annotation.id, number, Tweet.from_scratch, Annotation.submitted_at
-    ).where(
+def _in_scope(db: Session, project: Project, scope: Scope) -> list[ColumnElement[bool]]:
+    conditions = [
         Annotation.project_id == project.id,
         Annotation.layer.in_([user_layer(user_id) for user_id in people.names(db, project)]),
         Annotation.tweet_id == Tweet.id,
         tweets.visible(project),
         ~Annotation.practice,
-        (Annotation.state != State.SKIPPED) & number.is_not(None) if first else Annotation.state == State.SUBMITTED,
-        *([Tweet.batch_id == scope.batch] if scope.batch else []),
-    )
+    ]
+    return [*conditions, Tweet.batch_id == scope.batch] if scope.batch else conditions
+
+
+def submissions(db: Session, project: Project, scope: Scope) -> dict[int, list[Submission]]:
+    """The trees that count, by tweet, with the annotators always in the same order."""
+    first = scope.submissions == "first"
+    number = Annotation.blind_revision if first else Annotation.revision
+    counts = (Annotation.state != State.SKIPPED) & number.is_not(None) if first else Annotation.state == State.SUBMITTED
+    query = select(Tweet.id, Annotation.user_id, Annotation.id, number, Tweet.from_scratch, Annotation.submitted_at)
+    rows = db.connection().execute(query.where(*_in_scope(db, project, scope), counts)).all()
     found = defaultdict(list)
-    for row in sorted(map(Submission._make, db.connection().execute(query).all())):
+    for row in sorted(map(Submission._make, rows)):
         found[row.tweet].append(row)
     return found
+
+
+def not_blind(db: Session, project: Project, scope: Scope) -> int:
+    """How many submitted trees the report leaves out for having no blind submission."""
+    if scope.submissions == "latest":
+        return 0
+    left_out = Annotation.state == State.SUBMITTED, Annotation.blind_revision.is_(None)
+    return db.execute(select(func.count(Annotation.id)).where(*_in_scope(db, project, scope), *left_out)).scalar_one()
 
 
 def read_versions(db: Session, wanted: Sequence[Version]) -> dict[Version, Tree]:
@@ -143,9 +154,8 @@ def build(pairs: Sequence[Pairing], options: Options, shared: Mapping[int, list[
     by_preannotation = defaultdict(list)
     if any(rows[0].from_scratch for rows in shared.values()):
         for index, pair in enumerate(pairs):
-            by_preannotation[f"{'without' if shared[pair.tweet][0].from_scratch else 'with'} pre-annotation"].append(
-                index
-            )
+            name = "without pre-annotation" if shared[pair.tweet][0].from_scratch else "with pre-annotation"
+            by_preannotation[name].append(index)
     return Report(
         overall,
         {names: agreement.summary(chosen) if len(groups) > 1 else overall for names, chosen in groups.items()},

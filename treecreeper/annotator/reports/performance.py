@@ -13,6 +13,7 @@ from treecreeper.annotator.reports import agreement_report
 from treecreeper.annotator.reports.agreement_report import Scope
 from treecreeper.annotator.store.tables import GOLD, Annotation, Project, State
 from treecreeper.annotator.team import people
+from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS
 from treecreeper.ud.editing.changes import changed_cells
 from treecreeper.ud.scoring.agreement import Agreement, Figure, Pairing
 from treecreeper.ud.scoring.comparison import compare
@@ -40,7 +41,7 @@ def _catches(trees: list[Tree]) -> tuple[int, int]:
     start, own, gold = trees
     anchors = gold.anchors()
     errors = {anchors[number - 1] for number in corrected_words(start, gold)}
-    touched = {cell.word for cell in changed_cells(start, own) if cell.column in ("upos", "head", "deprel")}
+    touched = {cell.word for cell in changed_cells(start, own) if cell.column in GUIDED_COLUMNS}
     return len(errors), len(errors & touched)
 
 

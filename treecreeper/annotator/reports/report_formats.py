@@ -11,8 +11,14 @@ from treecreeper.annotator.reports.performance import Performance
 from treecreeper.ud.latex import escape
 from treecreeper.ud.scoring.agreement import MEASURES, Summary
 
-NO_OVERLAP = "No tweet has been submitted by two annotators, so there is no agreement to report."
+NO_OVERLAP = "No tweet has two submissions that count, so there is no agreement to report."
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+
+
+def left_out(not_blind: int) -> str:
+    return (
+        f"{not_blind:,} submitted trees are left out as not blind: their authors could see another tree of the tweet."
+    )
 
 
 def rows(report: Report) -> dict[str, Summary]:

@@ -8,7 +8,6 @@ from treecreeper.annotator.models import model_store
 from treecreeper.annotator.store.tables import Project
 from treecreeper.annotator.treebank import corpus
 from treecreeper.annotator.treebank.exporting import Selection
-from treecreeper.parser.card import read_card
 from treecreeper.ud.analysis.word_order import count_orders
 
 
@@ -21,7 +20,10 @@ def _learned_from(db: Session, project: Project) -> dict[str, Counter[str]]:
     """By the card of the model in use, and of those that it was fine-tuned from."""
     if not project.model_number:
         return {}
-    cards = [read_card(model_store.folder_of(db, model_store.get_version(db, project, project.model_number)))]
+    try:
+        cards = [model_store.card_of(db, model_store.get_version(db, project, project.model_number))]
+    except model_store.DamagedModelError:
+        return {}
     while cards[0].base:
         cards.insert(0, cards[0].base)
     return {source.name: Counter(source.orders) for card in cards for source in card.data}

@@ -14,8 +14,6 @@ from sqlalchemy import (
     bindparam,
     delete,
     exists,
-    insert,
-    literal,
     or_,
     select,
     update,
@@ -37,11 +35,8 @@ from treecreeper.annotator.store.tables import (
     User,
     now,
 )
-from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import layers, tweets
-from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ForbiddenError, NotFoundError, UserError
-from treecreeper.parser.progress import Progress, Report, ignore
 
 _CANDIDATES = 100
 # Pairings are balanced over a person's latest tweets, so that the cost does not grow with the campaign.
@@ -219,26 +214,3 @@ def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Twee
     if tweet:
         hold(db, project, lock(db, tweet), user_id)
     return tweet
-
-
-def assign_batch(db: CommittingSession, actor: Actor, batch_id: int, user_id: int, report: Report = ignore) -> int:
-    """Gives a person every tweet of a batch that they have not done. These places are never idle."""
-    project, batch = actor.project, tweets.get_batch(db, actor.project, batch_id)
-    member = db.scalar(select(Member).filter_by(project_id=project.id, user_id=user_id, active=True))
-    if not member or member.role == Role.VIEWER:
-        raise UserError("Work can be assigned only to an active member who may annotate.")
-    count, wanted = 0, [not_had_by(user_id), ~Tweet.practice]
-    if project.policy.work_on == "gold":
-        wanted.append(~exists().where(Assignment.tweet_id == Tweet.id))
-    for ids in tweets.id_chunks(db, tweets.visible(project), Tweet.batch_id == batch.id):
-        lock(db, project)
-        places = select(Tweet.project_id, Tweet.id, literal(user_id), literal(True)).where(Tweet.id.in_(ids), *wanted)
-        statement = insert(Assignment).from_select(
-            ["project_id", "tweet_id", "user_id", "by_hand"], places.order_by(Tweet.position)
-        )
-        count += len(db.scalars(statement.returning(Assignment.id)).all())
-        tweets.refresh(db, project, Tweet.id.in_(ids))
-        commit(db)
-        report(Progress("assigning", min(count, batch.size), batch.size))
-    log(db, actor, f"Assigned {count} tweets of {batch.name} to {member.user.name}")
-    return count

@@ -91,4 +91,6 @@ def page(db: Session, actor: Actor, wanted: Filter) -> Page:
     for annotation in db.scalars(select(Annotation).where(Annotation.tweet_id.in_([t.id for t in shown]), of_people)):
         trees[annotation.tweet_id].append(annotation)
     rows = [(tweet, [each for each in trees[tweet.id] if actor.may_see(tweet, each.layer)]) for tweet in shown]
-    return Page(rows, more if backwards else wanted.after is not None, backwards or more)
+    if backwards:
+        return Page(rows, has_earlier=more, has_later=True)
+    return Page(rows, has_earlier=wanted.after is not None, has_later=more)

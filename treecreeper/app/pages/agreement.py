@@ -30,8 +30,15 @@ class MatrixCell(Settings):
 
 
 def _render(template: str, scope: Scope, **values: Any) -> str:
-    batches = tweets.batches(db, actor.project)
-    return render_template(template, scope=scope, batches=batches, measures=MEASURES, formats=report_formats, **values)
+    return render_template(
+        template,
+        scope=scope,
+        batches=tweets.batches(db, actor.project),
+        not_blind=agreement_report.not_blind(db, actor.project, scope),
+        measures=MEASURES,
+        formats=report_formats,
+        **values,
+    )
 
 
 @blueprint.get("")
@@ -60,9 +67,8 @@ def examples() -> str:
 @blueprint.get("/trend.svg")
 @allow(Right.OVERSEE)
 def trend() -> Response:
-    return charts.image(
-        charts.draw("lines", *charts.trend_lines(agreement_report.project_trend(db, actor.project, query(Scope))), "%")
-    )
+    by_day = agreement_report.project_trend(db, actor.project, query(Scope))
+    return charts.image(charts.draw("lines", *charts.trend_lines(by_day), "%"))
 
 
 @blueprint.get("/report.<any(html, json, csv, tex):kind>")

@@ -8,7 +8,7 @@ from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.reports import dashboard
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.policy import Policy
-from treecreeper.annotator.team import discussion, people
+from treecreeper.annotator.team import discussion, handouts, people
 from treecreeper.annotator.treebank import counts, projects, tweets
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
@@ -66,6 +66,7 @@ def overview() -> str:
         batches=tweets.batches(db, actor.project),
         questions=discussion.open_questions(db, actor, _QUESTIONS_SHOWN),
         jobs=jobs.active(db, actor.project),
+        held=handouts.can_give_back(db, actor),
     )
 
 

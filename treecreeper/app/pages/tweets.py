@@ -33,7 +33,9 @@ def _usual_layer(tweet: Tweet) -> str:
     has_gold = tweet.status in (Status.GOLD, Status.REOPENED)
     if actor.may(Right.ADJUDICATE) and (has_gold or tweet.status == Status.READY):
         return GOLD
-    return actor.own_layer if actor.may(Right.ANNOTATE) else GOLD if has_gold else MODEL
+    if actor.may(Right.ANNOTATE):
+        return actor.own_layer
+    return GOLD if has_gold else MODEL
 
 
 def _editor(state: presentation.Data | None, flow: str | None) -> str:

@@ -1,0 +1,69 @@
+"""Assigning a batch by hand, and taking back or giving back the tweets that someone holds."""
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+
+from treecreeper.annotator.auth.access import Right, Role
+from treecreeper.annotator.store.fields import Number
+from treecreeper.annotator.team import handouts, people
+from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.workers import bulk_changes
+from treecreeper.app.guard import PROJECT, actor, allow, db
+from treecreeper.app.inputs import InBatch, as_job, done, form, query
+from treecreeper.settings import Settings
+
+blueprint = Blueprint("assignments", __name__, url_prefix=f"{PROJECT}/assignments")
+
+
+class Choice(InBatch):
+    user: Number | None = None
+
+
+class Handout(Settings):
+    batch: Number
+    user: Number
+
+
+class Order(Handout):
+    undo: bool = False
+
+    def as_change(self) -> bulk_changes.Assigning:
+        return bulk_changes.Assigning(batch=self.batch, user=self.user, undo=self.undo)
+
+
+class Holder(Settings):
+    # By default, whoever asks.
+    user: Number | None = None
+
+    def give_back(self) -> int:
+        return handouts.give_back(db, actor, self.user or actor.person.id)
+
+
+@blueprint.get("")
+@allow(Right.MANAGE)
+def page() -> str:
+    chosen = query(Choice)
+    return render_template(
+        "assignments.html",
+        chosen=chosen,
+        preview=handouts.preview(db, actor, chosen.batch, chosen.user) if chosen.batch and chosen.user else None,
+        annotators=[
+            each.user for each in people.members(db, actor.project) if each.active and each.role != Role.VIEWER
+        ],
+        batches=tweets.batches(db, actor.project),
+        holdings=handouts.holdings(db, actor.project),
+    )
+
+
+@blueprint.post("")
+@allow(Right.MANAGE)
+def assign() -> ResponseReturnValue:
+    return as_job(form(Order).as_change(), ".page")
+
+
+@blueprint.post("/give-back")
+@allow(Right.ANNOTATE)
+def give_back() -> ResponseReturnValue:
+    holder = form(Holder)
+    message = f"{holder.give_back():,} tweets are free again. Their drafts are kept."
+    return done(message, ".page" if holder.user and actor.may(Right.MANAGE) else "projects.overview")
