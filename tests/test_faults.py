@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 import requests
@@ -97,6 +98,34 @@ def test_a_full_disk_refuses_edits_clearly_and_loses_none(team, script):
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert edit(script, server, number).ok
     assert len(stored_edits(team)) == number + 1
+
+
+def command_without_room(*arguments, room, output=subprocess.DEVNULL):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    command = [sys.executable, "-m", "treecreeper", *map(str, arguments)]
+    result = subprocess.run(command, preexec_fn=limit, stdout=output, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 1
+    return result.stderr
+
+
+def test_a_full_disk_gives_a_command_one_line_and_leaves_nothing(team, home, tmp_path):
+    team.load(case("22"))
+    (posts := tmp_path / "posts.txt").write_text("\n".join(f"post {number}" for number in range(5000)))
+    home.engine.dispose()
+    team.db.close()
+    for arguments in ("backup", tmp_path / "backup.zip"), ("import", "birds", posts):
+        told = command_without_room(*arguments, room=100_000)
+        assert ("Traceback" in told, "disk is full" in told.splitlines()[-1]) == (False, True), told
+    assert ([*tmp_path.glob("*backup*"), *home.folder.glob("scratch/*")], len(team.tweets)) == ([], 1)
+
+
+def test_output_to_a_full_disk_is_an_error(team):
+    team.load(case("22"))
+    with Path("/dev/full").open("w") as full:
+        told = command_without_room("export", "birds", room=resource.RLIM_INFINITY, output=full)
+    assert told == "Error: No space left on device\n"
 
 
 @contextmanager

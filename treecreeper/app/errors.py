@@ -1,6 +1,6 @@
 """The one place where an error becomes a page or a JSON reply."""
 
-from flask import Flask, current_app, g, redirect, render_template, request, session, url_for
+from flask import Flask, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import NoResultFound, SQLAlchemyError
@@ -51,8 +51,6 @@ def _from_failure(error: Exception) -> ResponseReturnValue:
     if not (message := explain_failure(error)):
         raise error
     current_app.logger.error("Storage failed: %s", cause_of(error))
-    # The view may have announced a success that was then not committed.
-    session.pop("_flashes", None)
     if _wants_json():
         return {"error": message}, 503
     # Flask's own way to render looks the visitor up in the database.

@@ -8,6 +8,7 @@ import click
 from treecreeper.cli import (
     aids,
     analysis,
+    assignments,
     conventions,
     models,
     projects,
@@ -67,6 +68,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
 
 
-for module in (aids, analysis, conventions, models, projects, releases, servers, transfer, versions, word_order):
+_MODULES = aids, analysis, assignments, conventions, models, projects, releases, servers, transfer, versions, word_order
+for module in _MODULES:
     for command in module.COMMANDS:
         main.add_command(command)

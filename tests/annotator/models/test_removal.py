@@ -1,4 +1,4 @@
-"""Removing a version, and living with one that is damaged."""
+"""Rolling back and removing a version, and living with one that is damaged."""
 
 import io
 import re
@@ -9,9 +9,9 @@ import pytest
 from sqlalchemy import select
 
 from testkit.support import SAMPLE_POSTS, TINY_RECIPE, run, run_jobs
-from treecreeper.annotator.models import model_removal, model_store, model_versions, retraining
+from treecreeper.annotator.models import model_removal, model_store, model_versions, preannotation, retraining
 from treecreeper.annotator.store import jobs
-from treecreeper.annotator.store.tables import MODEL, Annotation
+from treecreeper.annotator.store.tables import MODEL, Annotation, Project
 from treecreeper.errors import ConflictError, NotFoundError, UserError
 from treecreeper.parser.card import BUNDLED, CARD, VOCABULARY, WEIGHTS
 
@@ -161,3 +161,20 @@ def test_no_error_about_a_model_names_a_place_on_the_server(team, home, lead, ad
     replies.append(lead.post(f"{PAGE}/2/promote", headers={"Accept": "application/json"}))
     for reply in replies:
         assert not re.search(f"{tmp_path.name}|[0-9a-f]{{32}}", reply.json["error"])
+
+
+def test_a_roll_back_overtakes_the_job_of_the_promotion(team, home, add_version, monkeypatch):
+    monkeypatch.setattr(preannotation, "_CHUNK", 2)
+    add_version()
+    team.load(SAMPLE_POSTS[:6])
+    promote(team, 2)
+
+    def roll_back_midway(progress):
+        if progress.done == 2 and team.project.model_number == 2:
+            model_versions.roll_back(team.db, team.lead)
+            team.db.commit()
+            run_jobs(home)
+
+    with home.session() as worker:
+        preannotation.preannotate(worker, worker.get(Project, 1), roll_back_midway)
+    assert team.db.scalars(select(Annotation.model_number).filter_by(layer=MODEL)).all() == [1] * 6

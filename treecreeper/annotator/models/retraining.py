@@ -84,13 +84,8 @@ class Request(Settings):
 def _gold(project: Project, split: str) -> Select[int, str]:
     """Submitted trees, and partly annotated ones as they were imported."""
     query = select(Tweet.copy_key, Annotation.conllu).join(Annotation).order_by(Tweet.position)
-    return query.where(
-        tweets.visible(project),
-        Tweet.split == split,
-        ~Tweet.held_back,
-        Annotation.layer == GOLD,
-        layers.SUBMITTED_OR_IMPORTED,
-    )
+    usable = Annotation.layer == GOLD, layers.SUBMITTED_OR_IMPORTED, ~Tweet.held_back
+    return query.where(tweets.visible(project), Tweet.split == split, *usable)
 
 
 def _without_held_out_copies(project: Project) -> ColumnElement[bool]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine, inspect, text
 
-from treecreeper.annotator.store.tables import Base
+from treecreeper.annotator.store.tables.base import create_tables
 from treecreeper.errors import UserError
 from treecreeper.files import replacing
 
@@ -58,7 +58,7 @@ def upgrade(engine: Engine) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else "SELECT pg_advisory_xact_lock(1)")
         # Another process may have been first.
         if not (found := _revision(connection)):
-            Base.metadata.create_all(connection)
+            create_tables(connection)
             command.stamp(alembic_config(connection), "head")
         elif found != known[-1]:
             if sqlite and engine.url.database:
