@@ -8,7 +8,7 @@ from benchmarks.parts.harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, argu
 from benchmarks.parts.sample_projects import fresh_team, write_trees
 from benchmarks.parts.violations import VIOLATIONS, Injector
 from testkit.support import signed_in_client
-from treecreeper.annotator.conventions import auditing
+from treecreeper.annotator.conventions import auditing, review_queue
 from treecreeper.annotator.store.home import home_of
 from treecreeper.app import create_app
 from treecreeper.ud.conllu import read_file
@@ -70,7 +70,7 @@ def injected(figures: Figures, dev: list[Tree]) -> None:
     figures.add("flagged trees that pass after the fixes, %", 100 * mended / flagged, least=100)
 
 
-def review_queue(figures: Figures, dev: list[Tree]) -> None:
+def planted_errors(figures: Figures, dev: list[Tree]) -> None:
     trees = [tree.copy() for tree in dev]
     chance = random.Random(1)
     planted = set()
@@ -83,8 +83,8 @@ def review_queue(figures: Figures, dev: list[Tree]) -> None:
     with fresh_team() as (team, _):
         team.load(trees)
         auditing.audit(team.db, team.project)
-        top = auditing.queue(team.db, team.project, limit=100)
-    found = sum((case.tweet, case.suspect.word) in planted for case in top)
+        top = review_queue.queue(team.db, team.project, limit=100)
+    found = sum((case.tweet, case.word) in planted for case in top)
     figures.add(f"planted errors (of {len(planted)}) in the review queue's top 100", found)
 
 
@@ -108,7 +108,7 @@ def main() -> None:
     dev = read_file(corpus(TWEEBANK_DEV))
     false_alarms(figures, read_file(corpus(TWEEBANK_TRAIN)) + dev)
     injected(figures, dev)
-    review_queue(figures, dev)
+    planted_errors(figures, dev)
     speed(figures, 10_000 if quick else 100_000)
     figures.exit()
 

@@ -38,6 +38,9 @@ def test_from_a_search_to_a_rewrite_and_back(team, server, page):
     page.get_by_label("A pattern").fill("pattern { X [form=so] } commands { X.upos = INTJ }")
     page.get_by_role("button", name="Preview").click()
     page.get_by_label("Change tweet 1").uncheck()
+    expect(page.locator("main")).to_contain_text("unticked · 1")
+    page.reload()
+    expect(page.get_by_label("Change tweet 1")).not_to_be_checked()
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("main")).to_contain_text("changed · 1")
     # The page has reloaded by itself, and keeps what the job said.
@@ -49,6 +52,42 @@ def test_from_a_search_to_a_rewrite_and_back(team, server, page):
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("h1")).to_contain_text("undone")
     assert team.export() == before
+
+
+def test_a_rewrite_keeps_the_searchs_trees_and_warns_of_its_harm(team, server, page):
+    for split in ("train", "dev"):
+        team.load([tree_of(f"{split * 3}/NOUN/2/nsubj go/VERB/0/root")], layer="first", split=split)
+    page.goto(f"{server.address}/projects/1/search?q=pattern{{X[upos=NOUN]}}")
+    page.get_by_label("Layer").select_option(label="first")
+    page.get_by_label("Split").select_option("dev")
+    page.get_by_role("button", name="Search").click()
+    page.get_by_role("link", name="Rewrite these").click()
+    area = page.get_by_label("A pattern")
+    area.fill(area.input_value().replace("{  }", "{ X.deprel = nsubjj }"))
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator(".tweets .flag")).to_have_text(["New error: The tweebank scheme has no relation nsubjj."])
+    expect(page.locator(".problem")).to_have_text("Trees with a new error unknown-relation: 1")
+    page.get_by_role("button", name="Untick them all").click()
+    expect(page.get_by_label("Change tweet 2")).not_to_be_checked()
+    page.get_by_role("link", name="Edit", exact=True).click()
+    expect(page.get_by_label("first")).to_be_checked()
+    expect(page.get_by_label("gold")).not_to_be_checked()
+    expect(page.get_by_label("Split")).to_have_value("dev")
+
+
+def test_the_sweep_runs_the_validator_and_a_review_dismisses_what_it_shows(team, server, page):
+    trees = [tree_of(f"{word}/INTJ/3/discourse the/DET/3/det cat/NOUN/0/root") for word in ("oh", "hm", "wow")]
+    trees[0].words[2].upos, trees[0].words[2].feats = "ADV", "odd=yes"
+    team.load(trees)
+    page.goto(f"{server.address}/projects/1/conventions/sweep")
+    expect(page.get_by_role("link", name="ud:invalid-feature")).to_be_visible()
+    page.get_by_label("UD's validator too").uncheck()
+    expect(page.locator("main")).to_contain_text("UD's validator was not run.")
+    page.get_by_role("link", name="Review queue").click()
+    page.get_by_role("button", name="Look for errors").click()
+    cat = page.locator("section", has=page.locator("mark", has_text="cat"))
+    cat.get_by_role("button", name="It is right").click()
+    expect(cat).to_have_count(0)
 
 
 def test_the_scheme_is_checked_and_shows_what_it_breaks(team, server, page):

@@ -19,11 +19,9 @@ from treecreeper.cli.common import (
     selected_trees,
     tell,
 )
+from treecreeper.cli.rewrites import rewrite
 
 if TYPE_CHECKING:
-    from sqlalchemy.orm import Session
-
-    from treecreeper.annotator.store.tables import Project
     from treecreeper.ud.conventions.flags import Flag
     from treecreeper.ud.conventions.scheme import Scheme
     from treecreeper.ud.tree import Tree
@@ -55,11 +53,15 @@ def _chunks(file: Path) -> Iterator[list["Tree"]]:
 
 def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[tuple[str, list["Flag"]]]:
     from treecreeper.ud.conventions import flags, validation
+    from treecreeper.ud.patterns import files
 
+    run = None
+    if language:
+        has_features = any(any(table.column("feats").values) for _, table in files.file_tables(file, ["feats"]))
+        run = validation.Validation(language, scheme.validator_level, has_features=has_features)
     pairs = (pair for trees in _chunks(file) for pair in zip(trees, flags.check(trees, scheme), strict=True))
     for place, (tree, found) in enumerate(pairs, 1):
-        findings = validation.validate(tree, language, scheme.validator_level) if language else []
-        yield tree.source_id or str(place), flags.with_findings(found, findings)
+        yield tree.source_id or str(place), flags.with_findings(found, run.check_tweet(tree) if run else [])
 
 
 def _print_flags(found: Iterable[tuple[str, list["Flag"]]], as_json: bool) -> None:
@@ -76,19 +78,29 @@ def _print_flags(found: Iterable[tuple[str, list["Flag"]]], as_json: bool) -> No
 @_file_or_project
 @click.option("--scheme", help="A shipped scheme or a TOML file; by default the project's, else tweebank.")
 @click.option(
-    "--validate", "language", is_flag=False, flag_value="ud", metavar="[LANGUAGE]", help="Run UD's validator too."
+    "--validate",
+    "language",
+    is_flag=False,
+    flag_value="ud",
+    metavar="[LANGUAGE]",
+    help="Run UD's validator on a file too. On a project it runs unasked, for the project's language.",
 )
+@click.option("--no-validate", is_flag=True, help="Check a project against its scheme alone.")
 @json_option
-def check(file: Path | None, scheme: str | None, language: str | None, as_json: bool, **place: Any) -> None:
+def check(
+    file: Path | None, scheme: str | None, language: str | None, no_validate: bool, as_json: bool, **place: Any
+) -> None:
     """List the trees' breaches of a scheme's conventions."""
     if _reads_a_file(file, place) and file:
         _print_flags(_file_flags(file, named_scheme(scheme), language), as_json)
+        if not language and not as_json:
+            tell("UD's validator was not run. Add --validate LANGUAGE for its findings.")
         return
     from treecreeper.annotator.conventions import checking
 
     with selected_trees(**place) as (db, project, selection):
         rules = named_scheme(scheme) if scheme else project.scheme
-        found = checking.sweep(db, project, selection, rules, level=rules.validator_level if language else 0)
+        found = checking.sweep(db, project, selection, rules, validator=not no_validate)
         _print_flags(((each.tree.source_id or f"t{each.tweet}", each.flags) for each in found), as_json)
 
 
@@ -175,79 +187,18 @@ def convert(file: Path | None, source: str | None, target: str, project: str | N
         sys.stdout.writelines(map(conllu.write, conversion.convert(trees, *schemes)))
 
 
-@click.group()
-def rewrite() -> None:
-    """Change many trees in one step."""
-
-
-def _print_rewrite(db: "Session", project: "Project", number: int, fates: Iterable[str | None]) -> None:
-    from treecreeper.annotator.conventions import rewrites
-
-    found = rewrites.get_rewrite(db, project, number)
-    for fate in fates:
-        rows = rewrites.rows(db, found, fate)
-        while rows:
-            for row in rows:
-                click.echo("\n  ".join([f"{row.id} t{row.tweet} {row.layer}, {row.fate}: {row.text}", *row.changes]))
-            rows = rewrites.rows(db, found, fate, rows[-1].id)
-    counts = ", ".join(f"{count} {fate}" for fate, count in rewrites.fates(db, found).items())
-    click.echo(f"Rewrite {number}: {counts or 'no tree would change'}.")
-
-
-@rewrite.command()
-@click.argument("project")
-@click.argument("request")
-@click.option("--layer", "names", multiple=True, default=["gold"], show_default=True, help="gold or users' names.")
-def preview(project: str, request: str, names: tuple[str, ...]) -> None:
-    """Show what a pattern with commands would change, and give the rewrite its number."""
-    from treecreeper.annotator.conventions import rewrites
-    from treecreeper.annotator.treebank import layers
-
-    with in_project(project) as (db, actor):
-        made = rewrites.preview(db, actor, request, [layers.layer_named(db, name) for name in names])
-        _print_rewrite(db, actor.project, made.id, [None])
-
-
-@rewrite.command()
-@click.argument("project")
-@click.argument("number", type=_NUMBER)
-@click.option("--except", "unticked", multiple=True, type=_NUMBER, help="Leave out this row of the preview.")
-def apply(project: str, number: int, unticked: tuple[int, ...]) -> None:
-    """Carry out a previewed rewrite."""
-    from treecreeper.annotator.conventions import rewrites
-
-    with in_project(project) as (db, actor):
-        rewrites.tick(db, found := rewrites.get_rewrite(db, actor.project, number), unticked, [])
-        rewrites.apply(db, actor, found)
-        _print_rewrite(db, actor.project, number, [rewrites.Fate.STALE])
-
-
-@rewrite.command()
-@click.argument("project")
-@click.argument("number", type=_NUMBER)
-def undo(project: str, number: int) -> None:
-    """Take a rewrite back."""
-    from treecreeper.annotator.conventions import rewrites
-
-    with in_project(project) as (db, actor):
-        rewrites.undo(db, actor, rewrites.get_rewrite(db, actor.project, number))
-        _print_rewrite(db, actor.project, number, [rewrites.Fate.KEPT])
-
-
 @click.command()
 @click.argument("project")
 @click.option("--top", type=_NUMBER, default=100, show_default=True, help="How many to print.")
 def audit(project: str, top: int) -> None:
     """Look for errors in finished gold, and fill the review queue."""
-    from treecreeper.annotator.conventions import auditing
+    from treecreeper.annotator.conventions import auditing, review_queue
 
     with in_project(project) as (db, actor), progress_bars() as report:
         auditing.audit(db, actor.project, report)
-        cases = auditing.queue(db, actor.project, limit=top)
+        cases = review_queue.queue(db, actor.project, limit=top)
     for case in cases:
-        click.echo(
-            f"t{case.tweet}\t{case.suspect.word}\t{case.tree.words[case.suspect.word - 1].form}\t{case.suspect.reason}"
-        )
+        click.echo(f"t{case.tweet}\t{case.word}\t{case.tree.words[case.word - 1].form}\t{case.reason}")
 
 
 COMMANDS = (check, search, statistics, convert, rewrite, audit)

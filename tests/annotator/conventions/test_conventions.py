@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from testkit.support import SAMPLE_POSTS, run, tree_of
-from treecreeper.annotator.auth.access import Role
-from treecreeper.annotator.conventions import auditing, checking, rewrites
+from testkit.support import Team, run, tree_of
+from treecreeper.annotator.conventions import checking
 from treecreeper.annotator.treebank import tweets
-from treecreeper.errors import ConflictError, ForbiddenError, UserError
+from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu
 
 pytestmark = pytest.mark.on_servers
@@ -73,32 +72,14 @@ def test_a_changed_rule_shows_what_it_breaks(team):
         checking.change_scheme(team.db, team.lead, old, tweets.key_of(old))
 
 
-def test_a_rewrite_spares_what_is_unticked_or_edited_and_is_undone_whole(team):
-    trees = [tree_of(f"lol/X/0/root w{number}/X/1/dep") for number in range(4)]
-    for layer in ("gold", "first"):
-        team.load(trees, layer=layer)
-
-    def tags(layer="gold"):
-        return [team.tree(team.lead, tweet, layer).words[0].upos for tweet in team.tweets]
-
-    assert "lol: UPOS X → INTJ" in run("rewrite", "preview", "birds", TO_INTJ)
-    team.edit(team.lead, team.tweets[1], "set", "gold", word=2, cells={"lemma": "mine"})
-    assert "t2 gold, left alone" in run("rewrite", "apply", "birds", 1, "--except", 1)
-    assert (tags(), tags(team.member("first").own_layer)) == (["X", "X", "INTJ", "INTJ"], ["X"] * 4)
-    team.edit(team.lead, team.tweets[3], "set", "gold", word=2, cells={"lemma": "later"})
-    assert "t4 gold, not undone" in run("rewrite", "undo", "birds", 1)
-    assert tags() == ["X", "X", "X", "INTJ"]
-    with pytest.raises(ForbiddenError):
-        rewrites.preview(team.db, team.member("judge", Role.ADJUDICATOR), TO_INTJ, [team.member("first").own_layer])
-
-
-def test_the_review_queue_puts_a_planted_error_first(team, bundled):
-    trees = list(bundled.parse([*SAMPLE_POSTS[:10], "the cat is happy", "the cat is red", "the cat is old"]))
-    trees[10].words[1].upos = "ADV"
-    team.load(trees)
-    auditing.audit(team.db, team.project)
-    first = auditing.queue(team.db, team.project)[0]
-    assert (first.tweet, first.suspect.word, "NOUN" in first.suspect.reason) == (11, 2, True)
-    auditing.dismiss(team.db, team.project, first.suspect.id)
-    auditing.audit(team.db, team.project)
-    assert 11 not in [case.tweet for case in auditing.queue(team.db, team.project)]
+def test_the_validator_knows_from_the_first_tree_on_that_a_treebank_has_features(db, tmp_path):
+    trees = [tree_of(f"{start}/NOUN/0/root ls/X/1/goeswith") for start in ("ow", "gul", "rai")]
+    trees[1].words[0].feats = "Number=Plur"
+    (file := tmp_path / "a.conllu").write_text("".join(map(conllu.write, trees)), encoding="utf-8")
+    team = Team(db, scheme="ud")
+    team.load(file)
+    team.configure(validator_level=0)
+    for where in ([file, "--scheme", "ud", "--validate", "en"], ["--project", "birds"]):
+        flags = json.loads(run("check", *where, "--json"))
+        assert [(flag["word"], flag["rule"]) for flag in flags] == [(1, "ud:goeswith-missing-typo")] * 3
+    assert run("check", "--project", "birds", "--no-validate") == ""

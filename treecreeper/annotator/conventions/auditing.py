@@ -4,17 +4,15 @@ import math
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from more_itertools import chunked
-from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
+from treecreeper.annotator.conventions import review_queue
 from treecreeper.annotator.models import model_store
-from treecreeper.annotator.store.home import lock
-from treecreeper.annotator.store.tables import Annotation, Project, Suspect
+from treecreeper.annotator.store.tables import Project, Suspect
 from treecreeper.annotator.treebank import corpus, tweets
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.parser.progress import Progress, Report, ignore
@@ -29,42 +27,39 @@ from treecreeper.ud.tree import Tree
 if TYPE_CHECKING:
     from treecreeper.parser.model import Model
 
-PAGE = 50
 _KEPT = 5000
 _FOLDS = 3
 _FEWEST_TO_TRAIN_ON, _MOST_TO_TRAIN_ON = 60, 6000
 _MOST_WORDS_OF_TRAINING = 800_000
 # Probabilities below this are stored too coarsely to be told apart.
 _FLOOR = 1e-5
+# Only a few relations are stored for each arc, so a missing one is not known to be as unlikely as the floor.
+_UNSTORED_RELATION = math.sqrt(_FLOOR)
 _CONFIDENT = 0.7
 # A score is the log of the odds against the gold analysis. The most lopsided variation adds this much.
 _VARIATION_WEIGHT = 6
 
 
-def _objections(tree: Tree, doubt: Probabilities) -> Iterator[tuple[int, float, str]]:
+def _objections(tree: Tree, predicted: Probabilities) -> Iterator[tuple[int, float, str]]:
+    """Each word that the model would confidently annotate otherwise, with the log odds against gold and a reason."""
     for number, word in enumerate(tree.words, 1):
-        head, gold_head = int(doubt.arcs[number - 1].argmax()), word.head or 0
-        deprel = doubt.relation_choices(number, head)[0][0]
-        upos = doubt.tag_names[doubt.tags[number - 1].argmax()] if doubt.tag_names else word.upos
+        arcs, gold_head = predicted.arcs[number - 1], word.head or 0
+        head = int(arcs.argmax())
+        deprel = predicted.relation_choices(number, head)[0][0]
         place = f"{deprel} of “{tree.words[head - 1].form}”" if head else "a root"
-        rivals = [
-            (float(doubt.arcs[number - 1, head]), float(doubt.arcs[number - 1, gold_head]), place, True),
-            (
-                doubt.attachment(number, head, deprel),
-                doubt.attachment(number, gold_head, word.deprel),
-                place,
-                word.deprel in doubt.relation_names and head == gold_head,
-            ),
-            (doubt.tag(number, upos), doubt.tag(number, word.upos), upos, word.upos in doubt.tag_names),
-        ]
-        # Only a few relations are stored for each arc, so a missing one is not known to be that unlikely.
-        odds, sure, what = max(
-            (math.log(best / max(gold, _FLOOR if gold or kind != 1 else _FLOOR**0.5)), best, what)
-            for kind, (best, gold, what, known) in enumerate(rivals)
-            if known and best
+        # The probability of the model's choice, that of gold, and the choice in words.
+        rivals = [(float(arcs[head]), float(arcs[gold_head]), place)]
+        if head == gold_head and word.deprel in predicted.relation_names:
+            gold = predicted.attachment(number, head, word.deprel) or _UNSTORED_RELATION
+            rivals.append((predicted.attachment(number, head, deprel), gold, place))
+        if word.upos in predicted.tag_names:
+            upos = predicted.tag_names[predicted.tags[number - 1].argmax()]
+            rivals.append((predicted.tag(number, upos), predicted.tag(number, word.upos), upos))
+        odds, sure, choice = max(
+            (math.log(best / max(gold, _FLOOR)), best, what) for best, gold, what in rivals if best
         )
         if odds > 1 and sure > _CONFIDENT:
-            yield number, odds, f"A model that has not seen this tweet is {sure:.0%} sure of {what}."
+            yield number, odds, f"A model that has not seen this tweet is {sure:.0%} sure of {choice}."
 
 
 def _brief_recipe() -> Recipe:
@@ -97,59 +92,30 @@ def _unbiased_models(
 
 
 def audit(db: Session, project: Project, report: Report = ignore) -> int:
-    """Fills the review queue afresh; what was dismissed stays so while its tree is unchanged."""
+    """Fills the review queue afresh, and gives its length."""
     entries = [entry for part, _ in corpus.word_tables(db, project, Selection(), []) for entry in part]
-    pairs = [(entry, tree) for entry in entries if (tree := conllu.read_tree(entry.conllu)).is_complete]
-    trees, done = [tree for _, tree in pairs], 0
-    found: dict[tuple[int, int], list[tuple[float, str]]] = defaultdict(list)
+    finished = [(entry, tree) for entry in entries if (tree := conllu.read_tree(entry.conllu)).is_complete]
+    trees = [tree for _, tree in finished]
+    # Both by the index of a tree and the number of a word.
+    scores: dict[tuple[int, int], float] = defaultdict(float)
+    reasons: dict[tuple[int, int], list[str]] = defaultdict(list)
     for variant in variants(trees):
-        found[variant.tree, variant.word].append((_VARIATION_WEIGHT * variant.strength, variant.message))
+        scores[variant.tree, variant.word] += _VARIATION_WEIGHT * variant.strength
+        reasons[variant.tree, variant.word].append(variant.message)
+    done = 0
     for model, indices in _unbiased_models(db, project, trees, report):
         for chunk in chunked(indices, tweets.CHUNK):
             bare = [trees[index].without_annotation() for index in chunk]
-            doubts = model.predictor.fill(bare, single_root=project.scheme.single_root, with_probabilities=True)
-            for index, doubt in zip(chunk, doubts, strict=True):
-                for number, odds, message in _objections(trees[index], doubt) if doubt else ():
-                    found[index, number].append((odds, message))
-            report(Progress("checking", done := done + len(chunk), len(trees)))
-    rows = [
-        {"project_id": project.id, "annotation_id": pairs[index][0].annotation, "revision": pairs[index][0].revision}
-        | {"word": word, "score": sum(score for score, _ in why), "reason": " ".join(message for _, message in why)}
-        for (index, word), why in sorted(found.items(), key=lambda item: -sum(score for score, _ in item[1]))[:_KEPT]
-    ]
-    return _store(db, project, rows)
-
-
-def _store(db: Session, project: Project, rows: list[dict[str, Any]]) -> int:
-    lock(db, project)
-    db.execute(delete(Suspect).filter_by(project_id=project.id, dismissed=False))
-    query = select(Suspect.annotation_id, Suspect.revision, Suspect.word).filter_by(project_id=project.id)
-    dismissed = {tuple(row) for row in db.execute(query)}
-    # A tree may have been edited, redacted or taken down meanwhile.
-    trees = select(Annotation.id, Annotation.revision).where(Annotation.id.in_({row["annotation_id"] for row in rows}))
-    current = {tuple(row) for row in db.execute(trees)}
-    rows = [
-        r for r in rows if (at := (r["annotation_id"], r["revision"])) in current and (*at, r["word"]) not in dismissed
-    ]
-    if rows:
-        db.execute(insert(Suspect), rows)
-    return len(rows)
-
-
-@dataclass(frozen=True)
-class Case:
-    suspect: Suspect
-    tweet: int
-    tree: Tree
-
-
-def queue(db: Session, project: Project, start: int = 0, limit: int = PAGE) -> list[Case]:
-    """Likeliest errors first. A tree leaves the queue when it is edited."""
-    query = select(Suspect, Annotation.tweet_id, Annotation.conllu).join(Annotation)
-    wanted = Suspect.project_id == project.id, Suspect.dismissed.is_(False), Suspect.revision == Annotation.revision
-    rows = db.execute(query.where(*wanted).order_by(Suspect.score.desc(), Suspect.id).offset(start).limit(limit))
-    return [Case(suspect, tweet, conllu.read_tree(block)) for suspect, tweet, block in rows]
-
-
-def dismiss(db: Session, project: Project, suspect_id: int) -> None:
-    db.execute(update(Suspect).filter_by(id=suspect_id, project_id=project.id).values(dismissed=True))
+            predictions = model.predictor.fill(bare, single_root=project.scheme.single_root, with_probabilities=True)
+            for index, predicted in zip(chunk, predictions, strict=True):
+                for number, odds, message in _objections(trees[index], predicted) if predicted else ():
+                    scores[index, number] += odds
+                    reasons[index, number].append(message)
+            done += len(chunk)
+            report(Progress("checking", done, len(trees)))
+    found = []
+    for index, word in sorted(scores, key=scores.__getitem__, reverse=True)[:_KEPT]:
+        entry, tree = finished[index]
+        place = {"project_id": project.id, "annotation_id": entry.annotation, "revision": entry.revision, "word": word}
+        found.append((Suspect(**place, score=scores[index, word], reason=" ".join(reasons[index, word])), tree))
+    return review_queue.refill(db, project, found)

@@ -1,7 +1,7 @@
 """A project's conventions at work: the flags on a tree, the sweep over a layer, and changing the rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -18,9 +18,9 @@ from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError
 from treecreeper.ud import conllu
-from treecreeper.ud.conventions.flags import Flag, check_scheme, check_table, with_findings
+from treecreeper.ud.conventions.flags import Flag, check, check_scheme, check_table, with_findings
 from treecreeper.ud.conventions.scheme import Scheme, parse_scheme
-from treecreeper.ud.conventions.validation import validate
+from treecreeper.ud.conventions.validation import Validation, validate
 from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.tree import Tree
 
@@ -46,7 +46,8 @@ def summarise(found: Iterable[Finding], rule: str | None, shown: range) -> Summa
     for each in found:
         summary.rules.update({(flag.rule, flag.severity) for flag in each.flags})
         if flags := [flag for flag in each.flags if rule in (None, flag.rule)]:
-            summary.shown += [Finding(each.tweet, each.tree, flags)] if summary.trees in shown else []
+            if summary.trees in shown:
+                summary.shown.append(Finding(each.tweet, each.tree, flags))
             summary.trees += 1
     return summary
 
@@ -77,28 +78,58 @@ def unwaived(db: Session, annotation_ids: Sequence[int], table: WordTable, found
     ]
 
 
-def sweep(db: Session, project: Project, selection: Selection, scheme: Scheme, *, level: int = 0) -> Iterator[Finding]:
-    """The trees with flags that are not waived. With a `level`, UD's validator runs too."""
+def sweep_level(project: Project, scheme: Scheme) -> int:
+    """A project may spare its annotators the validator, but a release must pass the scheme's level."""
+    return max(scheme.validator_level, project.policy.validator_level or 0)
+
+
+def added_errors(db: Session, project: Project, changes: Mapping[int, tuple[Tree, Tree]]) -> dict[int, list[Flag]]:
+    """For annotations, each with its tree before and after a change: the unwaived errors that only the second has."""
+    waivers, level = layers.waivers_of(db, changes), sweep_level(project, project.scheme)
+
+    def errors(trees: Mapping[int, Tree]) -> Iterator[tuple[int, list[Flag]]]:
+        for (each, tree), flags in zip(trees.items(), check(list(trees.values()), project.scheme), strict=True):
+            found = with_findings(flags, validate(tree, project.language, level))
+            yield each, Draft(tree, set(), waivers.get(each, {})).errors(found)
+
+    added = {each: flags for each, flags in errors({each: after for each, (_, after) in changes.items()}) if flags}
+    for each, old_flags in list(errors({each: changes[each][0] for each in added})):
+        before, after = (tree.anchors() for tree in changes[each])
+        known = {(before[flag.word - 1], flag.rule) for flag in old_flags}
+        added[each] = [flag for flag in added[each] if (after[flag.word - 1], flag.rule) not in known]
+    return added
+
+
+def sweep(
+    db: Session, project: Project, selection: Selection, scheme: Scheme, *, validator: bool = True
+) -> Iterator[Finding]:
+    """The trees with flags that are not waived: the scheme's, and unless it is left out, those of UD's validator."""
+    validation = None
+    if validator:
+        has_features = corpus.has_features(db, project, selection.layer)
+        validation = Validation(project.language, sweep_level(project, scheme), has_features=has_features)
     for entries, table in corpus.word_tables(db, project, selection):
         found = check_table(table, scheme)
-        if level:
+        if validation:
             pairs = zip(table.trees, found, strict=True)
-            found = [with_findings(flags, validate(tree, project.language, level)) for tree, flags in pairs]
+            found = [with_findings(flags, validation.check_tweet(tree)) for tree, flags in pairs]
         left = unwaived(db, [entry.annotation for entry in entries], table, found)
-        yield from (
-            Finding(e.tweet, tree, flags) for e, tree, flags in zip(entries, table.trees, left, strict=True) if flags
-        )
+        for entry, tree, flags in zip(entries, table.trees, left, strict=True):
+            if flags:
+                yield Finding(entry.tweet, tree, flags)
 
 
 def newly_broken(db: Session, project: Project, source: str) -> Iterator[Finding]:
     """The finished gold trees that this scheme flags where the present one does not."""
-    check_scheme(scheme := parse_scheme(source))
+    scheme = parse_scheme(source)
+    check_scheme(scheme)
+    is_stricter = sweep_level(project, scheme) > sweep_level(project, project.scheme)
     before = {
         (each.tweet, flag.word, flag.rule, flag.severity)
-        for each in sweep(db, project, Selection(), project.scheme)
+        for each in sweep(db, project, Selection(), project.scheme, validator=is_stricter)
         for flag in each.flags
     }
-    for each in sweep(db, project, Selection(), scheme):
+    for each in sweep(db, project, Selection(), scheme, validator=is_stricter):
         if new := [flag for flag in each.flags if (each.tweet, flag.word, flag.rule, flag.severity) not in before]:
             yield Finding(each.tweet, each.tree, new)
 

@@ -1,15 +1,18 @@
 """One change to many trees: previewed, applied and undone as one step, and never over a later edit."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
 from enum import StrEnum
+from typing import Any
 
 from more_itertools import chunked
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Right
+from treecreeper.annotator.conventions import checking
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import (
     GOLD,
@@ -21,6 +24,7 @@ from treecreeper.annotator.store.tables import (
     RewriteItem,
     State,
     Tweet,
+    now,
 )
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import corpus, disputes, layers, tweets
@@ -29,22 +33,25 @@ from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.parser.progress import Progress, Report, ignore
-from treecreeper.ud import conllu
-from treecreeper.ud.editing.changes import changed_cells, describe
+from treecreeper.ud.editing.changes import changed_cells
 from treecreeper.ud.patterns.matching import Deadline, features_of
+from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.rewriting import rewritten
 from treecreeper.ud.patterns.syntax import parse_request
 from treecreeper.ud.patterns.table import WordTable
-from treecreeper.ud.tree import Tree
+from treecreeper.ud.tree import BLANK, Tree
 
-PAGE = 100
+PREVIEW_DAYS = 30
 # Few enough that an annotator hardly waits for the transaction.
 _CHUNK = 20
-_LISTED = 50
+_PREVIEWS_LISTED, _OTHERS_LISTED = 10, 50
+HARMFUL = (RewriteItem.new_errors != "") | RewriteItem.unfinishes
 
 
 class Step(StrEnum):
     PREVIEW = "preview"
+    # Its ticks are final, and a job will apply it.
+    WAITING = "waiting"
     APPLIED = "applied"
     UNDONE = "undone"
 
@@ -59,34 +66,61 @@ class Fate(StrEnum):
     KEPT = "not undone: edited since the rewrite"
 
 
-@dataclass(frozen=True)
-class Row:
-    id: int
-    tweet: int
-    layer_key: str
-    layer: str
-    fate: str
-    text: str
-    changes: list[str]
+def _require_layers(actor: Actor, chosen: Collection[str]) -> None:
+    if set(chosen) != {GOLD}:
+        actor.require(Right.MANAGE)
 
 
-def preview(db: CommittingSession, actor: Actor, text: str, chosen: Sequence[str] = (GOLD,)) -> Rewrite:
-    """Notes each tree of these layers that the commands would change."""
-    if not (request := parse_request(text)).commands:
+def _unfinishes(before: Tree, after: Tree) -> bool:
+    untagged_before, untagged_after = (sum(word.upos == BLANK for word in tree.words) for tree in (before, after))
+    return not after.is_complete or untagged_after > untagged_before
+
+
+def _previewed(db: Session, project: Project, selection: Selection, request: Request) -> Iterator[dict[str, Any]]:
+    """A row of `RewriteItem` for each tree that the commands change, or fail on."""
+    for entries, table in corpus.word_tables(db, project, selection, features_of(request)):
+        results = rewritten(table, request, Deadline())
+        changes = {
+            entries[index].annotation: (table.read(index), result)
+            for index, result in results.items()
+            if isinstance(result, Tree)
+        }
+        added = checking.added_errors(db, project, changes)
+        for entry in (entries[index] for index in results):
+            change = changes.get(entry.annotation)
+            yield {
+                "annotation_id": entry.annotation,
+                "seen": entry.revision,
+                "state": Fate.TICKED if change else Fate.IMPOSSIBLE,
+                "new_errors": " ".join(sorted({flag.rule for flag in added.get(entry.annotation, [])})),
+                "unfinishes": change is not None and entry.state == State.SUBMITTED and _unfinishes(*change),
+            }
+
+
+def preview(
+    db: CommittingSession,
+    actor: Actor,
+    text: str,
+    chosen: Sequence[str] = (GOLD,),
+    *,
+    split: str | None = None,
+    batch: int | None = None,
+    drafts: bool = False,
+) -> Rewrite:
+    """Notes each tree of the chosen layers that the commands would change, and what harm they would do to it."""
+    request, project, chosen = parse_request(text), actor.project, list(dict.fromkeys(chosen))
+    if not request.commands:
         raise UserError("A rewrite needs commands { … } after its pattern.")
     if MODEL in chosen or not chosen:
         raise UserError("Choose gold or people's layers. The model's trees cannot be changed.")
-    if set(chosen) != {GOLD}:
-        actor.require(Right.MANAGE)
-    items = [
-        {"annotation_id": entries[index].annotation, "seen": entries[index].revision}
-        | {"state": Fate.TICKED if isinstance(result, Tree) else Fate.IMPOSSIBLE}
-        for layer in dict.fromkeys(chosen)
-        for entries, table in corpus.word_tables(db, actor.project, Selection(layer), features_of(request))
-        for index, result in rewritten(table, request, Deadline()).items()
-    ]
-    db.execute(delete(Rewrite).filter_by(project_id=actor.project.id, author_id=actor.user_id, state=Step.PREVIEW))
-    db.add(rewrite := Rewrite(project_id=actor.project.id, author_id=actor.user_id, request=text, state=Step.PREVIEW))
+    _require_layers(actor, chosen)
+    selections = [Selection(layer, split, batch, drafts=drafts) for layer in chosen]
+    items = [item for selection in selections for item in _previewed(db, project, selection, request)]
+    expired = Rewrite.created_at < now() - timedelta(days=PREVIEW_DAYS)
+    db.execute(delete(Rewrite).filter_by(project_id=project.id, state=Step.PREVIEW).where(expired))
+    scope = {"layers": chosen, "split": split, "batch": batch, "drafts": drafts}
+    rewrite = Rewrite(project_id=project.id, author_id=actor.user_id, request=text, scope=scope, state=Step.PREVIEW)
+    db.add(rewrite)
     db.flush()
     for chunk in chunked(items, tweets.CHUNK):
         db.execute(insert(RewriteItem), [item | {"rewrite_id": rewrite.id} for item in chunk])
@@ -100,8 +134,12 @@ def get_rewrite(db: Session, project: Project, rewrite_id: int) -> Rewrite:
     return rewrite
 
 
-def recent(db: Session, project: Project) -> Sequence[Rewrite]:
-    return db.scalars(select(Rewrite).filter_by(project_id=project.id).order_by(Rewrite.id.desc()).limit(_LISTED)).all()
+def recent(db: Session, project: Project) -> list[Rewrite]:
+    """Previews are counted apart, so that many of them hide nothing that can be undone."""
+    query = select(Rewrite).filter_by(project_id=project.id).order_by(Rewrite.id.desc())
+    previews = db.scalars(query.where(Rewrite.state == Step.PREVIEW).limit(_PREVIEWS_LISTED)).all()
+    others = db.scalars(query.where(Rewrite.state != Step.PREVIEW).limit(_OTHERS_LISTED)).all()
+    return sorted([*previews, *others], key=lambda each: -each.id)
 
 
 def fates(db: Session, rewrite: Rewrite) -> Counter[str]:
@@ -109,99 +147,145 @@ def fates(db: Session, rewrite: Rewrite) -> Counter[str]:
     return Counter({state: count for state, count in db.execute(query)})
 
 
-def _items(
-    db: Session, rewrite: Rewrite, fate: str | None, after: int, limit: int
+def items(
+    db: Session, rewrite: Rewrite, limit: int, *conditions: ColumnElement[bool]
 ) -> Sequence[tuple[RewriteItem, Annotation, Revision]]:
     """With the revision that the preview saw."""
     seen = (Revision.annotation_id == Annotation.id) & (Revision.number == RewriteItem.seen)
     query = select(RewriteItem, Annotation, Revision).select_from(RewriteItem).join(Annotation).join(Revision, seen)
-    wanted = [
-        RewriteItem.rewrite_id == rewrite.id,
-        RewriteItem.id > after,
-        *([RewriteItem.state == fate] if fate else []),
-    ]
-    return db.execute(query.where(*wanted).order_by(RewriteItem.id).limit(limit)).all()
+    query = query.where(RewriteItem.rewrite_id == rewrite.id, *conditions)
+    return db.execute(query.order_by(RewriteItem.id).limit(limit)).all()
 
 
-def _results(rewrite: Rewrite, revisions: Sequence[Revision]) -> dict[int, Tree | UserError]:
+def results_on(rewrite: Rewrite, revisions: Sequence[Revision]) -> dict[int, Tree | UserError]:
     table = WordTable([revision.conllu for revision in revisions])
     return rewritten(table, parse_request(rewrite.request), Deadline())
 
 
-def rows(db: Session, rewrite: Rewrite, fate: str | None = None, after: int = 0) -> list[Row]:
-    """One page of the preview or the outcome."""
-    if not (items := _items(db, rewrite, fate, after, PAGE)):
-        return []
-    results, found = _results(rewrite, [revision for *_, revision in items]), []
-    for index, (item, annotation, revision) in enumerate(items):
-        before = conllu.read_tree(revision.conllu)
-        result = results.get(index, before)
-        changes = describe(before, result) if isinstance(result, Tree) else [str(result)]
-        title = layers.layer_title(db, annotation.layer)
-        found.append(Row(item.id, annotation.tweet_id, annotation.layer, title, item.state, before.text, changes))
-    return found
+def _move(db: Session, rewrite: Rewrite, old: Fate, new: Fate, *conditions: ColumnElement[bool]) -> None:
+    db.execute(update(RewriteItem).filter_by(rewrite_id=rewrite.id, state=old).where(*conditions).values(state=new))
+
+
+def _require_preview(db: Session, rewrite: Rewrite) -> None:
+    if lock(db, rewrite).state != Step.PREVIEW:
+        raise UserError(f"This rewrite is {rewrite.state}, so its ticks can no longer be changed.")
 
 
 def tick(db: Session, rewrite: Rewrite, shown: Collection[int], ticked: Collection[int]) -> None:
-    open_items = update(RewriteItem).where(
-        RewriteItem.rewrite_id == rewrite.id, RewriteItem.state.in_([Fate.TICKED, Fate.UNTICKED])
-    )
-    db.execute(open_items.where(RewriteItem.id.in_(shown)).values(state=Fate.UNTICKED))
-    db.execute(open_items.where(RewriteItem.id.in_(ticked)).values(state=Fate.TICKED))
+    """Of the rows that were shown, all but the ticked ones are left out."""
+    _require_preview(db, rewrite)
+    _move(db, rewrite, Fate.TICKED, Fate.UNTICKED, RewriteItem.id.in_(shown))
+    _move(db, rewrite, Fate.UNTICKED, Fate.TICKED, RewriteItem.id.in_(ticked))
 
 
-def _store(db: Session, actor: Actor, tweet: Tweet, old: Annotation, draft: Draft, was: str, action: str) -> None:
-    state = State.SUBMITTED if was == State.SUBMITTED and draft.tree.is_complete else State.DRAFT
+def leave_out(db: Session, rewrite: Rewrite, rows: Collection[int]) -> None:
+    """For numbers that a person typed: a slip must not change the tree that they meant to spare."""
+    known = db.scalars(select(RewriteItem.id).filter_by(rewrite_id=rewrite.id).where(RewriteItem.id.in_(rows)))
+    if unknown := set(rows).difference(known):
+        raise UserError(f"Rewrite {rewrite.id} has no row {min(unknown)}. A row's number starts its line.")
+    if db.scalar(select(RewriteItem.id).filter_by(state=Fate.TICKED).where(RewriteItem.id.in_(rows)).limit(1)):
+        tick(db, rewrite, rows, [])
+
+
+def leave_out_harmful(db: Session, rewrite: Rewrite) -> None:
+    if items(db, rewrite, 1, HARMFUL, RewriteItem.state == Fate.TICKED):
+        _require_preview(db, rewrite)
+        _move(db, rewrite, Fate.TICKED, Fate.UNTICKED, HARMFUL)
+
+
+def _is_as(db: Session, annotation: Annotation, number: int) -> bool:
+    """Whether it is as it was at this revision. Changes that have been taken back do not count."""
+    if annotation.revision == number:
+        return True
+    current, earlier = layers.revision(db, annotation), layers.revision(db, annotation, number)
+    return (current.conllu, current.state, current.waivers) == (earlier.conllu, earlier.state, earlier.waivers)
+
+
+def _store(db: Session, actor: Actor, tweet: Tweet, old: Annotation, draft: Draft, state: str, action: str) -> None:
     reviewed, changed_state = old.reviewed_revision == old.revision, state != old.state
     new = layers.append(
         db, actor.project, tweet, old.layer, draft, state, action, author_id=actor.user_id, undo_to=old.revision
     )
     if new.user_id:
         # The lead knows of this change, so it reopens no tweet.
-        new.reviewed_revision = new.revision if reviewed else new.reviewed_revision
+        if reviewed:
+            new.reviewed_revision = new.revision
         disputes.mark(db, [tweet.id])
     if changed_state:
         tweets.refresh_one(db, actor.project, tweet)
 
 
-def _carry_out(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report, *, undoing: bool) -> None:
+def _apply_one(
+    db: Session, actor: Actor, tweet: Tweet, item: RewriteItem, annotation: Annotation, result: Tree | UserError | None
+) -> Fate:
+    if not isinstance(result, Tree) or not _is_as(db, annotation, item.seen):
+        return Fate.STALE
+    item.seen = annotation.revision
+    old = Draft.of(layers.revision(db, annotation))
+    new = replace(old, tree=result, unlocked=old.unlocked - changed_cells(old.tree, result))
+    state = State.DRAFT if _unfinishes(old.tree, result) else annotation.state
+    _store(db, actor, tweet, annotation, new, state, f"rewrite {item.rewrite_id}")
+    return Fate.APPLIED
+
+
+def _undo_one(
+    db: Session, actor: Actor, tweet: Tweet, item: RewriteItem, annotation: Annotation, before: Revision
+) -> Fate:
+    if not _is_as(db, annotation, item.seen + 1):
+        return Fate.KEPT
+    _store(db, actor, tweet, annotation, Draft.of(before), before.state, f"undo rewrite {item.rewrite_id}")
+    return Fate.UNDONE
+
+
+def _carry_out(db: CommittingSession, actor: Actor, rewrite: Rewrite, step: Step, report: Report) -> None:
     """In short transactions. After a crash, the same call does the rest."""
-    due, done, passed = (Fate.APPLIED, Fate.UNDONE, Fate.KEPT) if undoing else (Fate.TICKED, Fate.APPLIED, Fate.STALE)
-    total, handled = fates(db, rewrite)[due], 0
-    while items := _items(db, rewrite, due, 0, _CHUNK):
-        results = {} if undoing else _results(rewrite, [revision for *_, revision in items])
-        lock(db, rewrite)
-        for index, (item, annotation, revision) in enumerate(items):
-            if annotation.user_id:
-                actor.require(Right.MANAGE)
-            tweet, draft = lock(db, db.get_one(Tweet, annotation.tweet_id)), Draft.of(revision)
+    rewrite.state = step
+    commit(db)
+    undoing = step == Step.UNDONE
+    due = Fate.APPLIED if undoing else Fate.TICKED
+    total, handled, changed = fates(db, rewrite)[due], 0, 0
+    while chunk := items(db, rewrite, _CHUNK, RewriteItem.state == due):
+        results = {} if undoing else results_on(rewrite, [revision for *_, revision in chunk])
+        # An undo has overtaken the applying.
+        if lock(db, rewrite).state != step:
+            break
+        for index, (item, annotation, revision) in enumerate(chunk):
+            tweet = lock(db, db.get_one(Tweet, annotation.tweet_id))
             db.refresh(annotation)
             db.refresh(item)
             if item.state != due:
                 continue
-            result = draft.tree if undoing else results.get(index)
-            if annotation.revision != item.seen + undoing or not isinstance(result, Tree):
-                item.state = passed
-                continue
-            draft = replace(draft, tree=result, unlocked=draft.unlocked - changed_cells(draft.tree, result))
-            _store(db, actor, tweet, annotation, draft, revision.state, f"{'undo ' * undoing}rewrite {rewrite.id}")
-            item.state = done
+            if undoing:
+                item.state = _undo_one(db, actor, tweet, item, annotation, revision)
+            else:
+                item.state = _apply_one(db, actor, tweet, item, annotation, results.get(index))
+            if item.state in (Fate.APPLIED, Fate.UNDONE):
+                changed += 1
         commit(db)
-        report(Progress("trees", min(handled := handled + len(items), total), total))
-    log(db, actor, f"{'Undid' if undoing else 'Applied'} rewrite {rewrite.id} in {fates(db, rewrite)[done]} trees")
+        handled += len(chunk)
+        report(Progress("trees", min(handled, total), total))
+    if changed:
+        log(db, actor, f"{'Undid' if undoing else 'Applied'} rewrite {rewrite.id} in {changed} trees")
+
+
+def confirm(db: Session, actor: Actor, rewrite: Rewrite) -> None:
+    """Ends the preview, so that a job applies what was ticked when the lead asked for it."""
+    _require_layers(actor, rewrite.scope["layers"])
+    if lock(db, rewrite).state == Step.UNDONE:
+        raise UserError("This rewrite has been undone. Preview it again.")
+    if rewrite.state == Step.PREVIEW:
+        rewrite.state = Step.WAITING
 
 
 def apply(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
-    if lock(db, rewrite).state == Step.UNDONE:
-        raise UserError("This rewrite has been undone. Preview it again.")
-    rewrite.state = Step.APPLIED
-    commit(db)
-    _carry_out(db, actor, rewrite, report, undoing=False)
+    confirm(db, actor, rewrite)
+    _carry_out(db, actor, rewrite, Step.APPLIED, report)
 
 
 def undo(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
+    """Trees that an earlier undo had to keep are tried again, as what stood in the way may have been undone."""
+    _require_layers(actor, rewrite.scope["layers"])
     if lock(db, rewrite).state == Step.PREVIEW:
         raise UserError("This rewrite has not been applied.")
-    rewrite.state = Step.UNDONE
-    commit(db)
-    _carry_out(db, actor, rewrite, report, undoing=True)
+    _move(db, rewrite, Fate.KEPT, Fate.APPLIED)
+    _carry_out(db, actor, rewrite, Step.UNDONE, report)

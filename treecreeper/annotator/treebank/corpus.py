@@ -1,12 +1,13 @@
 """One layer of a project as a corpus: to search, and to count."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.store.tables import SPLITS, Annotation, Project, Tweet
+from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Tweet
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.ud import conllu
 from treecreeper.ud.analysis.statistics import Statistics
@@ -22,18 +23,26 @@ class Entry(NamedTuple):
     tweet: int
     annotation: int
     revision: int
+    state: str
     conllu: str
 
 
 def word_tables(
     db: Session, project: Project, selection: Selection, wanted: Sequence[str] = conllu.CELLS
-) -> Iterator[tuple[Sequence[Entry], WordTable]]:
+) -> Generator[tuple[Sequence[Entry], WordTable], None, None]:
     """The layer at one moment. The caller must not commit on `db` before the end."""
-    query = select(Tweet.id.label("tweet"), Annotation.id.label("annotation"), Annotation.revision, Annotation.conllu)
+    query = select(Tweet.id, Annotation.id, Annotation.revision, Annotation.state, Annotation.conllu)
     query = query.select_from(Tweet).join(Annotation).where(*selection.conditions(project)).order_by(Tweet.position)
     with db.connection().execute(query, execution_options={"yield_per": _CHUNK}) as result:
         for rows in result.partitions():
-            yield rows, WordTable([row[3] for row in rows], wanted)  # type: ignore[misc]
+            entries = list(map(Entry._make, rows))
+            yield entries, WordTable([entry.conllu for entry in entries], wanted)
+
+
+def has_features(db: Session, project: Project, layer: str = GOLD) -> bool:
+    """Whether any finished tree has FEATS. UD's validator then asks for some features in all of them."""
+    with closing(word_tables(db, project, Selection(layer), ["feats"])) as parts:
+        return any(any(table.column("feats").values) for _, table in parts)
 
 
 def search_layer(

@@ -6,8 +6,9 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.conventions import auditing, checking
+from treecreeper.annotator.conventions import checking, review_queue
 from treecreeper.annotator.store import jobs
+from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.transactions import roll_back
 from treecreeper.annotator.treebank import corpus, tweets
 from treecreeper.app.guard import PROJECT, actor, allow, db
@@ -23,7 +24,13 @@ blueprint = Blueprint("conventions", __name__, url_prefix=f"{PROJECT}/convention
 
 class Sweep(PagedTrees):
     rule: str | None = None
-    validator: bool = False
+    validator: bool = True
+
+
+class ShownWord(Settings):
+    tweet: Number
+    revision: Number
+    word: Number
 
 
 class SchemeEdit(Settings):
@@ -42,10 +49,10 @@ def page() -> str:
 @allow(Right.BROWSE)
 def sweep() -> str:
     given, project = query(Sweep), actor.project
-    selection, level = given.selection(), checking.validator_level(project) if given.validator else 0
-    found = checking.sweep(db, project, selection, project.scheme, level=level)
+    selection, level = given.selection(), checking.sweep_level(project, project.scheme)
+    found = checking.sweep(db, project, selection, project.scheme, validator=given.validator)
     summary = checking.summarise(found, given.rule, given.shown)
-    return render_template("sweep.html", **choices(selection), given=given, summary=summary)
+    return render_template("sweep.html", **choices(selection), given=given, summary=summary, level=level)
 
 
 @blueprint.get("/statistics")
@@ -68,26 +75,28 @@ def scheme() -> str:
 def change_scheme() -> ResponseReturnValue:
     """Whatever goes wrong, the page comes back with what was typed."""
     given = form(SchemeEdit)
-    source = given.source.replace("\r\n", "\n")
-    shown = {"source": source, "seen": given.seen, "summary": None, "problem": None, "saved": given.action == "save"}
+    source, seen = given.source.replace("\r\n", "\n"), given.seen
     try:
-        shown["summary"] = checking.summarise(checking.newly_broken(db, actor.project, source), None, range(PAGE))
-        if given.action == "save":
-            checking.change_scheme(db, actor, source, given.seen)
-            shown["seen"] = tweets.key_of(source)
+        broken = checking.summarise(checking.newly_broken(db, actor.project, source), None, range(PAGE))
+        if given.action == "check":
+            return render_template("scheme.html", source=source, seen=seen, summary=broken, problem=None)
+        checking.change_scheme(db, actor, source, seen)
     except UserError as error:
         roll_back(db)
         if isinstance(error, ConflictError):
-            shown["seen"] = tweets.key_of(actor.project.scheme_source)
-        return render_template("scheme.html", **shown | {"problem": str(error), "summary": None}), 400
-    return render_template("scheme.html", **shown)
+            seen = tweets.key_of(actor.project.scheme_source)
+        return render_template("scheme.html", source=source, seen=seen, summary=None, problem=str(error)), 400
+    if not broken.trees:
+        return done("The scheme is saved. No gold tree breaks a rule that it kept before.", ".scheme")
+    rules = ", ".join(rule for rule, _ in broken.rules)
+    return done(f"The scheme is saved. {broken.trees:,} gold trees newly break a rule: {rules}.", ".sweep")
 
 
 @blueprint.get("/review")
 @allow(Right.ADJUDICATE)
 def review() -> str:
     start = query(Paging).start
-    cases = auditing.queue(db, actor.project, start, PAGE + 1)
+    cases = review_queue.queue(db, actor.project, start, PAGE + 1)
     recent, end = jobs.recent(db, actor.project, 1, jobs.AUDIT), start + PAGE if cases[PAGE:] else None
     return render_template("review.html", cases=cases[:PAGE], jobs=recent, end=end)
 
@@ -99,8 +108,9 @@ def audit() -> ResponseReturnValue:
     return done(None, ".review")
 
 
-@blueprint.post("/review/<int:suspect_id>/dismiss")
+@blueprint.post("/review/dismiss")
 @allow(Right.ADJUDICATE)
-def dismiss(suspect_id: int) -> ResponseReturnValue:
-    auditing.dismiss(db, actor.project, suspect_id)
+def dismiss() -> ResponseReturnValue:
+    shown = form(ShownWord)
+    review_queue.dismiss(db, actor.project, shown.tweet, shown.revision, shown.word)
     return done(None, ".review", start=query(Paging).start or None)

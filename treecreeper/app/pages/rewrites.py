@@ -2,79 +2,131 @@
 
 from typing import Annotated, Literal
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.conventions import rewrites
-from treecreeper.annotator.conventions.rewrites import Fate
+from treecreeper.annotator.conventions import rewrite_previews, rewrites
+from treecreeper.annotator.conventions.rewrites import Fate, Step
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.policy import LAYER_PATTERN
-from treecreeper.annotator.store.tables import GOLD
+from treecreeper.annotator.store.tables import GOLD, Rewrite
 from treecreeper.annotator.team import people
+from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import as_job, done, form, query
+from treecreeper.app.inputs import InBatch, as_job, done, form, query
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("rewrites", __name__, url_prefix=f"{PROJECT}/rewrites")
 
 
-class RewriteRequest(Settings):
+class RewriteRequest(InBatch):
     q: str = ""
     layers: list[Annotated[str, Field(pattern=LAYER_PATTERN)]] = []
+    split: Literal["train", "dev", "test"] | None = None
+    drafts: bool = False
 
 
 class Place(Settings):
     fate: Fate | None = None
+    harmful: bool = False
     after: Number = 0
 
 
 class Ticks(Settings):
-    shown: Annotated[list[Number], Field(max_length=rewrites.PAGE)] = []
-    ticked: Annotated[list[Number], Field(max_length=rewrites.PAGE)] = []
-    action: Literal["next", "apply", "undo"]
+    shown: Annotated[list[Number], Field(max_length=rewrite_previews.PAGE)] = []
+    ticked: Annotated[list[Number], Field(max_length=rewrite_previews.PAGE)] = []
+
+
+class Action(Ticks):
+    action: Literal["next", "spare", "apply", "undo"]
 
 
 def _page(wanted: RewriteRequest, problem: str | None = None) -> str:
-    members, recent = people.members(db, actor.project), rewrites.recent(db, actor.project)
-    return render_template("rewrites.html", wanted=wanted, problem=problem, members=members, recent=recent)
+    return render_template(
+        "rewrites.html",
+        wanted=wanted,
+        problem=problem,
+        members=people.members(db, actor.project),
+        batches=tweets.batches(db, actor.project),
+        recent=rewrites.recent(db, actor.project),
+        preview_days=rewrites.PREVIEW_DAYS,
+    )
+
+
+def _summary(rewrite: Rewrite) -> dict[str, object]:
+    return {"rewrite": rewrite, "fates": rewrites.fates(db, rewrite), "harm": rewrite_previews.harm(db, rewrite)}
+
+
+def _scope_in_words(rewrite: Rewrite) -> list[str]:
+    scope = RewriteRequest(**rewrite.scope)
+    words = [layers.layer_title(db, layer) for layer in scope.layers]
+    words += [f"the batch {batch.name}" for batch in tweets.batches(db, actor.project) if batch.id == scope.batch]
+    if scope.split:
+        words.append(f"the {scope.split} split")
+    return [*words, "with drafts" if scope.drafts else "without drafts"]
 
 
 @blueprint.get("")
 @allow(Right.ADJUDICATE)
 def page() -> str:
-    return _page(RewriteRequest(q=request.args.get("q", ""), layers=[GOLD]))
+    wanted = query(RewriteRequest)
+    return _page(wanted.model_copy(update={"layers": wanted.layers or [GOLD]}))
 
 
 @blueprint.post("")
 @allow(Right.ADJUDICATE)
 def preview() -> ResponseReturnValue:
-    wanted = form(RewriteRequest)
+    given = form(RewriteRequest)
     try:
-        return done(None, ".show", rewrite_id=rewrites.preview(db, actor, wanted.q, wanted.layers).id)
+        made = rewrites.preview(
+            db, actor, given.q, given.layers, split=given.split, batch=given.batch, drafts=given.drafts
+        )
     except UserError as error:
-        return _page(wanted, str(error)), 400
+        return _page(given, str(error)), 400
+    return done(None, ".show", rewrite_id=made.id)
 
 
 @blueprint.get("/<int:rewrite_id>")
 @allow(Right.ADJUDICATE)
 def show(rewrite_id: int) -> str:
     rewrite, place = rewrites.get_rewrite(db, actor.project, rewrite_id), query(Place)
-    rows, fates = rewrites.rows(db, rewrite, place.fate, place.after), rewrites.fates(db, rewrite)
-    return render_template("rewrite.html", rewrite=rewrite, rows=rows, fates=fates, more=len(rows) == rewrites.PAGE)
+    rows = rewrite_previews.rows(db, rewrite, place.fate, place.after, harmful=place.harmful)
+    return render_template(
+        "rewrite.html",
+        **_summary(rewrite),
+        scope=_scope_in_words(rewrite),
+        rows=rows,
+        more=len(rows) == rewrite_previews.PAGE,
+        kept=Fate.KEPT,
+    )
+
+
+@blueprint.post("/<int:rewrite_id>/ticks")
+@allow(Right.ADJUDICATE)
+def tick(rewrite_id: int) -> str:
+    """Answers with the counts, for the page to show in place of its old ones."""
+    rewrite, given = rewrites.get_rewrite(db, actor.project, rewrite_id), form(Ticks)
+    rewrites.tick(db, rewrite, given.shown, given.ticked)
+    return render_template("rewrite_summary.html", **_summary(rewrite))
 
 
 @blueprint.post("/<int:rewrite_id>")
 @allow(Right.ADJUDICATE)
 def act(rewrite_id: int) -> ResponseReturnValue:
-    rewrite, given = rewrites.get_rewrite(db, actor.project, rewrite_id), form(Ticks)
-    if rewrite.state == rewrites.Step.PREVIEW:
+    rewrite, given, place = rewrites.get_rewrite(db, actor.project, rewrite_id), form(Action), query(Place)
+    if rewrite.state == Step.PREVIEW:
         rewrites.tick(db, rewrite, given.shown, given.ticked)
     if given.action == "next":
-        return done(None, ".show", rewrite_id=rewrite_id, after=max(given.shown, default=0), fate=query(Place).fate)
-    return as_job(
-        bulk_changes.Rewriting(rewrite=rewrite_id, undo=given.action == "undo"), ".show", rewrite_id=rewrite_id
-    )
+        after = max(given.shown, default=0)
+        return done(None, ".show", rewrite_id=rewrite_id, after=after, fate=place.fate, harmful=place.harmful or None)
+    if given.action == "spare":
+        rewrites.leave_out_harmful(db, rewrite)
+        return done(None, ".show", rewrite_id=rewrite_id)
+    if given.action == "apply":
+        rewrites.confirm(db, actor, rewrite)
+    change = bulk_changes.Rewriting(rewrite=rewrite_id, undo=given.action == "undo")
+    return as_job(change, ".show", rewrite_id=rewrite_id)

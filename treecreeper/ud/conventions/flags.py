@@ -16,6 +16,12 @@ from treecreeper.ud.tree import BLANK, Tree
 FLAGGED_NODE = "X"
 # These say that the tree is not finished, so they cannot be waived.
 UNFINISHED = ("unattached", "untagged")
+_SAID_BY_THE_VALIDATOR = {
+    "untagged": ("ud:unknown-upos",),
+    "unknown-tag": ("ud:unknown-upos",),
+    "unknown-relation": ("ud:unknown-udeprel", "ud:unknown-deprel", "ud:invalid-deprel"),
+    "root-relation": ("ud:0-is-not-root", "ud:root-is-not-0"),
+}
 
 
 @dataclass(frozen=True)
@@ -71,9 +77,9 @@ def in_order(flags: list[Flag]) -> list[Flag]:
 
 
 def with_findings(flags: Sequence[Flag], findings: Sequence[Flag]) -> list[Flag]:
-    """With the validator's. It would only say again that a label is unknown."""
-    odd = {flag.word for flag in flags if flag.rule in ("unknown-tag", "unknown-relation", "untagged", "root-relation")}
-    return in_order([*flags, *(finding for finding in findings if finding.word not in odd)])
+    """With the validator's, but for those that say again that a label is unknown."""
+    known = {(flag.word, repeated) for flag in flags for repeated in _SAID_BY_THE_VALIDATOR.get(flag.rule, ())}
+    return in_order([*flags, *(finding for finding in findings if (finding.word, finding.rule) not in known)])
 
 
 def check_table(table: WordTable, scheme: Scheme) -> list[list[Flag]]:

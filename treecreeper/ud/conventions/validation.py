@@ -23,13 +23,20 @@ def _validator(language: str, level: int) -> Any:
     return Validator(lang=language, level=level, output=None)
 
 
+def language_data(language: str) -> Any:
+    """The validator's lists of the relations, features and auxiliaries that each language permits."""
+    return _validator(language, 5).data
+
+
 class Validation:
     """One run over the sentences of a treebank. Some checks, such as that ids are unique, span all of them."""
 
-    def __init__(self, language: str, level: int) -> None:
+    def __init__(self, language: str, level: int, *, has_features: bool = False) -> None:
+        """A treebank with any FEATS must have certain ones. Unless told, the validator learns that only on its way."""
         from udtools.state import State
 
         self.validator, self.state = _validator(language, level), State()
+        self.state.seen_morpho_feature = has_features
 
     def check(self, sentence: Tree) -> list[Flag]:
         lines, state = conllu.write(sentence).split("\n")[:-1], self.state
@@ -38,6 +45,15 @@ class Validation:
         with _lock:
             self.validator.validate_sentence(lines, state)
         return list(self._flags(lines, first))
+
+    def check_tweet(self, tree: Tree) -> list[Flag]:
+        """The findings on a tweet as a release would have it. An unfinished tree has none yet."""
+        if not tree.is_complete:
+            return []
+        sentence = in_form(repaired(tree), "join")[0]
+        # A release sees to the ids, and some comments would speak of the source.
+        sentence.comments = [f"# sent_id = {self.state.current_line}", f"# text = {sentence.comment('text')}"]
+        return self.check(sentence)
 
     def finish(self) -> list[Flag]:
         """What is wrong with the treebank as a whole."""
@@ -55,10 +71,5 @@ class Validation:
 
 
 def validate(tree: Tree, language: str, level: int) -> list[Flag]:
-    """The findings on one tweet as a release would have it. An unfinished tree has none yet."""
-    if not level or not tree.is_complete:
-        return []
-    sentence = in_form(repaired(tree), "join")[0]
-    # A release sees to the ids, and some comments would speak of the source.
-    sentence.comments = ["# sent_id = 1", f"# text = {sentence.comment('text')}"]
-    return Validation(language, level).check(sentence)
+    """The findings on one tweet, with no regard to the rest of its treebank."""
+    return Validation(language, level).check_tweet(tree) if level else []

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "deprel")
 DERIVED = ("kind", "syntactic")
-IN_MISC = "__MISC__"
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Clause:
 
 
 class Command(NamedTuple):
-    """Changes `node`. `value` is the new cell, the new relation, or the regular expression to split at."""
+    """Changes `node`, which may be a named edge. `value` is a cell, a relation or the expression to split at."""
 
     action: Literal["set", "attach", "detach", "shift", "split", "merge"]
     node: str

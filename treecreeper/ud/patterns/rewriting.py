@@ -2,19 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from treecreeper.errors import UserError
 from treecreeper.ud.editing import edits, token_edits
 from treecreeper.ud.kinds import set_syntactic
+from treecreeper.ud.patterns.features import cells_of, item_name, item_value
 from treecreeper.ud.patterns.matching import Deadline, by_tree, find
-from treecreeper.ud.patterns.request import COLUMNS, IN_MISC, Command, Field, Request
-from treecreeper.ud.patterns.table import WordTable, item_name, item_value, matches_regex
+from treecreeper.ud.patterns.request import COLUMNS, Command, Field, Request
+from treecreeper.ud.patterns.table import WordTable, matches_regex
 from treecreeper.ud.text import cut_points
-from treecreeper.ud.tree import BLANK, Tree, Word
+from treecreeper.ud.tree import BLANK, Tree, Word, find_cycle
+
+
+def _set_item(tree: Tree, word: Word, feature: str, value: str | None) -> None:
+    name, cells = item_name(feature), cells_of(feature)
+    if value and "|" in value:
+        raise UserError(f"The value of {name} cannot hold a |.")
+    cell = next((cell for cell in cells if item_value(getattr(word, cell), name) is not None), cells[-1])
+    if cell == "misc":
+        word.set_misc(name, edits.clean_cell("misc", value) if value else None)
+    elif value != item_value(word.feats, name):
+        kept = [item for item in word.feats.split("|") if item != BLANK and item.partition("=")[0] != name]
+        edits.set_cell(tree, word, "feats", "|".join([*kept, f"{name}={value}"] if value else kept))
 
 
 def _set(tree: Tree, number: int, feature: str, value: str | None) -> None:
-    word, name = tree.words[number - 1], item_name(feature)
+    word = tree.words[number - 1]
     if feature == "deprel":
         edits.write_arc(tree, number, word.head, edits.clean_cell(feature, value or BLANK))
     elif feature in COLUMNS:
@@ -23,50 +37,88 @@ def _set(tree: Tree, number: int, feature: str, value: str | None) -> None:
         if value not in ("yes", "no", None):
             raise UserError("syntactic is yes or no.")
         set_syntactic(word, None if value is None else value == "yes")
-    elif value and "|" in value:
-        raise UserError(f"The value of {name} cannot hold a |.")
-    elif feature.startswith(IN_MISC) or (word.misc_value(name) is not None and item_value(word.feats, name) is None):
-        word.set_misc(name, value and edits.clean_cell("misc", value))
-    elif value != item_value(word.feats, name):
-        kept = [item for item in word.feats.split("|") if item != BLANK and item.partition("=")[0] != name]
-        edits.set_cell(tree, word, "feats", "|".join(kept + ([f"{name}={value}"] if value else [])))
+    else:
+        _set_item(tree, word, feature, value)
+
+
+class _Arc(NamedTuple):
+    """A named edge as it was matched. It stays that edge when its dependent gets another head."""
+
+    head: Word | None
+    dependent: Word
+    deprel: str
 
 
 class _Rewrite:
-    """Words are held as objects, since a split or a merge changes their numbers. None is the anchor."""
+    """One match. Words are held as objects, since a split or a merge changes their numbers. None is the anchor."""
 
-    def __init__(self, tree: Tree, words: dict[str, Word | None]) -> None:
-        self.tree, self.words = tree, words
+    def __init__(self, tree: Tree, request: Request, match: Mapping[str, int]) -> None:
+        by_number: list[Word | None] = [None, *tree.words]
+        self.tree, self.commands = tree, request.commands
+        self.words = {node: by_number[number] for node, number in match.items()}
+        self.arcs = {
+            edge: _Arc(by_number[word.head or 0], word, word.deprel)
+            for edge, node in request.pattern.edges.items()
+            if (word := self.words[node])
+        }
 
-    def number(self, node: str) -> int:
-        word = self.words[node]
-        return next((n for n, other in enumerate(self.tree.words, 1) if other is word), -1) if word else 0
+    def _place(self, word: Word | None) -> int | None:
+        """None for a word that has been merged or split."""
+        return next((n for n, other in enumerate(self.tree.words, 1) if other is word), None) if word else 0
 
-    def value(self, given: str | Field | None) -> str | None:
+    def _number(self, node: str, *, may_be_anchor: bool = False) -> int:
+        number = self._place(self.words[node])
+        if number is None or not (number or may_be_anchor):
+            raise UserError(f"{node} is the anchor, or has been merged.")
+        return number
+
+    def _value(self, given: str | Field | None) -> str | None:
         if not isinstance(given, Field):
             return given
-        column, number = WordTable.of([self.tree]).column(given.feature), self.number(given.node)
-        return column.values[int(column.codes[number - 1])]
+        if given.node in self.arcs:
+            return self.arcs[given.node].deprel
+        column = WordTable.of([self.tree]).column(given.feature)
+        return column.values[int(column.codes[self._number(given.node, may_be_anchor=True) - 1])]
 
-    def run(self, command: Command) -> None:
-        tree, number, value = self.tree, self.number(command.node), self.value(command.value)
-        other = self.number(command.other) if command.other in self.words else 0
-        if number < 1 or other < 0:
-            raise UserError(f"{command.node if number < 1 else command.other} is the anchor, or has been merged.")
+    def _is_in_tree(self, arc: _Arc) -> bool:
+        return (arc.dependent.head, arc.dependent.deprel) == (self._place(arc.head), arc.deprel)
+
+    def _refuse_cycle(self) -> None:
+        """Not after each command: in Grew, an edge may be reversed by adding first and deleting afterwards."""
+        if cycle := find_cycle([word.head for word in self.tree.words]):
+            forms = ", ".join(f"“{self.tree.words[number - 1].form}”" for number in cycle)
+            raise edits.CycleError(f"That would make a cycle of {forms}.")
+
+    def _change_edge(self, command: Command) -> None:
+        """As in Grew, a command on an edge that is not there does nothing."""
+        arc = self.arcs[command.node]
+        number = self._place(arc.dependent) if self._is_in_tree(arc) else None
+        if command.action == "set":
+            deprel = edits.clean_cell("deprel", self._value(command.value) or BLANK)
+            self.arcs[command.node] = arc._replace(deprel=deprel)
+            if number:
+                edits.write_arc(self.tree, number, arc.dependent.head, deprel)
+        elif number:
+            edits.write_arc(self.tree, number, None, arc.deprel)
+
+    def _change_word(self, command: Command) -> None:
+        tree, number, value = self.tree, self._number(command.node), self._value(command.value)
+        other = self._number(command.other, may_be_anchor=True) if command.other in self.words else 0
         word = tree.words[number - 1]
         match command.action:
             case "set":
                 _set(tree, number, command.feature, value)
             case "attach":
-                edits.attach(tree, number, other, value or word.deprel)
-            case "detach":
+                edits.write_arc(tree, number, other, edits.clean_cell("deprel", value or word.deprel))
+            case "detach" if word.head == other and value in (None, word.deprel):
                 edits.write_arc(tree, number, None, word.deprel)
             case "shift":
-                matched = set(map(self.number, self.words))
+                matched = set(map(self._place, self.words.values()))
                 for child, each in enumerate(tree.words, 1):
                     if each.head == number and child not in matched:
-                        edits.attach(tree, child, other, each.deprel)
+                        edits.write_arc(tree, child, other, each.deprel)
             case "merge":
+                self._refuse_cycle()
                 token_edits.merge(tree, number, other)
                 self.words[command.node] = tree.words[number - 1]
             case "split":
@@ -75,15 +127,24 @@ class _Rewrite:
                 token_edits.split(tree, number, [cut for cut, fit in zip(cuts, fits, strict=True) if fit][:1])
                 self.words[command.node], self.words[command.other] = tree.words[number - 1 : number + 1]
 
+    def run(self) -> None:
+        """A match that has lost a word to an earlier one is passed over."""
+        if None in map(self._place, self.words.values()):
+            return
+        for command in self.commands:
+            if command.node in self.arcs:
+                self._change_edge(command)
+            else:
+                self._change_word(command)
+        self._refuse_cycle()
+
 
 def rewrite(tree: Tree, request: Request, matches: Iterable[Mapping[str, int]]) -> None:
-    """In place, one match after another. A match that has lost a word to an earlier one is passed over."""
-    original: list[Word | None] = [None, *tree.words]
-    for match in matches:
-        run = _Rewrite(tree, {node: original[number] for node, number in match.items()})
-        if all(run.number(node) >= 0 for node in match):
-            for command in request.commands:
-                run.run(command)
+    """In place, one match after another. After an error, the tree is of no use."""
+    # All are bound first, while the words still have the numbers that were matched.
+    bound = [_Rewrite(tree, request, match) for match in matches]
+    for each in bound:
+        each.run()
 
 
 def rewritten(table: WordTable, request: Request, deadline: Deadline) -> dict[int, Tree | UserError]:
@@ -112,5 +173,6 @@ def rewrite_all(trees: Sequence[Tree], requests: Iterable[Request]) -> list[Tree
     current = list(trees)
     for request in requests:
         for index, result in rewritten(WordTable.of(current), request, Deadline()).items():
-            current[index] = result if isinstance(result, Tree) else current[index]
+            if isinstance(result, Tree):
+                current[index] = result
     return current

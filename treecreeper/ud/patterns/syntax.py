@@ -9,10 +9,10 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from treecreeper.errors import UserError
+from treecreeper.ud.patterns.features import IN_FEATS, IN_MISC, item_name
 from treecreeper.ud.patterns.request import (
     COLUMNS,
     DERIVED,
-    IN_MISC,
     Clause,
     Command,
     Comparison,
@@ -105,7 +105,7 @@ def _regex(token: Token) -> str:
 
 
 def is_feature(name: str) -> bool:
-    return name in COLUMNS + DERIVED or name[:1].isupper() or name.startswith(IN_MISC)
+    return name in COLUMNS + DERIVED or name[:1].isupper() or name.startswith((IN_MISC, IN_FEATS))
 
 
 def _feature(token: Token, name: str) -> str:
@@ -189,25 +189,33 @@ def _command(item: Tree[Token], known: Collection[str], edges: dict[str, str]) -
     def target(token: Token) -> tuple[str, str]:
         name, feature = token.split(".")
         if feature == "label" and name in edges:
-            return edges[name], "deprel"
-        if feature.removeprefix(IN_MISC) in ("form", "kind", "SpaceAfter"):
+            return name, "deprel"
+        if item_name(feature) in ("form", "kind", "SpaceAfter"):
             raise _refusal(token, f"{feature} cannot be changed.")
         return node(token), _feature(token, feature)
+
+    def source(token: Token) -> Field:
+        name, feature = token.split(".")
+        return (
+            Field(name, "deprel") if feature == "label" and name in edges else Field(node(token), _field(token).feature)
+        )
 
     match item.data:
         case "assign":
             name, feature = target(parts[0])
-            value = Field(node(parts[1]), _field(parts[1]).feature) if parts[1].type == "FIELD" else _value(parts[1])
+            value = source(parts[1]) if parts[1].type == "FIELD" else _value(parts[1])
             return Command("set", name, feature=feature, value=value)
         case "del_feat":
             name, feature = target(parts[0])
             return Command("set", name, feature=feature)
         case "add_edge":
             return Command("attach", node(parts[2]), node(parts[0]), value=parts[1] and _value(parts[1]))
+        case "del_edge" if parts[-1]:
+            return Command("detach", node(parts[-1]), node(parts[0]), value=_value(parts[1]))
         case "del_edge":
-            if not parts[-1] and parts[0] not in edges:
+            if parts[0] not in edges:
                 raise _refusal(parts[0], f"the pattern has no edge {parts[0]}.")
-            return Command("detach", node(parts[-1]) if parts[-1] else edges[parts[0]])
+            return Command("detach", str(parts[0]))
         case "split":
             return Command("split", node(parts[0]), str(parts[2]), value=_regex(parts[1]))
         case _:

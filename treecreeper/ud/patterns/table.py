@@ -1,6 +1,5 @@
 """Many trees as columns of numbers, so that a pattern is matched against all of them at once."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -12,7 +11,8 @@ from pyarrow import compute, csv
 
 from treecreeper.ud import conllu
 from treecreeper.ud.kinds import kinds, non_syntactic
-from treecreeper.ud.patterns.request import COLUMNS, IN_MISC, Test
+from treecreeper.ud.patterns.features import cells_of, item_name, item_value
+from treecreeper.ud.patterns.request import COLUMNS, Test
 from treecreeper.ud.tree import BLANK, Tree
 
 Rows = NDArray[np.int64]
@@ -21,8 +21,6 @@ _NAMES = list(conllu.CELLS)
 _CELLS = csv.ParseOptions(delimiter="\t", quote_char=False)
 _FEW_VALUES = 100
 _AS_CODES = pa.dictionary(pa.int32(), pa.string())
-# Grew writes `Number[psor]` as `Number__psor`.
-_LAYER = re.compile(r"__(\w+)$")
 
 
 def _run_regex(values: Sequence[str | None], regex: str) -> Mask:
@@ -42,15 +40,6 @@ def matches_regex(values: Sequence[str | None], regex: str) -> Mask:
     """RE2 takes linear time and bounded memory, whatever the expression."""
     whole = f"^(?:{regex})$"
     return _remembered_regex(tuple(values), whole) if len(values) < _FEW_VALUES else _run_regex(values, whole)
-
-
-def item_name(feature: str) -> str:
-    return _LAYER.sub(r"[\1]", feature.removeprefix(IN_MISC))
-
-
-@lru_cache(maxsize=8192)
-def item_value(cell: str | None, name: str) -> str | None:
-    return next((item[len(name) + 1 :] for item in (cell or "").split("|") if item.startswith(f"{name}=")), None)
 
 
 class Column(NamedTuple):
@@ -137,12 +126,16 @@ class WordTable:
         return [kinds(tree) for tree in self.trees]
 
     def _item(self, feature: str) -> Column:
-        """Each word's value of a feature, from FEATS or else from MISC."""
-        name, feats, misc = item_name(feature), self.column("feats"), self.column("misc")
-        in_feats = [None if feature.startswith(IN_MISC) else item_value(cell, name) for cell in feats.values]
-        has = np.array([value is not None for value in in_feats])[feats.codes]
-        codes = np.where(has, feats.codes, misc.codes + len(in_feats)).astype(np.int32)
-        return Column(codes, [*in_feats, *(item_value(cell, name) for cell in misc.values)])
+        """Each word's value of an item of FEATS or MISC."""
+        name = item_name(feature)
+        codes = np.zeros(self.size, np.int32)
+        values: list[str | None] = [None]
+        for cell in map(self.column, reversed(cells_of(feature))):
+            in_cell = [item_value(written, name) for written in cell.values]
+            has = np.array([value is not None for value in in_cell])[cell.codes]
+            codes = np.where(has, cell.codes + len(values), codes)
+            values += in_cell
+        return Column(codes, values)
 
     def column(self, feature: str) -> Column:
         if feature not in self._columns:

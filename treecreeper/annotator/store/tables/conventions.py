@@ -1,6 +1,7 @@
 """Bulk rewrites and the review queue."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -17,6 +18,8 @@ class Rewrite(Base):
     project_id: Mapped[int] = mapped_column(owned_by("projects"), index=True)
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     request: Mapped[str]
+    # The `layers`, `split`, `batch` and `drafts` that it was asked for.
+    scope: Mapped[dict[str, Any]]
     state: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
     author: Mapped[User | None] = relationship(lazy="joined")
@@ -27,13 +30,17 @@ class RewriteItem(Base):
     __table_args__ = (Index(None, "rewrite_id", "state", "id"), Index(None, "rewrite_id", "id"))
     rewrite_id: Mapped[int] = mapped_column(owned_by("rewrites"))
     annotation_id: Mapped[int] = mapped_column(owned_by("annotations"), index=True)
-    # The revision that the preview shows.
+    # The revision that the preview shows. Once it is applied, the next revision is its result.
     seen: Mapped[int]
     state: Mapped[str]
+    # The rules that the tree would newly break, with spaces between them.
+    new_errors: Mapped[str] = mapped_column(default="")
+    # A finished tree would become a draft.
+    unfinishes: Mapped[bool] = mapped_column(default=False)
 
 
 class Suspect(Base):
-    """A word of a gold tree that may be wrong."""
+    """A word of a gold tree that may be wrong. `word` is its number in the revision that was audited."""
 
     __tablename__ = "suspects"
     __table_args__ = (Index(None, "project_id", "dismissed", "score"),)
