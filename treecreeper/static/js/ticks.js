@@ -17,7 +17,13 @@ async function store(box, ticked) {
   }
 }
 
-table.addEventListener("change", ({ target: box }) => {
+function send(box) {
   const ticked = box.checked;
   sending = sending.then(() => store(box, ticked));
-});
+}
+
+table.addEventListener("change", (event) => send(event.target));
+// On a slow line, some are changed before this script has arrived.
+for (const box of table.querySelectorAll("[type=checkbox]")) {
+  if (box.checked !== box.defaultChecked) send(box);
+}
