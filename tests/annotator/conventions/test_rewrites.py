@@ -109,3 +109,12 @@ def test_a_preview_shows_the_trees_that_would_stop_being_finished(team, trees, c
     assert "w2" not in team.export()
     run("rewrite", "undo", "birds", 1)
     assert team.export() == before
+
+
+def test_a_partly_annotated_import_stays_in_the_export(team):
+    team.load([tree_of("lol/X/0/root hm/X/_/_")])
+    before = team.export()
+    carry_out(TO_INTJ)
+    assert team.export() == before.replace("X", "INTJ", 1)
+    run("rewrite", "undo", "birds", 1)
+    assert team.export() == before

@@ -1,10 +1,8 @@
 """Looks for errors in finished gold: words annotated in two ways, and a model that confidently disagrees."""
 
 import math
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from more_itertools import chunked
@@ -12,6 +10,8 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.conventions import review_queue
 from treecreeper.annotator.models import model_store
+from treecreeper.annotator.store import scratch
+from treecreeper.annotator.store.home import home_of
 from treecreeper.annotator.store.tables import Project, Suspect
 from treecreeper.annotator.treebank import corpus, tweets
 from treecreeper.annotator.treebank.exporting import Selection
@@ -79,7 +79,10 @@ def _unbiased_models(
     versions = model_store.versions(db, project)
     for version in sorted(versions, key=lambda each: (each.number != project.model_number, -each.number)):
         if left:
-            model = model_store.load(model_store.folder_of(db, version))
+            try:
+                model = model_store.model_of(db, version)
+            except model_store.DamagedModelError:
+                continue
             seen = set(model.vocabulary.trained_on)
             yield model, [index for index in left if prints[index] not in seen]
             left = [index for index in left if prints[index] in seen]
@@ -87,8 +90,8 @@ def _unbiased_models(
         if held := [index for index in left if prints[index] % _FOLDS == fold]:
             rest = [tree for tree, mark in zip(trees, prints, strict=True) if mark % _FOLDS != fold]
             others = Treebank("the other folds", rest[:: len(rest) // _MOST_TO_TRAIN_ON + 1])
-            with tempfile.TemporaryDirectory() as folder:
-                yield train(Plan(_brief_recipe(), [others], language=project.language), Path(folder), report), held
+            with scratch.scratch_folder(home_of(db)) as folder:
+                yield train(Plan(_brief_recipe(), [others], language=project.language), folder, report), held
 
 
 def audit(db: Session, project: Project, report: Report = ignore) -> int:

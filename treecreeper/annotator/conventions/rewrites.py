@@ -203,9 +203,10 @@ def _is_as(db: Session, annotation: Annotation, number: int) -> bool:
 
 def _store(db: Session, actor: Actor, tweet: Tweet, old: Annotation, draft: Draft, state: str, action: str) -> None:
     reviewed, changed_state = old.reviewed_revision == old.revision, state != old.state
-    new = layers.append(
-        db, actor.project, tweet, old.layer, draft, state, action, author_id=actor.user_id, undo_to=old.revision
-    )
+    history = {"author_id": actor.user_id, "undo_to": old.revision}
+    new = layers.append(db, actor.project, tweet, old.layer, draft, state, action, follows=old, **history)
+    if changed_state and state == State.DRAFT:
+        new.imported = False
     if new.user_id:
         # The lead knows of this change, so it reopens no tweet.
         if reviewed:
