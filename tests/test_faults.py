@@ -23,6 +23,7 @@ from treecreeper.annotator.store.tables import MODEL, Annotation, Job, Revision,
 from treecreeper.annotator.treebank import counts
 from treecreeper.annotator.workers import sharding
 from treecreeper.annotator.workers.job_queue import JobQueue
+from treecreeper.annotator.workers.worker import keep_house
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 
@@ -126,6 +127,17 @@ def test_output_to_a_full_disk_is_an_error(team):
     with Path("/dev/full").open("w") as full:
         told = command_without_room("export", "birds", room=resource.RLIM_INFINITY, output=full)
     assert told == "Error: No space left on device\n"
+
+
+def test_what_a_killed_backup_leaves_is_in_the_home_and_is_swept(team, home, tmp_path):
+    team.load(case("22"))
+    code = "import os; from treecreeper.annotator import backups; "
+    code += "backups._recorded = lambda *_: os.kill(os.getpid(), 9); "
+    code += "from treecreeper.cli import main; main()"
+    assert subprocess.run([sys.executable, "-c", code, "backup", tmp_path / "backup.zip"]).returncode == -9
+    assert (list(tmp_path.iterdir()), len(list(home.folder.glob("scratch/*/backup.zip")))) == ([home.folder], 1)
+    keep_house(JobQueue(home))
+    assert list(home.folder.glob("scratch/*")) == []
 
 
 @contextmanager

@@ -35,8 +35,8 @@ def list_versions(project: str, dev: Path | None) -> None:
             mark = " (in use)" if version.number == actor.project.model_number else ""
             # A damaged version has only its scores on other trees.
             scores = version.scores.get("raw text", {}) if scored_on in (None, version.scored_on) else {}
-            effort = efforts.get(version.number)
-            figures = [*map(scores.get, ("tokens", "upos", "uas", "las")), effort and effort.corrections_per_100]
+            corrections = efforts[version.number].corrections_per_100 if version.number in efforts else None
+            figures = [*map(scores.get, ("tokens", "upos", "uas", "las")), corrections]
             rows.append([f"{version.number} {version.origin}{mark}", *map(percent, figures)])
     print_table(["Version", "Tokens", "UPOS", "UAS", "LAS", "Corrections per 100 words"], rows)
 

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -222,7 +223,7 @@ def test_the_pages_train_upload_compare_and_convert(home, team, aids):
     team.load([tree_of("we/PRON/2/nsubj see/VERB/0/root birds/NOUN/2/obj")], "gold.conllu", split="train")
     news = io.BytesIO("".join(map(conllu.write, treebank())).encode())
     compared = client.post(f"{base}/conventions/word-order", data={"treebanks": (news, "news.conllu")}).text
-    assert '<td>SOV</td><td class="n">100.0</td><td class="n">0.0</td>' in compared
+    assert '<td>SOV</td><td class="n">100.0</td><td class="n">0.0</td>' in re.sub(r">\s+<", "><", compared)
     checked = client.post(f"{base}/models/check", data={"start": "bhat2017", "scramble": "true"}).text
     assert "Scrambled variants of the trees are added" in checked
     client.post(f"{base}/export/link", data={"convert": "postwita", "name": "other"})

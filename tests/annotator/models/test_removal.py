@@ -163,6 +163,29 @@ def test_no_error_about_a_model_names_a_place_on_the_server(team, home, lead, ad
         assert not re.search(f"{tmp_path.name}|[0-9a-f]{{32}}", reply.json["error"])
 
 
+def test_editing_auditing_and_reports_go_on_when_the_model_in_use_is_deleted(
+    team, home, lead, add_version, sample_trees
+):
+    team.load(["owls hoot loudly"])
+    team.load(sample_trees[:2], split="train")
+    folder = add_version()
+    promote(team, 2)
+    run_jobs(home)
+    shutil.rmtree(folder)
+    model_store.load.cache_clear()
+    annotator, tweet = team.member("a"), team.tweets[0]
+    assert len(team.edit(annotator, tweet, "split", word=3, cuts=[4]).words) == 4
+    assert not team.view(annotator, tweet)["guided"]
+    assert lead.get("/projects/1/conventions/word-order").status_code == 200
+    team.load(["wrens sing"])
+    audit, refresh = (jobs.submit(team.db, team.project, kind) for kind in (jobs.AUDIT, jobs.PREANNOTATE))
+    team.db.commit()
+    run_jobs(home)
+    team.db.expire_all()
+    assert audit.state == "done"
+    assert refresh.message.startswith("Model version 2 is damaged")
+
+
 def test_a_roll_back_overtakes_the_job_of_the_promotion(team, home, add_version, monkeypatch):
     monkeypatch.setattr(preannotation, "_CHUNK", 2)
     add_version()
