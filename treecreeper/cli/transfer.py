@@ -24,6 +24,9 @@ sources_argument = click.argument("files", nargs=-1, required=True, type=click.P
 @click.option("--test-percent", type=int, help="Its share of test tweets.")
 @click.option("--batch", "batch_name", help="A name for the batch; by default the first file's.")
 @click.option("--keep-handles", is_flag=True, help="Do not replace handles, URLs and the like by pseudonyms.")
+@click.option(
+    "--replace-addresses", is_flag=True, help="Replace them in CoNLL-U too, which is otherwise kept as it is."
+)
 @click.option("--skip-invalid", is_flag=True, help="Import the sound posts of a file that has bad lines.")
 @click.option("--text-column", help="The column or key with the text. A number, for a table without a header.")
 @click.option("--id-column", help="The column or key with the id.")
@@ -36,28 +39,41 @@ sources_argument = click.argument("files", nargs=-1, required=True, type=click.P
 @click.option("--dry-run", is_flag=True, help="Only preview. The import page can then screen or confirm it.")
 def import_files(project: str, files: tuple[Path, ...], dry_run: bool, **given: Any) -> None:
     """Import posts or trees from files, folders and archives."""
-    from treecreeper.annotator.imports import importing
+    from treecreeper.annotator.imports import hiding, importing
     from treecreeper.annotator.imports.import_reports import ImportOptions
     from treecreeper.settings import validated
 
     options, sources = validated(ImportOptions, given, "An option"), [(file.resolve().name, file) for file in files]
     with in_project(project) as (db, actor):
-        batch = importing.preview(db, actor, sources, options, any_size=bool(options.sample))
-        report = importing.report_of(batch) if dry_run else importing.publish(db, actor, batch.id)
-    tell(*report.lines(), *["This is a preview. Nothing was imported."] * dry_run)
+        if dry_run:
+            report = importing.report_of(importing.preview(db, actor, sources, options, any_size=bool(options.sample)))
+        else:
+            report = importing.import_files(db, actor, sources, options, any_size=bool(options.sample))
+        tell(*report.lines(), *hiding.lines(db, report))
+    if report.new:
+        tell(f"New tweets by split: {', '.join(f'{count:,} {split}' for split, count in report.splits.items())}.")
+    if dry_run:
+        tell("This is a preview. Nothing was imported.")
     click.echo(report.summary())
 
 
 @click.command("take-back")
 @click.argument("project")
 @click.argument("batch")
-def take_back(project: str, batch: str) -> None:
+@click.option("--dry-run", is_flag=True, help="Only say what would be deleted.")
+def take_back(project: str, batch: str, dry_run: bool) -> None:
     """Undo an import that nobody has worked on."""
     from treecreeper.annotator.imports import taking_back
     from treecreeper.annotator.treebank import tweets
 
     with in_project(project) as (db, actor):
-        taking_back.take_back(db, actor, tweets.named_batch(db, actor.project, batch).id)
+        plan = taking_back.plan(db, actor, tweets.named_batch(db, actor.project, batch).id)
+        plan.require_possible()
+        click.echo("\n".join(plan.lines()))
+        if dry_run:
+            tell("This is a preview. Nothing was taken back.")
+            return
+        taking_back.take_back(db, actor, plan.batch.id, (plan.tweets, plan.trees))
     tell(f"Took back {batch}.")
 
 
@@ -86,11 +102,12 @@ def take_down(project: str, ids: tuple[str, ...]) -> None:
 @click.option("--convert", help="Convert to this scheme's conventions.")
 @click.option("--out", type=FOLDER, help="Write each tree to a file here that is named like its source.")
 @click.option("--by-split", is_flag=True, help="With --out: a file for each split instead.")
+@click.option("--force", is_flag=True, help="With --out: overwrite files even if that loses trees.")
 def export(
     project: str, layer: str, split: str | None, batch: str | None, roots: "RootForm", convert: str | None, **how: Any
 ) -> None:
     """Write a layer's trees as CoNLL-U."""
-    from treecreeper.annotator.treebank import exporting, layers, tweets
+    from treecreeper.annotator.treebank import export_folder, exporting, layers, tweets
     from treecreeper.ud.conventions.scheme import parse_scheme, scheme_source
 
     if how["by_split"] and not how["out"]:
@@ -106,8 +123,10 @@ def export(
         if not how["out"]:
             sys.stdout.writelines(exporting.export(db, actor.project, selection))
             return
-        layout = exporting.by_split if how["by_split"] else exporting.by_source
-        for path in exporting.write_folder(layout(db, actor.project, selection), how["out"]):
+        paths = export_folder.write(
+            db, actor.project, selection, how["out"], by_split=how["by_split"], force=how["force"]
+        )
+        for path in paths:
             click.echo(path)
 
 

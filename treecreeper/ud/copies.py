@@ -17,7 +17,7 @@ def copy_key(text: str) -> str:
     """The same for a post and its copies. A post without any letters is a copy only of its like."""
     parts, end = [], 0
     for address in addresses(text):
-        parts.append(text[end : address.start()])
-        end = address.end()
+        parts.append(text[end : address.start])
+        end = address.end
     body = _RETWEET.sub("", " ".join([*parts, text[end:]]))
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", body).casefold())[:_LETTERS] or "".join(text.split())

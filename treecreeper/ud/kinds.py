@@ -28,8 +28,8 @@ def kind_of_form(form: str) -> str:
         return "retweet"
     if form[0] == "#" and form[1:2].isalnum():
         return "hashtag"
-    if (address := next(addresses(form), None)) and address.lastgroup != "email":
-        return "mention" if address.lastgroup == "handle" else "url"
+    if (address := next(addresses(form), None)) and address.kind != "email":
+        return "mention" if address.kind == "handle" else "url"
     return "punctuation" if is_punctuation(form) else "word"
 
 

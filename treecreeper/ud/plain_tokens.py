@@ -17,7 +17,7 @@ def plain_forms(chunk: str) -> list[str]:
     """The tokens of a text without spaces."""
     cuts = {match.start() for match in _TOKEN.finditer(chunk)}
     for address in addresses(chunk):
-        cuts = cuts - set(range(*address.span())) | set(address.span())
+        cuts = cuts - set(range(address.start, address.end)) | {address.start, address.end}
     edges = [0, *sorted(cuts.intersection(cut_points(chunk))), len(chunk)] if len(cuts) > 1 else [0, len(chunk)]
     return [chunk[start:end] for start, end in pairwise(edges)]
 

@@ -1,45 +1,87 @@
-"""What posts are made of: lines, graphemes, handles and URLs."""
+"""What posts are made of: lines, graphemes, and addresses."""
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
-from typing import IO
+from typing import IO, NamedTuple
 
 import regex
 
 from treecreeper.errors import UserError
+from treecreeper.ud import phone_numbers, web_addresses
 
 LONGEST_LINE = 250_000_000
-_HOST = r"[a-z0-9-]++(?:\.[a-z0-9-]++)++"
-_URL_CHARACTER = r"[^\s<>\"“”‘’…\p{Extended_Pictographic}\p{Regional_Indicator}]"
-_URL_TAIL = rf"{_URL_CHARACTER}*(?![.,;:!?)\]}}'*]){_URL_CHARACTER}"
-# Without a scheme or "www", only a common domain and a path tell a URL from "ok.so/what".
-_BARE_URL = rf"(?<![\w.@-]){_HOST}(?<=\.(?:com|org|net|gov|edu|co|ly|me|be|io|gl|tv|app|social|uk|it|in|de|fr))/"
-_FEDERATED = rf"@{_HOST}|[\w-]*+(?:\.[a-z0-9-]++)++(?<=\.(?:social|com|org|net|app|dev|io))"
-ADDRESS = regex.compile(
-    rf"(?P<url>(?-i:URL\d+)|(?:https?://|(?<!\w)www\.(?=\w)|{_BARE_URL}){_URL_TAIL})"
-    rf"|(?P<email>(?<![\w.+@-])\w[\w.+-]*+@{_HOST})"
-    rf"|(?P<handle>(?-i:@USER\d+\b)|(?:(?<![a-z0-9])|(?<=\bRT)|\G)[@＠][a-z0-9_]++(?:{_FEDERATED})?)",
-    regex.IGNORECASE,
-)
-# Every address holds one of these. Looking for them first is ten times faster than trying each position.
-_ADDRESS_SIGN = re.compile(r"[@＠/]|URL\d|[wW][wW][wW]\.")
-# An invisible character stays inside the word that it interrupts.
-GRAPHEME = regex.compile(r"\X(?:(?<!\s)\p{Cf}+(?:(?!\s)\X)?)*")
+# Every address but a phone number holds one of these signs. Few words do, and the others need no closer look.
+_ADDRESS_SIGN = re.compile(r"[@＠/.U](?:(?<=[@＠/])|(?<=U)RL\d|(?<=\w\.)[^\W\d]{2})")
+_HANDLE_GOES_ON = re.compile(r"[A-Za-z0-9_]|@[\w-]+\.\w")
+# An invisible character stays with the grapheme before it, and inside a word that it interrupts.
+GRAPHEME = regex.compile(r"\X(?:(?<=\w)\p{Cf}+(?=\w)\X|(?<!\s)\p{Cf}+)*")
 EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _PUNCTUATION = regex.compile(r"\p{P}+")
 _ODD_SPACE = re.compile(r"[^\S \xa0]")
 
 
-def addresses(text: str) -> Iterator[regex.Match[str]]:
-    """The handles, URLs and e-mail addresses of a one-line text. Each match's `lastgroup` says which."""
-    end = 0
-    while sign := _ADDRESS_SIGN.search(text, end):
-        start = text.rfind(" ", 0, sign.start()) + 1
-        space = text.find(" ", sign.start())
-        end = len(text) if space < 0 else space
-        yield from ADDRESS.finditer(text, start, end)
+class Address(NamedTuple):
+    text: str
+    # handle, url, email or phone
+    kind: str
+    start: int
+    end: int
+
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
+    def lastgroup(self) -> str:
+        return self.kind
+
+
+def _in_words(text: str, start: int, end: int) -> Iterator[Address]:
+    """The addresses that hold no space."""
+    while sign := _ADDRESS_SIGN.search(text, start, end):
+        word_start = max(start, text.rfind(" ", 0, sign.start()) + 1)
+        space = text.find(" ", sign.start(), end)
+        start = end if space < 0 else space
+        for kind, first, last in web_addresses.find(text, word_start, start):
+            yield Address(text[first:last], kind, first, last)
+
+
+def _phones(text: str, start: int, end: int) -> Iterator[Address]:
+    return (Address(text[first:last], "phone", first, last) for first, last in phone_numbers.find(text, start, end))
+
+
+def _filled(
+    text: str, known: Iterable[Address], find: Callable[[str, int, int], Iterable[Address]]
+) -> Iterator[Address]:
+    """The known addresses, and those that are found between them."""
+    start = 0
+    for address in known:
+        yield from find(text, start, address.start)
+        yield address
+        start = address.end
+    yield from find(text, start, len(text))
+
+
+def _marked(text: str, marked: Collection[str]) -> Iterator[Address]:
+    """Where these stand in the text, unless as a part of a longer handle or of a link."""
+    found = list(_in_words(text, 0, len(text)))
+    longest_first = "|".join(map(re.escape, sorted(marked, key=len, reverse=True)))
+    for match in re.finditer(longest_first, text, re.IGNORECASE):
+        start, end = match.span()
+        if text[start] != "@":
+            yield Address(match[0], "url", start, end)
+        elif not _HANDLE_GOES_ON.match(text, end) and not any(each.start < start < each.end for each in found):
+            yield Address(match[0], "handle", start, end)
+
+
+def addresses(text: str, marked: Collection[str] = (), *, phones: bool = False) -> Iterator[Address]:
+    """The handles, URLs and e-mail addresses of a one-line text, in order, and on request its phone numbers.
+
+    `marked` are the handles and links that the post's platform has pointed out. They count whatever they look like.
+    """
+    found = _filled(text, _marked(text, marked), _in_words) if marked else _in_words(text, 0, len(text))
+    return _filled(text, found, _phones) if phones else found
 
 
 def is_punctuation(form: str) -> bool:

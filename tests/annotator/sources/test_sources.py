@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from testkit.support import SAMPLE_POSTS, Team, run
 from treecreeper.annotator.sources import archives
 from treecreeper.annotator.sources.formats import read_posts
-from treecreeper.annotator.sources.pseudonyms import pseudonymise, without_addresses
+from treecreeper.annotator.sources.pseudonyms import Pseudonyms, without_addresses
 from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
 
@@ -156,12 +156,12 @@ def test_bluesky_facets_count_bytes_and_hide_any_handle(team):
 
 def test_phone_numbers_get_pseudonyms_and_other_numbers_stay():
     for number in ("+44 20 7946 0958", "(212) 555-0147", "212.555.0147", "020 7946 0958"):
-        hidden = pseudonymise(f"call {number}.", "key")
+        hidden = Pseudonyms("key").in_text(f"call {number}.")
         assert hidden.rstrip("0123456789.") == "call PHONE"
-        assert pseudonymise(hidden, "other") == hidden
+        assert Pseudonyms("other").in_text(hidden) == hidden
         assert without_addresses(hidden) == without_addresses(f"call {number}.")
     kept = "on 2024-01-15 or 01-02-2024 we won 3-1, $2,500,000,000, 3.14159265358 and 100 200 300 in 1999-2000"
-    assert pseudonymise(kept, "key") == kept
+    assert Pseudonyms("key").in_text(kept) == kept
 
 
 def test_a_sample_follows_its_seed_and_streams_folders(db, tmp_path):

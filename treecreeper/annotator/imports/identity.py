@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treecreeper.annotator.sources.posts import Post, is_lasting
-from treecreeper.annotator.store.tables import Project, Removal, Status, Tweet
+from treecreeper.annotator.store.tables import Project, Status, Tweet
 from treecreeper.annotator.treebank import tweets
 from treecreeper.ud.tree import squeeze
 
@@ -31,11 +32,6 @@ class Verdict(Enum):
     REPEATED = auto()
     KNOWN = auto()
     OTHER_TEXT = auto()
-    TAKEN_DOWN = auto()
-
-
-def removal_key(source_id: str) -> int:
-    return tweets.key_of(f"id {source_id}")
 
 
 class Matcher:
@@ -45,19 +41,20 @@ class Matcher:
         self.db, self.project, self.first_position = db, project, first_position
         # By tweet id. Unlike a set, it does not grow with the file.
         self.claimed = bytearray()
-        self.any_removed = bool(db.scalar(select(Removal.id).filter_by(project_id=project.id).limit(1)))
 
     def _by(self, column: InstrumentedAttribute[Any], keys: Collection[object]) -> dict[Any, list[Known]]:
-        found = defaultdict(list)
+        """For each key, the tweets that have it, last first."""
+        found: dict[Any, list[Known]] = defaultdict(list)
         query = select(column, *(getattr(Tweet, name) for name in Known._fields))
-        # Without the last condition, a file of one repeated text would read all its own tweets for every chunk.
-        older = [] if column is Tweet.source_id else [tweets.unindexed(Tweet.position) < self.first_position]
-        if keys and (not older or self.first_position > 1):
-            rows = self.db.connection().execute(
-                query.where(Tweet.project_id == self.project.id, column.in_(keys), *older)
-            )
-            for key, *cells in sorted(rows, key=lambda row: -row[2]):
-                found[key].append(Known(*cells))
+        query = query.where(Tweet.project_id == self.project.id, column.in_(keys))
+        if column is not Tweet.source_id:
+            if self.first_position == 1:
+                return found
+            # Else a file of one repeated text would read all its own tweets for every chunk.
+            query = query.where(tweets.unindexed(Tweet.position) < self.first_position)
+        rows = self.db.connection().execute(query) if keys else []
+        for key, *cells in sorted(rows, key=lambda row: -row.position):
+            found[key].append(Known(*cells))
         return found
 
     def _is_free(self, row: Known) -> bool:
@@ -82,25 +79,15 @@ class Matcher:
         by_id = self._by(Tweet.source_id, {post.source_id for post in posts if post.source_id})
         by_text = self._by(Tweet.text_key, {key["text_key"] for key in keys})
         # A tree that was exported after the lead changed its text has the new text.
-        for rows in self._by(
-            Tweet.copy_key, {k["copy_key"] for p, k in zip(posts, keys, strict=True) if p.tree}
-        ).values():
-            for row in rows:
-                if tweets.is_reworded(row.text, row.text_key):
-                    by_text[tweets.key_of(squeeze(row.text))].append(row)
-        marks, removed = list[int](), set[int]()
-        if self.any_removed:
-            pairs = zip(posts, keys, strict=True)
-            marks = [removal_key(str(p.source_id)) if is_lasting(p.source_id) else k["text_key"] for p, k in pairs]
-            wanted = Removal.project_id == self.project.id, Removal.key.in_(marks)
-            removed.update(self.db.scalars(select(Removal.key).where(*wanted)))
-        for index, (post, key) in enumerate(zip(posts, keys, strict=True)):
+        tree_keys = {key["copy_key"] for post, key in zip(posts, keys, strict=True) if post.tree}
+        for row in chain.from_iterable(self._by(Tweet.copy_key, tree_keys).values()):
+            if tweets.is_reworded(row.text, row.text_key):
+                by_text[tweets.key_of(squeeze(row.text))].append(row)
+        for post, key in zip(posts, keys, strict=True):
             namesakes, text_key = by_id.get(post.source_id, []), key["text_key"]
             same = [row for row in namesakes if row.text_key == text_key or squeeze(row.text) == squeeze(post.text)]
             free = [row for row in same if self._is_free(row)]
-            if removed and marks[index] in removed:
-                yield Verdict.TAKEN_DOWN, None
-            elif same and not free and not post.tree:
+            if same and not free and not post.tree:
                 yield Verdict.REPEATED, None
             elif found := free[-1] if free else self._by_text(post, by_text.get(text_key, [])):
                 yield Verdict.KNOWN, self._claim(found)
@@ -109,6 +96,5 @@ class Matcher:
             else:
                 yield Verdict.NAMESAKE if any(not self._is_free(row) for row in namesakes) else Verdict.NEW, None
                 if post.source_id:
-                    by_id[post.source_id].append(
-                        Known(0, self.first_position, post.source_id, text_key, "", Status.NEW)
-                    )
+                    not_yet_stored = Known(0, self.first_position, post.source_id, text_key, "", Status.NEW)
+                    by_id[post.source_id].append(not_yet_stored)

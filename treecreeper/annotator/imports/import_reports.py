@@ -22,6 +22,8 @@ class ImportOptions(Settings):
     dev_percent: Percent | None = None
     test_percent: Percent | None = None
     keep_handles: bool = False
+    # In CoNLL-U too.
+    replace_addresses: bool = False
     skip_invalid: bool = False
     batch_name: Name | None = None
     text_column: Name | None = None
@@ -47,9 +49,19 @@ class ImportReport(BaseModel):
     # Trees that changed only in their file, and trees that the file no longer has.
     updated: int = 0
     deleted: int = 0
+    # Trees that are now in the file of another split.
+    moved: int = 0
     conflicts: int = 0
     invalid: int = 0
     passed_over: Counter[str] = Counter()
+    # How many of the new tweets each split gets.
+    splits: dict[str, int] = {}
+    addresses_replaced: int = 0
+    # Real addresses in new CoNLL-U, which is kept as it is.
+    addresses_in_trees: int = 0
+    # Tweets with words that look like addresses and were kept: how many, and the ids of the first.
+    doubtful: int = 0
+    first_doubtful: list[int] = []
     # The first notes, and how many there are.
     notes: list[str] = []
     noted: int = 0
@@ -60,14 +72,19 @@ class ImportReport(BaseModel):
             if self.noted <= _NOTES_KEPT:
                 self.notes.append(line)
 
+    def warn(self, line: str) -> None:
+        """A note that is shown however many there are."""
+        self.notes.append(line)
+        self.noted += 1
+
     def summary(self) -> str:
-        usual = (
-            f"{self.new} new, {self.unchanged} already there, {self.conflicts} conflict{'s' * (self.conflicts != 1)}"
-        )
+        conflicts = "1 conflict" if self.conflicts == 1 else f"{self.conflicts} conflicts"
+        usual = f"{self.new} new, {self.unchanged} already there, {conflicts}"
         others = {
             "trees added to known tweets": self.added_trees,
             "updated from their file": self.updated,
             "no longer in their file": self.deleted,
+            "moved to another split": self.moved,
             "invalid lines skipped": self.invalid,
         } | {f"{reason} left out": count for reason, count in self.passed_over.items()}
         return ", ".join([usual, *(f"{count} {what}" for what, count in others.items() if count)])
@@ -86,3 +103,5 @@ class Record(BaseModel):
     fixed: list[tuple[int, int]] = []
     # Whether a file holds other tweets than at its last import, or in another order.
     rearranged: bool = False
+    # By their new split, the known tweets that move.
+    moves: dict[str, list[int]] = {}

@@ -3,7 +3,8 @@
 A preview is a batch that is staged and hidden. One last transaction publishes it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
@@ -13,9 +14,10 @@ from sqlalchemy.orm import Session, aliased
 
 from treecreeper.annotator.auth import accounts
 from treecreeper.annotator.auth.access import Actor, Role
-from treecreeper.annotator.imports import upstream
+from treecreeper.annotator.imports import hiding, upstream
+from treecreeper.annotator.imports.file_staging import BatchUnderWay, staged_layer
 from treecreeper.annotator.imports.import_reports import ImportOptions, ImportReport, Record
-from treecreeper.annotator.imports.staging import Staging, staged_layer
+from treecreeper.annotator.imports.staging import Staging
 from treecreeper.annotator.imports.upstream import Change
 from treecreeper.annotator.sources import archives
 from treecreeper.annotator.store import jobs
@@ -24,6 +26,7 @@ from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
 from treecreeper.annotator.store.tables import (
     GOLD,
     MODEL,
+    SPLITS,
     UPSTREAM,
     Annotation,
     Assignment,
@@ -102,13 +105,25 @@ def _stage(db: CommittingSession, actor: Actor, sources: Sequence[archives.Sourc
     db.add(batch)
     commit(db)
     try:
-        batch.record = Staging(db, actor, batch, options).run(sources).model_dump(mode="json")
+        batch.record = Staging(BatchUnderWay(db, actor, batch, options)).stage(sources).model_dump(mode="json")
         commit(db)
     except Exception:
         roll_back(db)
         discard_unpublished(db, project)
         raise
     return batch
+
+
+def _split_sizes(
+    db: Session, batch: Batch, changes: Iterable[tuple[splits.Member, splits.Member]] = ()
+) -> dict[str, int]:
+    """Of the batch's tweets, once these changes are made."""
+    query = select(Tweet.split, func.count()).filter_by(batch_id=batch.id).group_by(Tweet.split)
+    sizes = Counter({split: count for split, count in db.execute(query)})
+    for old, new in changes:
+        sizes[old.split] -= 1
+        sizes[new.split] += 1
+    return {split: sizes[split] for split in SPLITS}
 
 
 def preview(
@@ -123,7 +138,13 @@ def preview(
     if not any_size:
         archives.check_size(sources)
     with one_at_a_time(db, actor.project):
-        return _stage(db, actor, sources, options)
+        batch = _stage(db, actor, sources, options)
+        record = Record.model_validate(batch.record)
+        changes = splits.settled(db, actor.project, batch.id, record.report.new, record.fixed)
+        record.report.splits = _split_sizes(db, batch, changes)
+        batch.record = record.model_dump(mode="json")
+        commit(db)
+        return batch
 
 
 def waiting(db: Session, project: Project) -> Batch | None:
@@ -158,6 +179,18 @@ def discard(db: CommittingSession, project: Project, batch_id: int) -> None:
         discard_unpublished(db, project)
 
 
+def replace_addresses(db: CommittingSession, project: Project, batch_id: int) -> None:
+    """In the CoNLL-U of a preview."""
+    with one_at_a_time(db, project):
+        batch = get_preview(db, project, batch_id)
+        hiding.replace_in_trees(db, project, batch)
+        record = Record.model_validate(batch.record)
+        record.report.addresses_replaced += record.report.addresses_in_trees
+        record.report.addresses_in_trees = 0
+        batch.record = record.model_dump(mode="json")
+        commit(db)
+
+
 def publish(db: CommittingSession, actor: Actor, batch_id: int, *, only_kept: bool = False) -> ImportReport:
     """Candidates that were rejected stay out; with `only_kept`, so do those that nobody has judged."""
     with one_at_a_time(db, actor.project):
@@ -167,7 +200,7 @@ def publish(db: CommittingSession, actor: Actor, batch_id: int, *, only_kept: bo
         rejected = Tweet.kept.is_not(True) if only_kept else Tweet.kept.is_(False)
         report.passed_over["rejected posts"] = _delete_tweets(db, Tweet.batch_id == batch.id, rejected)
         report.new = _size(db, batch)
-        if report.new or report.added_trees or report.updated or record.rearranged:
+        if report.new or report.added_trees or report.updated or report.moved or record.rearranged:
             _publish(db, actor, batch, record)
         else:
             discard_unpublished(db, actor.project)
@@ -182,7 +215,11 @@ def import_files(
     *,
     any_size: bool = False,
 ) -> ImportReport:
-    return publish(db, actor, preview(db, actor, sources, options, any_size=any_size).id)
+    if not any_size:
+        archives.check_size(sources)
+    with one_at_a_time(db, actor.project):
+        batch = _stage(db, actor, sources, options)
+    return publish(db, actor, batch.id)
 
 
 def preannotate_new(db: Session, project: Project, report: ImportReport) -> None:
@@ -191,16 +228,13 @@ def preannotate_new(db: Session, project: Project, report: ImportReport) -> None
 
 
 def _settle_groups(db: CommittingSession, project: Project, batch: Batch, record: Record) -> list[splits.Member]:
-    """Stores the groups of the batch's tweets, and returns those of older tweets, which change only as it is published."""
+    """Stores the changes to the batch's tweets. Returns those to older tweets, which must wait for publishing."""
     changes = list(splits.settled(db, project, batch.id, record.report.new, record.fixed))
     for chunk in chunked((new for _, new in changes if new.batch_id == batch.id), tweets.CHUNK):
         splits.store(db, chunk)
         commit(db)
     if leaks := sum(new.held_back and not old.held_back for old, new in changes):
-        record.report.notes.append(
-            f"{leaks} train tweets are linked to dev or test tweets, and are kept out of training."
-        )
-        record.report.noted += 1
+        record.report.warn(f"{leaks} train tweets are linked to dev or test tweets, and are kept out of training.")
     return [new for old, new in changes if new.batch_id != batch.id and new != old]
 
 
@@ -211,6 +245,8 @@ def _publish(db: CommittingSession, actor: Actor, batch: Batch, record: Record) 
     batch.size, batch.published = report.new, True
     db.flush()
     splits.store(db, regrouped)
+    splits.follow_files(db, actor.project, record.moves)
+    report.splits = _split_sizes(db, batch)
     changed = _publish_trees(db, actor, batch, record)
     batch.record = record.model_dump(mode="json")
     log(db, actor, f"Imported {batch.name}: {report.summary()}")

@@ -76,7 +76,9 @@ def merge(db: Session, actor: Actor, layer: str, staged: Sequence[Annotation]) -
             tweet.text_key, old = tweets.text_keys(text)["text_key"], present(db, [tweet.id], layer)[tweet.id]
         if change in (Change.UPSTREAM, Change.IN_STEP):
             row = {"id": old.annotation, "revision": old.revision + 1, "conllu": each.conllu}
-            revised.append(row | ({"state": each.state, "flagged": each.flagged} if change == Change.UPSTREAM else {}))
+            if change == Change.UPSTREAM:
+                row |= {"state": each.state, "flagged": each.flagged, "imported": True}
+            revised.append(row)
         elif change == Change.BOTH and layer == GOLD and squeeze(text) == squeeze(tweet.text):
             _hand_to_adjudicator(db, actor, tweet, each)
         outcomes.append((tweet.id, change))

@@ -23,7 +23,7 @@ DELIMITED, WORKBOOK = (".csv", ".tsv"), ".xlsx"
 _OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _READ_INSIDE = {*TREEBANKS, *JSON_LINES, ".json", *DELIMITED, WORKBOOK, ".txt", *_OPENERS, ".zip", ".tar", ".tgz"}
 _NOT_DATA = re.compile(r"(?:^|/)(?:[.~]|__MACOSX/|not-to-release/|(?:readme|licen[cs]e|changelog)[^/]*$)", re.I)
-_ACCOUNT_TWEETS = re.compile(r"(?:^|/)tweets?(?:-part\d+)?\.js$", re.IGNORECASE)
+_ACCOUNT_TWEETS = re.compile(r"(?:^|/)(?:tweets?(?:-part\d+)?\.js|outbox\.json)$", re.IGNORECASE)
 _DEEPEST = 5
 _DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
@@ -91,23 +91,34 @@ def _inside(name: str, stream: IO[bytes], depth: int) -> Iterator[tuple[str, IO[
 
 def unpack(sources: Iterable[Source]) -> Iterator[tuple[str, IO[bytes]]]:
     """Each stream must be read before the next is asked for."""
-    for name, source in sources:
+    for name, source in _plain_files(sources):
         with explaining_damage(name):
             if not isinstance(source, Path):
                 yield from _inside(name, source, 0)
-            elif source.is_dir():
-                names = [path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()]
-                yield from unpack((each, source / each) for each in _wanted(names))
             else:
                 with source.open("rb") as stream:
                     yield from _inside(name, stream, 0)
 
 
+def _plain_files(sources: Iterable[Source]) -> Iterator[Source]:
+    """With each folder replaced by the files to read in it."""
+    for name, source in sources:
+        if isinstance(source, Path) and source.is_dir():
+            names = [path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()]
+            yield from ((each, source / each) for each in _wanted(names))
+        else:
+            yield name, source
+
+
+def _is_limited(name: str, source: IO[bytes] | Path) -> bool:
+    """A treebank on the server's own disk may be of any size, as an export may be. A pipe cannot be read twice."""
+    return not isinstance(source, Path) or not (suffix_of(name) in TREEBANKS or source.is_fifo())
+
+
 def check_size(sources: Sequence[Source]) -> None:
     """Unpacking is far quicker than importing, so a pass of its own refuses a huge input at once."""
     left = MOST_BYTES
-    rereadable = [each for each in sources if not isinstance(each[1], Path) or not each[1].is_fifo()]
-    for name, stream in unpack(rereadable):
+    for name, stream in unpack(each for each in _plain_files(sources) if _is_limited(*each)):
         with explaining_damage(name):
             if suffix_of(name) == WORKBOOK:
                 left -= sum(member.file_size for member in zipfile.ZipFile(stream).infolist())

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import IO
 
 from treecreeper.annotator.sources import archives, platforms, spreadsheets
-from treecreeper.annotator.sources.posts import LONGEST_ID, Post, limit_passed
+from treecreeper.annotator.sources.posts import LONGEST_ID, Post, limit_passed, plain_id
 from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
@@ -95,12 +95,24 @@ def _read(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
 
 
 def _fault(post: Post) -> str | None:
-    ids = [post.source_id or "", *post.ties.values()]
+    ids = [post.source_id or "", post.written_id or "", *post.ties.values()]
     if max(map(len, ids)) > LONGEST_ID:
         return f"an id has more than {LONGEST_ID} characters"
-    if not is_storable("".join([post.text, *ids])):
+    if not is_storable("".join([post.text, post.written_text or "", *ids])):
         return "the post holds a NUL or half of a surrogate pair"
-    return limit_passed(post.text, len(post.tree.words if post.tree else post.text.split()))
+    words = post.tree.words if post.tree else post.text.split()
+    return limit_passed(post.text, len(words), is_tree=bool(post.tree))
+
+
+def _tidy(post: Post) -> None:
+    if post.tree:
+        post.text = one_line(post.text)
+        return
+    post.text = one_line(post.text.replace("\xa0", " "))
+    post.written_text = post.written_text and one_line(post.written_text.replace("\xa0", " "))
+    post.ties = {kind: plain_id(key) for kind, key in post.ties.items()}
+    if post.source_id and (plain := plain_id(post.source_id)) != post.source_id:
+        post.source_id, post.written_id = plain, post.written_id or post.source_id
 
 
 def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
@@ -108,7 +120,7 @@ def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[P
     with archives.explaining_damage(name):
         try:
             for post in _read(name, stream, reading):
-                post.text = one_line(post.text if post.tree else post.text.replace("\xa0", " "))
+                _tidy(post)
                 if not post.text:
                     reading.passed_over["posts without text"] += 1
                 elif post.tree and is_synthetic(post.tree):

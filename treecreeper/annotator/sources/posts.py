@@ -1,5 +1,7 @@
 """A post on its way into a project, and the limits on one."""
 
+import hashlib
+import re
 from dataclasses import dataclass, field
 
 from treecreeper.ud.plain_tokens import plain_tree
@@ -8,9 +10,14 @@ from treecreeper.ud.tree import Tree
 LONGEST_POST = 5000
 MOST_WORDS = 1000
 LONGEST_ID = 500
+# Pseudonyms lengthen a post and tokenizing adds words. The tree of any post that was let in must be let in too.
+LONGEST_TREE_TEXT = 8 * LONGEST_POST
+MOST_TREE_WORDS = 2 * LONGEST_POST
 # The kinds of tie. A part is half of a unit that the lead has cut or joined.
 REPLY, RETWEET, QUOTE, THREAD, DOCUMENT, PART = "reply", "retweet", "quote", "thread", "document", "part"
 _SERIAL_DIGITS = 7
+_WEB_ADDRESS = re.compile(r"(?:https?://|at://(?!did:plc:)|(?=[\w-]+(?:\.[\w-]+)+/.+/))(?:www\.)?([^?#]*[^?#/])")
+_STATUS_NUMBER = re.compile(r"(?:/status(?:es)?|/@[^/]+(?:/video)?)/(\d{8,})(?:/|$)")
 
 
 @dataclass(slots=True)
@@ -21,18 +28,35 @@ class Post:
     # For each kind of tie, the source id at its other end.
     ties: dict[str, str] = field(default_factory=dict)
     language: str | None = None
-    # Handles that the platform has marked, whatever they look like.
-    handles: tuple[str, ...] = ()
+    # The handles and links that the platform has marked, whatever they look like.
+    marked: tuple[str, ...] = ()
     tree: Tree | None = None
+    # The text and the id as version 0.1.0 read them, where that differs.
+    written_text: str | None = None
+    written_id: str | None = None
+
+    @property
+    def handles(self) -> tuple[str, ...]:
+        return tuple(each for each in self.marked if each.startswith("@"))
 
     def tokens(self) -> Tree:
         return self.tree or plain_tree(self.text)
 
 
-def limit_passed(text: str, words: int) -> str | None:
-    if len(text) > LONGEST_POST:
-        return f"the post has {len(text):,} characters; the limit is {LONGEST_POST:,}"
-    return f"the post has {words:,} words; the limit is {MOST_WORDS:,}" if words > MOST_WORDS else None
+def limit_passed(text: str, words: int, *, is_tree: bool = False) -> str | None:
+    longest, most_words = (LONGEST_TREE_TEXT, MOST_TREE_WORDS) if is_tree else (LONGEST_POST, MOST_WORDS)
+    if len(text) > longest:
+        return f"the post has {len(text):,} characters; the limit is {longest:,}"
+    return f"the post has {words:,} words; the limit is {most_words:,}" if words > most_words else None
+
+
+def plain_id(source_id: str) -> str:
+    """A post's web address names its author. Its number on the platform stands for it, or else a digest."""
+    if not (address := _WEB_ADDRESS.match(source_id)):
+        return source_id
+    if number := _STATUS_NUMBER.search(address[1]):
+        return number[1]
+    return f"post://{hashlib.blake2b(source_id.encode(errors='replace'), digest_size=10).hexdigest()}"
 
 
 def is_lasting(source_id: str | None) -> bool:

@@ -14,10 +14,18 @@ from treecreeper.ud.conllu import Problem
 TEXT_NAMES = ("fulltext", "text", "tweettext", "posttext", "rawcontent", "content", "tweet", "body", "post", "message")
 _ID_NAMES = ("idstr", "tweetid", "postid", "statusid", "sourceid", "id", "uri")
 _TIE_NAMES = {
-    REPLY: ("replyto", "inreplytostatusidstr", "inreplytostatusid", "inreplytotweetid", "inreplytoid", "parentid"),
-    RETWEET: ("retweetof", "retweetid", "retweetedstatusid", "retweetedtweetid"),
-    QUOTE: ("quoteof", "quoteid", "quotedstatusidstr", "quotedstatusid", "quotedtweetid"),
-    THREAD: ("conversationid", "threadid"),
+    REPLY: (
+        "replyto",
+        "inreplytostatusidstr",
+        "inreplytostatusid",
+        "inreplytotweetid",
+        "inreplytoid",
+        "parentid",
+        "referencedtweetsrepliedtoid",
+    ),
+    RETWEET: ("retweetof", "retweetid", "retweetedstatusid", "retweetedtweetid", "referencedtweetsretweetedid"),
+    QUOTE: ("quoteof", "quoteid", "quotedstatusidstr", "quotedstatusid", "quotedtweetid", "referencedtweetsquotedid"),
+    THREAD: ("conversationid", "threadid", "linkid"),
 }
 _NO_VALUE = frozenset({"", "null", "none", "nan", "na", "n/a"})
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+|\d{1,3}(?:[,. \xa0]\d{3}){5,}(?:[.,]\d+)?")
@@ -65,6 +73,12 @@ class FileReading:
     def note(self, line: int, cause: str) -> None:
         self.problems.append(Problem(line, cause))
 
+    def named_id(self, fields: Mapping[str, object]) -> str | None:
+        """From the column that the user has named."""
+        if (name := plain_name(self.id_column or "")) not in fields:
+            raise UserError(f"There is no column “{self.id_column}”.")
+        return read_id(fields[name])
+
     def post(self, line: int, fields: Mapping[str, object]) -> Post:
         """From a row or a flat record whose keys are plain names."""
 
@@ -73,9 +87,7 @@ class FileReading:
 
         if not isinstance(text := first(self.text_names), str):
             raise BadPostError(f'expected an object with a "{self.text_column or "text"}"')
-        if self.id_column and plain_name(self.id_column) not in fields:
-            raise UserError(f"There is no column “{self.id_column}”.")
+        source_id = self.named_id(fields) if self.id_column else read_id(first(_ID_NAMES))
         ties = {kind: key for kind, names in _TIE_NAMES.items() if (key := read_id(first(names)))}
         language = first(("lang", "language"))
-        source_id = read_id(first((plain_name(self.id_column),) if self.id_column else _ID_NAMES))
         return Post(line, text, source_id, ties, language if isinstance(language, str) else None)

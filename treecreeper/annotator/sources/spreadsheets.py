@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO
 
+from treecreeper.annotator.sources import flat_records
 from treecreeper.annotator.sources.posts import Post
 from treecreeper.annotator.sources.reading import BadPostError, FileReading, plain_name
 from treecreeper.errors import UserError
@@ -67,9 +68,15 @@ def _no_header(rows: Sequence[Row], reading: FileReading) -> UserError:
 
 
 def _posts(opening: Sequence[Row], rest: Iterable[Row], reading: FileReading) -> Iterator[Post]:
+    own_names = list[str]()
     if _numbered(reading):
         width = next((len(cells) for _, cells in opening if any(cells)), 0)
         start, header = 0, [str(place) for place in range(1, width + 1)]
+        # A platform's header still says which posts are private, and how they are written.
+        for number, cells in opening:
+            if flat_records.is_platforms(candidate := [plain_name(cell) for cell in cells]):
+                start, own_names = number, candidate
+                break
     elif found := _header(opening, reading):
         start, header = found
     else:
@@ -85,7 +92,8 @@ def _posts(opening: Sequence[Row], rest: Iterable[Row], reading: FileReading) ->
         try:
             if len(cells) < width or "".join(cells[len(names) :]).strip():
                 raise BadPostError(f"expected {width} cells, found {len(cells)}; does a text lack its quotation marks?")
-            yield reading.post(number, dict(zip(names, cells, strict=False)))
+            fields = dict(zip(own_names, cells, strict=False)) | dict(zip(names, cells, strict=False))
+            yield from flat_records.posts_in(number, fields, reading)
         except BadPostError as error:
             reading.note(number, str(error))
 

@@ -3,10 +3,9 @@
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
 from typing import IO
 
 from more_itertools import chunked
@@ -14,14 +13,14 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.store.tables import GOLD, MODEL, SPLITS, Annotation, Project, State, Tweet
-from treecreeper.annotator.treebank import source_files
+from treecreeper.annotator.treebank import layers, source_files
 from treecreeper.annotator.treebank.tweets import CHUNK, visible
-from treecreeper.files import replacing
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.conversion import convert
 from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.editing.roots import RootForm, in_form
 from treecreeper.ud.kinds import mark_classes
+from treecreeper.ud.text import one_line
 
 _MOST_COUNTED = 10_000
 # Each file's name and its text, a part at a time.
@@ -39,19 +38,36 @@ class Selection:
     # Say in MISC which tokens are syntactic.
     classes: bool = False
     convert_to: Scheme | None = None
+    # Comments can hold source ids. Without them, a tree has only its text and our own id.
+    comments: bool = True
 
     def conditions(self, project: Project, *, by_id: bool = False) -> list[ColumnElement[bool]]:
         wanted = [visible(project, by_id=by_id), Annotation.layer == self.layer]
         if self.drafts or self.layer == MODEL:
             wanted.append(Annotation.state != State.SKIPPED)
         else:
-            # A partly annotated tree that was imported and not touched goes out as it came in.
-            wanted.append((Annotation.state == State.SUBMITTED) | (Annotation.revision == 1))
-        wanted += [Tweet.split == self.split] if self.split else []
-        return wanted + ([Tweet.batch_id == self.batch_id] if self.batch_id else [])
+            wanted.append(layers.SUBMITTED_OR_IMPORTED)
+        return wanted + self.part()
+
+    def part(self) -> list[ColumnElement[bool]]:
+        """The conditions that leave some of the project's tweets out."""
+        in_split = [Tweet.split == self.split] if self.split else []
+        return in_split + ([Tweet.batch_id == self.batch_id] if self.batch_id else [])
+
+    @property
+    def changes_form(self) -> bool:
+        return self.roots != "keep" or self.classes or bool(self.convert_to) or not self.comments
 
 
-def _written(blocks: Sequence[str], project: Project, selection: Selection) -> str:
+def _without_comments(tweet_id: int, block: str) -> str:
+    tree = conllu.read_tree(block)
+    tree.comments = [f"# sent_id = t{tweet_id}", f"# text = {one_line(tree.text)}"]
+    return conllu.write(tree)
+
+
+def written(rows: Iterable[tuple[int, str]], project: Project, selection: Selection) -> str:
+    """These stored trees, each with its tweet's id, in the selection's form."""
+    blocks = [block if selection.comments else _without_comments(tweet_id, block) for tweet_id, block in rows]
     if blocks and (selection.classes or selection.convert_to):
         trees = [conllu.read_tree(block) for block in blocks]
         for tree in trees if selection.classes else ():
@@ -70,9 +86,9 @@ def _in_form(block: str, roots: RootForm) -> str:
 
 def export(db: Session, project: Project, selection: Selection) -> Iterator[str]:
     """One query, so the result is the project at one moment."""
-    query = select(Annotation.conllu).select_from(Tweet).join(Annotation).where(*selection.conditions(project))
-    for blocks in db.scalars(query.order_by(Tweet.position), execution_options={"yield_per": CHUNK}).partitions():
-        yield _written(blocks, project, selection)
+    query = select(Tweet.id, Annotation.conllu).join(Annotation).where(*selection.conditions(project))
+    for rows in db.execute(query.order_by(Tweet.position), execution_options={"yield_per": CHUNK}).partitions():
+        yield written(rows, project, selection)
 
 
 def count_by_split(db: Session, project: Project, selection: Selection) -> tuple[dict[str, int], bool]:
@@ -99,7 +115,7 @@ def _listed(db: Session, project: Project, selection: Selection, ids: source_fil
     for chunk in chunked(map(int, ids), CHUNK):
         found = {each: block for each, block in db.connection().execute(query.where(Tweet.id.in_(chunk)))}
         if found:
-            yield _written([found[each] for each in chunk if each in found], project, selection)
+            yield written([(each, found[each]) for each in chunk if each in found], project, selection)
 
 
 def by_source(db: Session, project: Project, selection: Selection) -> Files:
@@ -117,13 +133,3 @@ def write_zip(files: Files, target: IO[bytes]) -> None:
         for name, parts in files:
             with archive.open(name, "w", force_zip64=True) as file:
                 file.writelines(map(str.encode, parts))
-
-
-def write_folder(files: Files, folder: Path) -> Iterator[Path]:
-    """A file is replaced only once its successor is whole."""
-    for name, parts in files:
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft, draft.open("wb") as file:
-            file.writelines(map(str.encode, parts))
-        yield path

@@ -98,9 +98,9 @@ def settled(
     members = _members(db, Tweet.id, {tweet_id for link in links for tweet_id in link})
     members |= _members(db, Tweet.group_id, {member.group_id for member in members.values() if member.group_id})
     first_of_group: dict[int, int] = {}
-    links += [
-        (each.id, first_of_group.setdefault(each.group_id, each.id)) for each in members.values() if each.group_id
-    ]
+    for member in members.values():
+        if member.group_id:
+            links.append((member.id, first_of_group.setdefault(member.group_id, member.id)))
 
     def stays(member: Member) -> bool:
         return member.batch_id != batch_id or any(start <= member.position < end for start, end in fixed)
@@ -131,6 +131,16 @@ def regroup(db: Session, project: Project, group_ids: Iterable[int]) -> None:
         links += [(tweet_id, int(key.removeprefix("t"))) for tweet_id, key in db.execute(parts)]
     store(db, (member for group in _groups(members, links) for member in _as_one_group(group)))
     store(db, (found[each]._replace(group_id=None, held_back=False) for each in found.keys() - members.keys()))
+
+
+def follow_files(db: Session, project: Project, moves: Mapping[str, Sequence[int]]) -> None:
+    """Move tweets to the splits that their treebank now has them in. Those linked to them stay where they are."""
+    groups = set[int | None]()
+    for split, ids in moves.items():
+        for chunk in chunked(ids, CHUNK):
+            moving = update(Tweet).where(Tweet.id.in_(chunk)).values(split=split, held_back=False)
+            groups.update(db.scalars(moving.returning(Tweet.group_id), execution_options=UNSYNCED))
+    regroup(db, project, filter(None, groups))
 
 
 def move(db: Session, actor: Actor, tweet: Tweet, split: str) -> None:

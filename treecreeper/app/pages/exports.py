@@ -32,7 +32,7 @@ class ExportRequest(Trees):
 
     def in_form(self) -> exporting.Selection:
         target = parse_scheme(_shipped(self.convert)) if self.convert else None
-        return self.selection(roots=self.roots, classes=self.classes, convert_to=target)
+        return self.selection(roots=self.roots, classes=self.classes, convert_to=target, comments=actor.sees_sources)
 
 
 class Linking(Settings):

@@ -7,7 +7,7 @@ from flask import Blueprint, flash, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.imports import importing, screening, taking_back
+from treecreeper.annotator.imports import hiding, importing, screening, taking_back
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models import model_store
 from treecreeper.annotator.privacy import takedown
@@ -75,8 +75,22 @@ def upload() -> ResponseReturnValue:
 @allow(Right.MANAGE)
 def preview(batch_id: int) -> str:
     batch = importing.get_preview(db, actor.project, batch_id)
-    candidates = screening.first_candidates(db, batch, _CANDIDATES_SHOWN)
-    return render_template("import_preview.html", batch=batch, report=importing.report_of(batch), candidates=candidates)
+    report = importing.report_of(batch)
+    return render_template(
+        "import_preview.html",
+        batch=batch,
+        report=report,
+        candidates=screening.first_candidates(db, batch, _CANDIDATES_SHOWN),
+        doubtful=hiding.doubtful(db, report),
+        marked_parts=hiding.marked_parts,
+    )
+
+
+@blueprint.post("/<int:batch_id>/replace-addresses")
+@allow(Right.MANAGE)
+def replace_addresses(batch_id: int) -> ResponseReturnValue:
+    importing.replace_addresses(db, actor.project, batch_id)
+    return done("The addresses are replaced by pseudonyms.", ".preview", batch_id=batch_id)
 
 
 @blueprint.post("/<int:batch_id>")
@@ -108,6 +122,13 @@ def judge(batch_id: int) -> ResponseReturnValue:
     given, batch = form(Verdict), importing.get_preview(db, actor.project, batch_id)
     screening.judge(db, batch, given.tweet, {"keep": True, "reject": False}.get(given.verdict))
     return done(None, ".screen", batch_id=batch_id)
+
+
+@blueprint.get("/<int:batch_id>/take-back")
+@allow(Right.MANAGE)
+def plan_take_back(batch_id: int) -> str:
+    plan = taking_back.plan(db, actor, batch_id)
+    return render_template("import_take_back.html", plan=plan, examples=taking_back.examples(db, plan))
 
 
 @blueprint.post("/<int:batch_id>/take-back")

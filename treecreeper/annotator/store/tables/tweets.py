@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, Index
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from treecreeper.annotator.store.tables.base import IDS_NEVER_RETURN, Base, flag_index, now, owned_by, partial_index
@@ -38,6 +38,8 @@ class Batch(Base):
     record: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
     size: Mapped[int] = mapped_column(default=0)
     pseudonymised: Mapped[bool] = mapped_column(default=False)
+    # Version 0.1.0 read it, which found other addresses than are found now.
+    by_first_release: Mapped[bool] = mapped_column(default=False, server_default=false())
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -52,6 +54,10 @@ class SourceFile(Base):
     name: Mapped[str]
     # Where its trees went. None for raw posts.
     layer: Mapped[str | None]
+    # The name that its last version had.
+    former_name: Mapped[str | None]
+    # The lead has had the addresses in its trees replaced.
+    pseudonymised: Mapped[bool] = mapped_column(default=False, server_default=false())
     # In the file's order, packed by `packing`.
     tweet_ids: Mapped[bytes] = mapped_column(deferred=True)
 
