@@ -61,9 +61,11 @@ class FollowingSettings(BulkChange):
 class TakingBack(BulkChange):
     kind: Literal["take back"] = "take back"
     batch: int
+    # The numbers of tweets and trees that the lead was told would go.
+    shown: list[int] | None = None
 
     def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
-        taking_back.take_back(db, actor, self.batch)
+        taking_back.take_back(db, actor, self.batch, self.shown)
         return "The import is taken back."
 
 
