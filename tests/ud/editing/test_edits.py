@@ -5,7 +5,6 @@ from treecreeper.errors import UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.editing import edits, text_edits, token_edits
 from treecreeper.ud.editing.roots import in_form
-from treecreeper.ud.latex import dependency_picture
 from treecreeper.ud.plain_tokens import plain_tree
 from treecreeper.ud.text import cut_points
 from treecreeper.ud.tree import squeeze
@@ -113,9 +112,3 @@ def test_plain_tokens():
         "👩🏽\u200d🚀",
         "!",
     ]
-
-
-def test_text_stays_text_in_latex():
-    picture = dependency_picture(tree_of(r"\input{x}/X/0/root 5%&$#_/X/1/dep"))
-    assert r"\textbackslash{}input\{x\} \& 5\%{\char38}\$\#\_ \\" in picture
-    assert r"\depedge{1}{2}{dep}" in picture

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 from treecreeper.errors import UserError
+from treecreeper.ud.editing import spans
 from treecreeper.ud.editing.edits import write_arc
 from treecreeper.ud.editing.numbering import splice
 from treecreeper.ud.text import cut_points, is_punctuation
@@ -44,12 +45,16 @@ def split(tree: Tree, number: int, cuts: list[int]) -> None:
     if not cuts or not set(cuts) <= set(cut_points(word.form)):
         raise UserError(f"“{word.form}” cannot be cut there: a cut falls between two whole characters.")
     forms = [word.form[start:end] for start, end in pairwise([0, *sorted(set(cuts)), len(word.form)])]
-    keeper = next((index for index, form in enumerate(forms) if not is_punctuation(form.strip())), 0)
+    wordlike = [index for index, form in enumerate(forms) if not is_punctuation(form.strip())] or [0]
+    keeper = wordlike[0]
+    spans.move_mention_heads(tree, number, number, len(forms) - 1, keeper)
     parts = [Word(form.strip()) for form in forms]
     parts[keeper] = word.copy()
     parts[keeper].form = forms[keeper].strip()
     # The spelling was that of the whole word, and a parser would go on reading it.
     parts[keeper].set_misc(NORM, None)
+    if wordlike[-1] != keeper:
+        spans.spread(parts[keeper], parts[wordlike[-1]])
     if word.lemma in (word.form, word.form.lower()):
         parts[keeper].lemma = parts[keeper].form if word.lemma == word.form else parts[keeper].form.lower()
     if not multiword_at(tree, number):
@@ -72,6 +77,7 @@ def merge(tree: Tree, first: int, last: int) -> None:
         raise UserError("There is no next word to merge with.")
     if any(multiword_at(tree, n) is not token for n in range(first, last + 1)):
         raise UserError("That would merge across the edge of a multiword token. Dissolve the token first.")
+    spans.move_mention_heads(tree, first, last, first - last)
     old = tree.words[first - 1 : last]
     merged = tree.words[highest(tree, first, last) - 1].copy()
     merged.form = "".join(word.form if token else word.with_space for word in old[:-1]) + old[-1].form
@@ -82,6 +88,7 @@ def merge(tree: Tree, first: int, last: int) -> None:
     for key, _, value in (item.partition("=") for word in old for item in word.misc.split("|")):
         if value and merged.misc_value(key) is None:
             merged.set_misc(key, value)
+    spans.join(tree.words[first - 1 : last], merged)
     merged.set_misc(NORM, None)
     move_spacing(ending, merged)
     if merged.lemma != BLANK:
