@@ -186,8 +186,9 @@ def send_back(db: Session, actor: Actor, tweet: Tweet, layer: str, seen: int, no
     assert annotation.user_id
     author = assignment.require_annotator(db, actor.project, annotation.user_id)
     current = layers.revision(db, annotation)
-    details = {"author_id": actor.user_id, "undo_to": current.undo_to, "note": note}
-    layers.append(db, actor.project, tweet, layer, Draft.of(current), State.DRAFT, "return", **details).note = note
+    details: dict[str, Any] = {"author_id": actor.user_id, "undo_to": current.undo_to, "note": note}
+    layers.append(db, actor.project, tweet, layer, Draft.of(current), State.DRAFT, "return", **details)
+    annotation.note = note
     assignment.hold(db, actor.project, tweet, author.id, by_hand=True)
     disputes.mark(db, [tweet.id])
     tweets.refresh_one(db, actor.project, tweet)

@@ -8,7 +8,7 @@ from typing import Any
 
 from treecreeper.annotator.reports.agreement_report import Report
 from treecreeper.annotator.reports.performance import Performance
-from treecreeper.ud.latex import escape
+from treecreeper.ud import latex
 from treecreeper.ud.scoring.agreement import MEASURES, Summary
 
 NO_OVERLAP = "No tweet has two submissions that count, so there is no agreement to report."
@@ -69,32 +69,25 @@ def as_csv(report: Report) -> str:
     return f"\ufeff{buffer.getvalue()}"
 
 
-def as_latex(report: Report) -> str:
-    def line(cells: Sequence[object]) -> str:
-        # The braces keep a name that starts with * from joining the line end before it.
-        return f"  {{{cells[0]}}} & {' & '.join(map(str, cells[1:]))} \\\\"
+def _latex_row(name: str, *cells: str) -> str:
+    # The braces keep a name that starts with * from joining the line end before it.
+    return f"  {{{name}}} & {' & '.join(cells)} \\\\"
 
-    body = [
-        line(
-            [
-                escape(name),
-                summary.tweets,
-                *("--" if f.percent is None else f"{f.percent:.1f}" for f in summary.figures.values()),
-            ]
-        )
-        for name, summary in rows(report).items()
+
+def as_latex(report: Report) -> str:
+    body = []
+    for name, summary in rows(report).items():
+        percents = ("--" if each.percent is None else f"{each.percent:.1f}" for each in summary.figures.values())
+        body.append(_latex_row(latex.escape(name), str(summary.tweets), *percents))
+    lines = [
+        f"\\begin{{tabular}}{{l{'r' * (len(MEASURES) + 1)}}}",
+        "  \\toprule",
+        _latex_row("Annotators", "Tweets", *MEASURES.values()),
+        "  \\midrule",
+        *body[:-1],
+        "  \\midrule",
+        body[-1],
+        "  \\bottomrule",
+        "\\end{tabular}",
     ]
-    return "\n".join(
-        [
-            "% \\usepackage{booktabs}",
-            f"\\begin{{tabular}}{{l{'r' * (len(MEASURES) + 1)}}}",
-            "  \\toprule",
-            line(["Annotators", "Tweets", *MEASURES.values()]),
-            "  \\midrule",
-            *body[:-1],
-            "  \\midrule",
-            body[-1],
-            "  \\bottomrule",
-            "\\end{tabular}\n",
-        ]
-    )
+    return latex.document("\n".join(lines), "booktabs")

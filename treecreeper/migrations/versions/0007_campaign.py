@@ -60,7 +60,7 @@ _MARK_NOT_BLIND = """UPDATE annotations SET blind_revision = NULL
         AND (begun.action IN ('cut', 'join')
             OR begun.created_at <= annotations.submitted_at AND begun.created_at <= :until))"""
 _ADD_EXPOSURE = "INSERT INTO exposures (project_id, user_id, layer, until) VALUES (:project, :person, :layer, :until)"
-_TYPES = {"since": sa.DateTime(), "until": sa.DateTime(), "person": sa.Integer(), "layer": sa.Text()}
+_TYPES: dict[str, Any] = {"since": sa.DateTime(), "until": sa.DateTime(), "person": sa.Integer(), "layer": sa.Text()}
 
 
 def _run(statement: str, **values: object) -> Any:
