@@ -1,6 +1,7 @@
 """The commands that run, train and manage models."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,6 +11,7 @@ from treecreeper.cli.common import (
     FILE,
     FOLDER,
     MODEL,
+    named_scheme,
     progress_bars,
     seed_option,
     texts_option,
@@ -22,9 +24,13 @@ _LISTS = ("--train", "--unlabelled")
 @click.command()
 @click.argument("file", type=click.File("rb"), default="-")
 @click.option("--model", type=MODEL, help="A model's folder; by default the bundled English model.")
+@click.option("--scheme", help="A scheme's name or file, for the trees to follow. `ud` gives valid UD.")
+@click.option("--split", is_flag=True, help="Write each sentence of a post as a block of its own.")
 @click.option("--tokenized", is_flag=True, help="The input is CoNLL-U. Its tokens are kept, and the rest predicted.")
 @click.option("--threads", type=click.IntRange(1, 1024), help="Cores to use; by default all.")
-def parse(file: IO[bytes], model: Path | None, tokenized: bool, threads: int | None) -> None:
+def parse(
+    file: IO[bytes], model: Path | None, scheme: str | None, split: bool, tokenized: bool, threads: int | None
+) -> None:
     """Parse posts, one a line, into CoNLL-U."""
     import treecreeper
     from treecreeper.parser import streaming
@@ -32,11 +38,17 @@ def parse(file: IO[bytes], model: Path | None, tokenized: bool, threads: int | N
     from treecreeper.ud.text import decode_lines
 
     name = getattr(file, "name", "The input")
-    lines, loaded = decode_lines(file, name), treecreeper.load(model)
+    followed = named_scheme(scheme) if scheme else None
+    if followed and split:
+        followed = followed.model_copy(update={"single_root": False})
+    lines, loaded = decode_lines(file, name), treecreeper.load(model, followed)
     if tokenized:
-        sys.stdout.writelines(streaming.run(loaded, streaming.write_tokenized, conllu.read(lines, name), threads))
+        blocks = streaming.run(
+            loaded, partial(streaming.write_tokenized, split=split), conllu.read(lines, name), threads
+        )
     else:
-        sys.stdout.writelines(streaming.run(loaded, streaming.write_posts, enumerate(lines, 1), threads))
+        blocks = streaming.run(loaded, partial(streaming.write_posts, split=split), enumerate(lines, 1), threads)
+    sys.stdout.writelines(blocks)
 
 
 class _TakesLists(click.Command):

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy.orm import Session
+
+from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.models import model_store, model_versions, retraining
 from treecreeper.annotator.store.transactions import commit
 from treecreeper.cli.common import in_project, named_scheme, percent, tell
@@ -18,7 +21,6 @@ from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.training.stages import CHECKPOINTS, train, train_member
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.conllu import read_file
-from treecreeper.ud.conventions.scheme import parse_scheme, scheme_source
 from treecreeper.ud.text import decode_lines, one_line
 from treecreeper.ud.tree import BLANK
 
@@ -69,10 +71,10 @@ def from_files(options: Options, report: Report) -> str:
     out = options.out or Path("model")
     _check_free(out)
     treebanks = [Treebank(path.name, read_file(path)) for path in options.treebanks]
-    base, teacher = (model_folder(name) if name else None for name in (options.base, options.teacher))
+    scheme = named_scheme(options.scheme)
+    base, teacher = (model_folder(name, scheme) if name else None for name in (options.base, options.teacher))
     parent, main = read_card(base) if base else None, treebanks[0].trees
     if options.scheme:
-        scheme = parse_scheme(scheme_source(options.scheme))
         single_root, xpos = scheme.single_root, "xpos" in scheme.columns
     else:
         single_root = all(len(tree.roots) < 2 for tree in main) and (not parent or parent.single_root)
@@ -85,7 +87,7 @@ def from_files(options: Options, report: Report) -> str:
         language=options.language or (named[1] if named else parent.language if parent else "en"),
         single_root=single_root,
         xpos=xpos,
-        clauses=named_scheme(options.scheme).clauses,
+        clauses=scheme.clauses,
         seed=options.seed,
         base=base,
         teacher=teacher,
@@ -107,6 +109,13 @@ def from_files(options: Options, report: Report) -> str:
     return "\n".join([*lines, f"The model is in {out}."])
 
 
+def _version_number(db: Session, actor: Actor, name: str) -> int:
+    """A model's folder becomes a version of the project."""
+    if name.isdecimal():
+        return int(name[:9])
+    return model_versions.add_folder(db, actor, model_folder(name, actor.project.scheme)).number
+
+
 def for_project(project: str, options: Options, report: Report) -> str:
     if options.unlabelled or options.scheme or options.language or options.licence or options.credits:
         raise UserError("With --project, the posts, scheme, language, licence and credits are the project's own.")
@@ -115,11 +124,7 @@ def for_project(project: str, options: Options, report: Report) -> str:
     if options.out:
         _check_free(options.out)
     with in_project(project) as (db, actor):
-        base, teacher = (
-            name
-            and (int(name[:9]) if name.isdecimal() else model_versions.add_folder(db, actor, model_folder(name)).number)
-            for name in (options.base, options.teacher)
-        )
+        base, teacher = (_version_number(db, actor, name) if name else None for name in (options.base, options.teacher))
         commit(db)
         # The same command finds the same folder until its run has made a version, and so resumes.
         run = f"{actor.project.secret} {options} {model_versions.next_number(db, actor.project)}"

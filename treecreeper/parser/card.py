@@ -8,12 +8,15 @@ from pydantic import BaseModel, Field, PositiveFloat, ValidationError
 from treecreeper.errors import UserError
 from treecreeper.parser.recipe import Recipe
 from treecreeper.settings import explain
+from treecreeper.ud.conventions.scheme import Scheme
 
 BUNDLED = Path(__file__).parent / "models" / "en-fast"
 CARD, VOCABULARY, WEIGHTS, ARCHITECTURE = "card.json", "vocabulary.json", "weights.safetensors", "encoder"
 # Only in models whose recipe has a tagger.
 LEXICON, VECTORS, TAGGER = "lexicon.json", "vectors.safetensors", "tagger.json"
 MOST_MEMBERS = 100
+# The bundled models suit a scheme that has these.
+_UD_LABELS = ("nsubj", "obj", "obl")
 
 
 class Source(BaseModel):
@@ -54,8 +57,17 @@ class Card(BaseModel):
         self.credits = list(dict.fromkeys([*self.credits, *part.credits]))
 
 
-def model_folder(name: str) -> Path:
-    return BUNDLED if name == "bundled" else Path(name)
+def bundled_suits(scheme: Scheme) -> bool:
+    return all(map(scheme.allows_relation, _UD_LABELS))
+
+
+def bundled_for(scheme: Scheme | None) -> Path:
+    """The bundled model that follows the scheme most closely."""
+    return BUNDLED
+
+
+def model_folder(name: str, scheme: Scheme | None = None) -> Path:
+    return bundled_for(scheme) if name == "bundled" else Path(name)
 
 
 def read_card(folder: Path) -> Card:

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
-from torch import nn
+from torch import Tensor, nn
 
 from treecreeper.errors import UserError
 from treecreeper.parser import hardware, streaming
@@ -20,6 +20,7 @@ from treecreeper.parser.graph.network import Network
 from treecreeper.parser.graph.prediction import Predictor
 from treecreeper.parser.graph.voting import Partner
 from treecreeper.parser.recipe import ArcEagerSettings, CharacterSettings, HashedSettings, NeuralTaggerSettings
+from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights
 from treecreeper.parser.tagging.neural_tagger import NeuralTagger
 from treecreeper.parser.tagging.training import Tagger
@@ -29,7 +30,24 @@ from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.prediction import TransitionPredictor
 from treecreeper.parser.transitions.stack_lstm import StackLSTM
 from treecreeper.parser.vocabulary import Vocabulary
-from treecreeper.ud.tree import Tree
+from treecreeper.ud.conventions.grammar import grammar_of
+from treecreeper.ud.conventions.scheme import Scheme
+from treecreeper.ud.tree import BLANK, Tree
+
+# Most of a small model. A byte for each number, scaled by row, is enough for it.
+_WORD_TABLE, _WORD_SCALES = "network.encoder.embedding.weight", "network.encoder.embedding.scales"
+
+
+def _compacted(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    table = weights[_WORD_TABLE].float()
+    scales = table.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+    return weights | {_WORD_TABLE: (table / scales).round().to(torch.int8), _WORD_SCALES: scales}
+
+
+def _expanded(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    if _WORD_TABLE in weights and _WORD_SCALES in weights:
+        weights[_WORD_TABLE] = weights[_WORD_TABLE] * weights.pop(_WORD_SCALES)
+    return weights
 
 
 class Model(nn.Module):
@@ -39,6 +57,8 @@ class Model(nn.Module):
         """An untrained model. `folder` holds a transformer's architecture; without it, the hub's weights are used."""
         super().__init__()
         self.card, self.vocabulary, self.folder, self.lexicon = card, vocabulary, folder, lexicon or Lexicon()
+        # What `annotate` and `parse` follow. Without one, the card decides on roots and no rule is enforced.
+        self.scheme: Scheme | None = None
         recipe = card.recipe
         self.tokenizer = Tokenizer(recipe.tokenizer)
         self.tagger: Tagger | None = None
@@ -93,17 +113,18 @@ class Model(nn.Module):
         try:
             vocabulary = Vocabulary.model_validate_json((folder / VOCABULARY).read_bytes())
             model = cls(card, vocabulary, folder, Lexicon.load(folder) if card.recipe.tagger else None)
-            model.load_state_dict(load_file(folder / WEIGHTS))
+            model.load_state_dict(_expanded(load_file(folder / WEIGHTS)))
         except (OSError, ValueError, SafetensorError, RuntimeError) as error:
             raise UserError(f"The model {folder.name} is damaged: {error}") from None
         return model.to(hardware.device(), hardware.precision()).eval()
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, *, compact: bool = False) -> None:
+        """A `compact` model stores its table of hashed word features in bytes."""
         folder.mkdir(parents=True, exist_ok=True)
         # The card comes last, so that a folder with a card is whole.
         (folder / CARD).unlink(missing_ok=True)
         weights = {name: value.to("cpu", torch.float16).contiguous() for name, value in self.state_dict().items()}
-        (folder / WEIGHTS).write_bytes(save(weights))
+        (folder / WEIGHTS).write_bytes(save(_compacted(weights) if compact else weights))
         (folder / VOCABULARY).write_text(self.vocabulary.model_dump_json(exclude_none=True), encoding="utf-8")
         if isinstance(self.network.encoder, TransformerEncoder):
             self.network.encoder.save_architecture(folder / ARCHITECTURE)
@@ -125,8 +146,26 @@ class Model(nn.Module):
 
     def annotate(self, trees: Sequence[Tree]) -> Sequence[Tree]:
         """Fill the blank cells in place. Given tokens, tags and arcs stay as they are."""
-        self.predictor.fill(trees, single_root=self.card.single_root)
+        if self.scheme:
+            self.annotate_under(self.scheme, self.card.language, trees)
+        else:
+            self.predictor.fill(trees, single_root=self.card.single_root)
         return trees
+
+    def annotate_under(
+        self, scheme: Scheme, language: str, trees: Sequence[Tree], *, with_probabilities: bool = False
+    ) -> list[Probabilities | None]:
+        """Like `annotate`, with the scheme's roots, its columns and UD's rules at its level of the validator."""
+        unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
+        words = [word for tree in trees for word in tree.words]
+        gaps = [(word, column) for column in unused for word in words if getattr(word, column) == BLANK]
+        grammar = grammar_of(language, scheme.validator_level)
+        found = self.predictor.fill(
+            trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities
+        )
+        for word, column in gaps:
+            setattr(word, column, BLANK)
+        return found
 
     def parse(self, texts: Iterable[str], *, threads: int | None = None) -> Iterator[Tree]:
         """A tree for each text that is not blank, in order. `# sent_id` is the text's position, from 1."""

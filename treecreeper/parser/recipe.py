@@ -34,6 +34,8 @@ class TokenizerSettings(Settings):
     embedding: PositiveInt
     hidden: PositiveInt
     dropout: Share
+    # The share of texts that are also shown with quotes, faces, forum names and the like put in.
+    variants: Share = 0
 
 
 class HashedSettings(Settings):

@@ -16,6 +16,8 @@ from treecreeper.errors import UserError
 from treecreeper.parser import hardware
 from treecreeper.process import tune_own_process
 from treecreeper.ud import conllu
+from treecreeper.ud.conventions.scheme import Scheme
+from treecreeper.ud.editing.roots import in_form
 from treecreeper.ud.text import is_storable, one_line
 from treecreeper.ud.tree import Tree
 
@@ -43,12 +45,16 @@ def parse_posts(model: "Model", posts: list[tuple[int, str]]) -> list[Tree]:
     return trees
 
 
-def write_posts(model: "Model", posts: list[tuple[int, str]]) -> str:
-    return "".join(map(conllu.write, parse_posts(model, posts)))
+def _written(trees: Iterable[Tree], *, split: bool) -> str:
+    return "".join(conllu.write(block) for tree in trees for block in in_form(tree, "split" if split else "keep"))
 
 
-def write_tokenized(model: "Model", trees: list[Tree]) -> str:
-    return "".join(map(conllu.write, model.annotate([tree.without_annotation() for tree in trees])))
+def write_posts(model: "Model", posts: list[tuple[int, str]], *, split: bool = False) -> str:
+    return _written(parse_posts(model, posts), split=split)
+
+
+def write_tokenized(model: "Model", trees: list[Tree], *, split: bool = False) -> str:
+    return _written(model.annotate([tree.without_annotation() for tree in trees]), split=split)
 
 
 @cache
@@ -57,8 +63,12 @@ def _worker_model(folder: Path) -> "Model":
     return treecreeper.load(folder)
 
 
-def _in_worker(folder: Path, work: Callable[["Model", list[Item]], Result], chunk: list[Item]) -> Result:
-    return work(_worker_model(folder), chunk)
+def _in_worker(
+    folder: Path, scheme: Scheme | None, work: Callable[["Model", list[Item]], Result], chunk: list[Item]
+) -> Result:
+    model = _worker_model(folder)
+    model.scheme = scheme
+    return work(model, chunk)
 
 
 def run(
@@ -79,7 +89,7 @@ def run(
         from loky import get_reusable_executor
 
         pool = get_reusable_executor(workers, initializer=tune_own_process)
-        pending.append(pool.submit(_in_worker, model.folder, work, chunk))
+        pending.append(pool.submit(_in_worker, model.folder, model.scheme, work, chunk))
         if len(pending) > 2 * workers:
             yield pending.popleft().result()
     yield from (future.result() for future in pending)

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from pydantic import BaseModel
 
-from treecreeper.parser.lemmas import IDENTITY, Rule, find_rule
+from treecreeper.parser.lemmas import IDENTITY, Inflections, Rule, find_rule, with_inflections
 from treecreeper.parser.tokenizing.multiwords import Expansions, learn_expansions
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.synthetic import original_text
@@ -60,6 +60,7 @@ class Vocabulary(BaseModel):
     feats: list[str] = []
     xpos: list[str] = []
     expansions: Expansions = {}
+    inflections: Inflections = {}
     # How often each relation goes with each tag.
     tags_by_relation: dict[str, dict[str, int]] = {}
     # The fingerprints of the gold trees that the model has learned from, by itself or through another model.
@@ -76,7 +77,7 @@ class Vocabulary(BaseModel):
         return labels
 
     def extended(self, treebanks: Sequence[Treebank], *, xpos: bool) -> "Vocabulary":
-        """With what these treebanks add. The first one decides on multiword tokens and the roots' relation."""
+        """With what these treebanks add. The first one decides on multiword tokens, lemmas and the roots' relation."""
         grown = self.model_copy(deep=True)
         words = [(treebank, word) for treebank in treebanks for tree in treebank.trees for word in tree.words]
         if not grown.deprel:
@@ -91,6 +92,8 @@ class Vocabulary(BaseModel):
             grown.lemma.append(IDENTITY)
         for treebank in reversed(treebanks):
             grown.expansions |= learn_expansions(treebank.trees)
+            own_words = (word for tree in treebank.trees for word in tree.words)
+            grown.inflections = with_inflections(grown.inflections, own_words)
         for (deprel, upos), count in Counter((word.deprel, word.upos) for _, word in words).items():
             tags = grown.tags_by_relation.setdefault(deprel, {})
             tags[upos] = tags.get(upos, 0) + count

@@ -15,7 +15,7 @@ from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.ud import conllu
-from treecreeper.ud.tree import BLANK, Tree
+from treecreeper.ud.tree import Tree
 
 if TYPE_CHECKING:
     from treecreeper.parser.model import Model
@@ -49,14 +49,7 @@ def _annotate(
     raw = iter(model.tokenize([tweet.text for tweet in chunk if not tweet.given]))
     trees = [conllu.read_tree(tweet.given) if tweet.given else layers.label(next(raw), tweet) for tweet in chunk]
     aids.spell(db, project, trees)
-    scheme = project.scheme
-    unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
-    gaps = [
-        (word, column) for tree in trees for word in tree.words for column in unused if getattr(word, column) == BLANK
-    ]
-    found = model.predictor.fill(trees, single_root=scheme.single_root, with_probabilities=True)
-    for word, column in gaps:
-        setattr(word, column, BLANK)
+    found = model.annotate_under(project.scheme, project.language, trees, with_probabilities=True)
     return list(zip(trees, found, strict=True))
 
 

@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from treecreeper.parser.batching import batches
+from treecreeper.parser.lemmas import APOSTROPHES
 from treecreeper.parser.recipe import CharacterSettings, HashedSettings
 from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import Tree
 
 Features = NDArray[np.int32]
 _STAND_INS = {"handle": "@user", "url": "URL", "email": "user@mail.com"}
-_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"", "\u200b\u00ad\ufe0f\u200e\u200f")
+_PLAIN_QUOTES = str.maketrans(f"“”‘{APOSTROPHES}", '""\'' + "'" * len(APOSTROPHES), "\u200b\u00ad\ufe0f\u200e\u200f")
 
 
 def pieces_of(tree: Tree) -> list[str]:
@@ -37,9 +38,9 @@ def normalise(form: str) -> str:
     if form.isalpha() and form.isascii():
         return form
     address = next(addresses(form), None)
-    if address and address[0] == form:
-        return _STAND_INS[address.lastgroup or ""]
-    return form if form.isascii() else unicodedata.normalize("NFKC", form).translate(_PLAIN_QUOTES).strip() or form
+    if address and address.text == form:
+        return _STAND_INS[address.kind]
+    return unicodedata.normalize("NFKC", form.translate(_PLAIN_QUOTES)).strip() or form
 
 
 class Encoder(nn.Module, ABC):

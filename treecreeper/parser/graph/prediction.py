@@ -1,7 +1,7 @@
 """Runs the network over tokenized trees and fills in their blank cells."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import torch
@@ -12,20 +12,21 @@ from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
 from treecreeper.parser.card import Card
 from treecreeper.parser.encoders.encoder import pieces_of
+from treecreeper.parser.graph.beliefs import Beliefs, JoinedBeliefs
+from treecreeper.parser.graph.morphology import BatchInflector, Morphology
 from treecreeper.parser.graph.network import BatchScores, Network
 from treecreeper.parser.graph.voting import Partner, Vote
-from treecreeper.parser.lemmas import apply_rule
 from treecreeper.parser.suggestions.decoding import are_trees, best_tree
-from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
+from treecreeper.parser.suggestions.mending import Mender, open_cells
+from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities, for_every_arc, likeliest_heads
 from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.editing.edits import JOINING_RELATION, UNSPECIFIED_RELATION
 from treecreeper.ud.tree import BLANK, Tree, Word
 
 # Arc scores grow with the square of the length, so longer posts are parsed in windows.
 WINDOW = 300
 _SENTENCE_ENDS = frozenset(".!?…।")
-# Scoring the relations of all arcs takes more memory than scoring one for each word.
-_PROBABILITY_BATCH_SHARE = 0.5
 
 
 def _windows(tree: Tree) -> list[tuple[int, int]]:
@@ -40,40 +41,52 @@ class Predictor:
     def __init__(self, network: Network, vocabulary: Vocabulary, card: Card) -> None:
         self.network, self.vocabulary, self.card = network, vocabulary, card
         self.partner: Partner | None = None
+        self._morphology = cache(partial(Morphology, vocabulary))
 
-    def read(self, trees: Sequence[Tree], batch_share: float = 1) -> Iterator[tuple[list[int], BatchScores]]:
+    def read(self, trees: Sequence[Tree]) -> Iterator[tuple[list[int], BatchScores]]:
         """Each batch's places among the trees, and its logits."""
         encoder, sentences = self.network.encoder, [*map(pieces_of, trees)]
         features = encoder.prepare(sentences) if sentences else []
-        for batch in batches([*map(encoder.size, features)], int(encoder.batch_budget * batch_share)):
+        for batch in batches([*map(encoder.size, features)], encoder.batch_budget):
             scores = self.network.read([features[i] for i in batch])
             yield batch, Vote(scores, self.partner, [sentences[i] for i in batch]) if self.partner else scores
 
     @torch.inference_mode()
     def fill(
-        self, trees: Sequence[Tree], *, single_root: bool, with_probabilities: bool = False
+        self,
+        trees: Sequence[Tree],
+        *,
+        single_root: bool,
+        grammar: Grammar | None = None,
+        with_probabilities: bool = False,
     ) -> list[Probabilities | None]:
         """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` has no probabilities."""
         found: list[Probabilities | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
         with hardware.threads(self.network.encoder.threads):
-            batch_share = _PROBABILITY_BATCH_SHARE if with_probabilities else 1
-            for batch, scores in self.read([trees[index] for index in short], batch_share):
-                sentences = [trees[short[i]].words for i in batch]
-                arcs = self._calibrated(scores.arcs(), "head").log_softmax(-1)
-                self._write(sentences, scores, _decode(sentences, arcs.cpu().numpy(), single_root=single_root))
-                if with_probabilities:
-                    for i, probabilities in zip(batch, self._probabilities(scores, arcs), strict=True):
-                        found[short[i]] = probabilities
+            for batch, scores in self.read([trees[index] for index in short]):
+                members = [trees[short[i]] for i in batch]
+                free = [*map(open_cells, members)] if grammar else []
+                beliefs = self._beliefs(scores, single_root=single_root)
+                inflector = BatchInflector(self._morphology(grammar), scores)
+                self._write(members, beliefs, inflector, single_root=single_root)
+                if not grammar and not with_probabilities:
+                    continue
+                for row, probabilities in enumerate(self._probabilities(beliefs)):
+                    if grammar:
+                        inflect = partial(inflector.inflect, row)
+                        Mender(members[row], probabilities, free[row], grammar, single_root, inflect).mend()
+                    if with_probabilities:
+                        found[short[batch[row]]] = probabilities
         for tree in trees:
             if len(tree.words) > WINDOW:
-                self._fill_long(tree, single_root=single_root)
+                self._fill_long(tree, grammar, single_root=single_root)
         return found
 
-    def _fill_long(self, tree: Tree, *, single_root: bool) -> None:
-        windows = _windows(tree)
+    def _fill_long(self, tree: Tree, grammar: Grammar | None, *, single_root: bool) -> None:
+        windows, free = _windows(tree), open_cells(tree)
         parts = [Tree(tree.words[start:end]).without_annotation() for start, end in windows]
-        self.fill(parts, single_root=single_root)
+        self.fill(parts, single_root=single_root, grammar=grammar)
         for (start, _), part in zip(windows, parts, strict=True):
             for number, guess in enumerate(part.words, start + 1):
                 word = tree.words[number - 1]
@@ -91,38 +104,44 @@ class Predictor:
             first, *others = tree.roots
             for number in others:
                 tree.words[number - 1].head, tree.words[number - 1].deprel = first, JOINING_RELATION
+        if grammar:
+            Mender(tree, None, free, grammar, single_root).mend()
 
-    def _calibrated(self, logits: Tensor, column: str) -> Tensor:
-        return logits / self.card.temperatures.get(column, 1)
+    def _beliefs(self, scores: BatchScores, *, single_root: bool) -> Beliefs:
+        relations = self.vocabulary.deprel
+        if single_root and not self.card.single_root and JOINING_RELATION in relations:
+            return JoinedBeliefs(scores, self.card.temperatures, relations.index(JOINING_RELATION))
+        return Beliefs(scores, self.card.temperatures)
 
-    def _write(self, sentences: list[list[Word]], scores: BatchScores, heads: NDArray[np.int64]) -> None:
-        names = self.vocabulary
+    def _write(self, trees: list[Tree], beliefs: Beliefs, inflector: BatchInflector, *, single_root: bool) -> None:
+        names, scores, sentences = self.vocabulary, beliefs.scores, [tree.words for tree in trees]
+        heads = _decode(sentences, beliefs.arcs.cpu().numpy(), single_root=single_root)
 
-        def best(logits: Tensor) -> list[list[int]]:
+        def best(logits: Tensor, labels: list[str]) -> list[list[str]]:
             # NumPy's argmax is vectorised along rows, and torch's is not.
-            ids: list[list[int]] = logits.cpu().numpy().argmax(-1).tolist()
-            return ids
+            chosen: list[list[str]] = np.array(labels, object)[logits.cpu().numpy().argmax(-1)].tolist()
+            return chosen
 
-        relations = best(scores.relations(scores.tensor(heads)[..., None])[:, :, 0])
-        absent = np.zeros_like(heads).tolist()
-        order = "upos", "lemma", "feats", "xpos"
-        columns = [best(scores.tags(column)) if names.labels(column) else absent for column in order]
-        upos_names, feats_names, xpos_names = names.upos or [BLANK], names.feats or [BLANK], names.xpos or [BLANK]
-        rules, relation_names = names.lemma, names.deprel
-        for rows in zip(sentences, heads.tolist(), relations, *columns, strict=True):
-            for word, head, deprel, upos, lemma, feats, xpos in zip(*rows, strict=False):
+        relations = best(beliefs.relations(scores.tensor(heads)[..., None])[:, :, 0], names.deprel)
+        blanks = np.full(heads.shape, BLANK, object).tolist()
+        upos_rows = best(scores.tags("upos"), names.upos) if names.upos else blanks
+        xpos_rows = best(scores.tags("xpos"), names.xpos) if names.xpos else blanks
+        for row, columns in enumerate(zip(sentences, heads.tolist(), relations, upos_rows, xpos_rows, strict=True)):
+            for number, (word, head, deprel, upos, xpos) in enumerate(zip(*columns, strict=False), 1):
+                is_untagged = word.upos == BLANK
                 word.head = head
                 if word.deprel == BLANK:
-                    word.deprel = relation_names[deprel]
-                if word.upos == BLANK:
-                    word.upos = upos_names[upos]
-                    # Beside a given tag, a blank FEATS means that the word has none.
-                    if word.feats == BLANK:
-                        word.feats = feats_names[feats]
-                if word.lemma == BLANK and rules:
-                    word.lemma = apply_rule(word.reading, rules[lemma])
+                    word.deprel = deprel
+                if is_untagged:
+                    word.upos = upos
+                lemma, feats = inflector.inflect(row, number, word)
+                # Beside a given tag, a blank FEATS means that the word has none.
+                if is_untagged and word.feats == BLANK:
+                    word.feats = feats
+                if word.lemma == BLANK:
+                    word.lemma = lemma
                 if word.xpos == BLANK:
-                    word.xpos = xpos_names[xpos]
+                    word.xpos = xpos
 
     @cached_property
     def _tag_given_relation(self) -> NDArray[np.float32]:
@@ -134,13 +153,11 @@ class Predictor:
         shares: NDArray[np.float32] = counts / counts.sum(axis=1, keepdims=True).clip(1)
         return shares
 
-    def _probabilities(self, scores: BatchScores, arcs: Tensor) -> list[Probabilities]:
-        names = self.vocabulary
-        every_head = torch.arange(arcs.shape[-1], device=arcs.device).expand_as(arcs)
-        relations = self._calibrated(scores.relations(every_head), "deprel").softmax(-1)
-        shares, ids = _likeliest(relations.cpu().numpy())
-        tags = self._calibrated(scores.tags("upos"), "upos").softmax(-1) if names.upos else arcs[..., :0]
-        heads, tag_shares = arcs.exp().cpu().numpy(), tags.cpu().numpy()
+    def _probabilities(self, beliefs: Beliefs) -> list[Probabilities]:
+        names, scores, heads = self.vocabulary, beliefs.scores, beliefs.arcs.exp().cpu().numpy()
+        kept = likeliest_heads(heads)
+        ids, shares = for_every_arc(kept, *_likeliest(beliefs.relations(scores.tensor(kept)).cpu().numpy()))
+        tag_shares = beliefs.tags().cpu().numpy() if names.upos else heads[..., :0]
         return [
             Probabilities(
                 names.upos,
@@ -155,14 +172,14 @@ class Predictor:
         ]
 
 
-def _likeliest(relations: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+def _likeliest(relations: NDArray[np.float32]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """Like `topk`, and several times as quick for so few choices. It overwrites `relations`."""
     shares, ids = [], []
     for _ in range(RELATION_CHOICES):
         ids.append(best := relations.argmax(-1, keepdims=True))
         shares.append(np.take_along_axis(relations, best, -1))
         np.put_along_axis(relations, best, 0, -1)
-    return np.concatenate(shares, -1), np.concatenate(ids, -1)
+    return np.concatenate(ids, -1), np.concatenate(shares, -1)
 
 
 def _decode(sentences: list[list[Word]], arcs: NDArray[np.float32], *, single_root: bool) -> NDArray[np.int64]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treecreeper.parser.suggestions.decoding import best_tree
+from treecreeper.parser.suggestions.mending import Mender
 from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.ud.conventions.grammar import Grammar, direction_fits, external_tag, may_depend, sole_role, tag_fits
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
 from treecreeper.ud.tree import BLANK, Tree, universal
 
@@ -46,6 +48,11 @@ class Choice(NamedTuple):
     probability: float
 
 
+@lru_cache(maxsize=16)
+def _fitting_pairs(relations: tuple[str, ...], tags: tuple[str, ...]) -> NDArray[np.bool_]:
+    return np.array([[tag_fits(upos, deprel) for upos in tags] for deprel in relations])
+
+
 @dataclass
 class Guide:
     """`free[column]` are the words whose head, deprel or upos no person has set."""
@@ -54,6 +61,8 @@ class Guide:
     probabilities: Probabilities
     free: dict[str, Collection[int]]
     single_root: bool
+    # The rules that choices and mending keep, as far as the set cells allow.
+    grammar: Grammar | None = None
 
     def _fixed_heads(self) -> dict[int, int]:
         numbered = enumerate(self.tree.words, 1)
@@ -111,7 +120,37 @@ class Guide:
         probabilities, (ids, shares) = self.probabilities, self._likely_tags
         fit = self._fit[probabilities.relation_ids[..., None], ids[:, None, None]] if probabilities.tag_names else 1
         weights: NDArray[np.float32] = probabilities.relations[..., None] * shares[:, None, None] * fit
+        if self.grammar:
+            weights *= self._legal_arcs[..., None] & self._legal_tags()
         return weights
+
+    @cached_property
+    def _legal_arcs(self) -> NDArray[np.bool_]:
+        """[words, heads, relations]: the stored relations that break no rule by themselves, or beside a set cell."""
+        ids, names, words = self.probabilities.relation_ids, self.probabilities.relation_names, self.tree.words
+        if not (grammar := self.grammar):
+            return np.ones(ids.shape, np.bool_)
+        numbers, heads = np.arange(1, len(words) + 1)[:, None, None], np.arange(len(words) + 1)[:, None]
+        known = np.array([grammar.known_relation(name) == name for name in names])
+        may_precede = np.array([direction_fits(1, 2, name) for name in names])
+        legal: NDArray[np.bool_] = known[ids] & (may_precede[ids] | (heads < numbers))
+        fixed_heads = self._fixed_heads()
+        for number, word in enumerate(words, 1):
+            if number in self.free["deprel"]:
+                continue
+            legal[:, number] &= np.array([may_depend(name, word) for name in names])[ids[:, number]]
+            if (role := sole_role(word.deprel)) and (head := fixed_heads.get(number)):
+                is_rival = np.array([sole_role(name) == role for name in names])[ids[:, head]]
+                is_rival[number - 1] = False
+                legal[:, head] &= ~is_rival
+        return legal
+
+    def _legal_tags(self) -> NDArray[np.bool_]:
+        """[words, heads, relations, tags]. The first word of a fixed expression may have any tag."""
+        probabilities, (tag_ids, _) = self.probabilities, self._likely_tags
+        fits = _fitting_pairs(tuple(probabilities.relation_names), tuple(probabilities.tag_names or [BLANK]))
+        is_exempt = np.array([external_tag(word) != word.upos for word in self.tree.words])[:, None, None, None]
+        return np.asarray(fits[probabilities.relation_ids[..., None], tag_ids[:, None, None]] | is_exempt)
 
     def _tag_name(self, number: int, place: int) -> str:
         names = self.probabilities.tag_names
@@ -122,11 +161,15 @@ class Guide:
         probabilities, word = self.probabilities, self.tree.words[number - 1]
         ids, weights = probabilities.relation_ids[number - 1, head], self._label_weights[number - 1, head]
         if number in self.free["upos"] or word.upos == BLANK:
-            weights, upos = weights.max(axis=1), self._tag_name(number, int(weights.max(axis=0).argmax()))
+            place = int(weights.max(axis=0).argmax())
+            weights, upos = weights[:, place], self._tag_name(number, place)
         else:
             tags = probabilities.tag_names
             fit = self._fit[ids, tags.index(word.upos)] if word.upos in tags else 1
             weights, upos = probabilities.relations[number - 1, head] * fit, word.upos
+            if self.grammar:
+                fits = [tag_fits(external_tag(word), probabilities.relation_names[i]) for i in ids]
+                weights *= self._legal_arcs[number - 1, head] & fits
         return probabilities.relation_names[ids[weights.argmax()]] if weights.any() else UNSPECIFIED_RELATION, upos
 
     def _keeping(self, number: int) -> NDArray[np.bool_] | bool:
@@ -197,3 +240,5 @@ class Guide:
         for number, (word, head) in enumerate(zip(words, heads, strict=True), 1):
             if relabel_all or head != word.head or BLANK in (word.deprel, word.upos):
                 self.relabel(number, head)
+        if self.grammar:
+            Mender(self.tree, self.probabilities, self.free, self.grammar, self.single_root).mend()

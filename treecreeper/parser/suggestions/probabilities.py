@@ -9,9 +9,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 RELATION_CHOICES = 3
-_FORMAT = 1
-_STORED_AS = {"arcs": "<f2", "tags": "<f2", "relation_ids": "<u2", "relations": "u1", "tag_given_relation": "u1"}
+# Only a word's likeliest heads are stored, so that storage grows with the words and not with their square.
+KEPT_HEADS = 6
 _BYTE = 255
+# A byte holds the root of a probability's negative logarithm: fine steps near 1, and a reach down to 1e-7.
+_LOG_SCALE = 64
+_FORMAT = 2
+# The first format held every arc, and did not name its arrays.
+_FIRST_FORMAT = {"arcs": "<f2", "tags": "<f2", "relation_ids": "<u2", "relations": "u1", "tag_given_relation": "u1"}
+
+
+def likeliest_heads(arcs: NDArray[np.float32]) -> NDArray[np.int64]:
+    """[..., words, words + 1] to [..., words, KEPT_HEADS or fewer], likeliest first."""
+    return np.argsort(-arcs)[..., :KEPT_HEADS]
+
+
+def _label_sources(heads: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For every arc, the place among the word's kept heads whose relations stand for its own.
+
+    An arc that was not kept takes those of the likeliest head on the same side of the word.
+    """
+    numbers = np.arange(1, heads.shape[-2] + 1)[:, None]
+    is_word = (heads > 0) & (heads != numbers)
+    left = np.where(heads < numbers, 2 * is_word, is_word).argmax(-1, keepdims=True)
+    right = np.where(heads > numbers, 2 * is_word, is_word).argmax(-1, keepdims=True)
+    sources: NDArray[np.int64] = np.where(np.arange(len(numbers) + 1) < numbers, left, right)
+    np.put_along_axis(sources, heads, np.arange(heads.shape[-1]), -1)
+    return sources
+
+
+def for_every_arc(
+    heads: NDArray[np.int64], ids: NDArray[np.int64], shares: NDArray[np.float32]
+) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """Relations and their probabilities, from [..., words, kept heads, choices] to [..., words, words + 1, choices]."""
+    firsts = np.arange(0, heads.size, heads.shape[-1]).reshape(*heads.shape[:-1], 1)
+    rows = firsts + _label_sources(heads)
+    ids = ids.reshape(-1, RELATION_CHOICES).take(rows, axis=0)
+    shares = shares.reshape(-1, RELATION_CHOICES).take(rows, axis=0)
+    # Relation 0 is the roots'.
+    ids[..., 0, :], shares[..., 0, :] = 0, np.eye(RELATION_CHOICES)[0]
+    return ids, shares
+
+
+def _to_log_bytes(shares: NDArray[np.float32]) -> NDArray[np.float32]:
+    with np.errstate(divide="ignore"):
+        return np.asarray((np.sqrt(np.abs(np.log(shares))) * _LOG_SCALE).round().clip(max=_BYTE))
+
+
+def _from_log_bytes(codes: NDArray[np.uint8]) -> NDArray[np.float32]:
+    return np.asarray(np.exp(-np.square(codes / _LOG_SCALE)), np.float32)
 
 
 @dataclass
@@ -40,22 +86,37 @@ class Probabilities:
         return float(self.tags[word - 1, self.tag_names.index(upos)]) if upos in self.tag_names else 0
 
     def to_bytes(self) -> bytes:
-        arrays = [
-            (np.round(getattr(self, name) * _BYTE) if kind == "u1" else getattr(self, name)).astype(kind)
-            for name, kind in _STORED_AS.items()
-        ]
-        header = json.dumps([_FORMAT, self.tag_names, self.relation_names, [array.shape for array in arrays]])
-        return zlib.compress(b"".join([header.encode(), b"\n", *(array.tobytes() for array in arrays)]), 1)
+        heads = likeliest_heads(self.arcs)
+        kept = np.arange(len(heads))[:, None], heads
+        arrays: dict[str, NDArray[Any]] = {
+            "heads": heads,
+            "arcs": _to_log_bytes(self.arcs[kept]),
+            "tags": _to_log_bytes(self.tags),
+            "relation_ids": self.relation_ids[kept],
+            "relations": np.round(self.relations[kept] * _BYTE),
+            "tag_given_relation": np.round(self.tag_given_relation * _BYTE),
+        }
+        kinds = {name: "<u2" if array.max(initial=0) > _BYTE else "u1" for name, array in arrays.items()}
+        shapes = [array.shape for array in arrays.values()]
+        header = json.dumps([_FORMAT, self.tag_names, self.relation_names, shapes, kinds], separators=(",", ":"))
+        body = (array.astype(kinds[name]).tobytes() for name, array in arrays.items())
+        return zlib.compress(b"".join([header.encode(), b"\n", *body]), 4)
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Probabilities":
         header, _, body = zlib.decompress(stored).partition(b"\n")
-        _, tag_names, relation_names, shapes = json.loads(header)
+        _, tag_names, relation_names, shapes, *kinds = json.loads(header)
         arrays, offset = dict[str, Any](), 0
-        for (name, kind), shape in zip(_STORED_AS.items(), shapes, strict=True):
-            array = np.frombuffer(body, kind, int(np.prod(shape)), offset).reshape(shape)
-            offset += array.nbytes
-            arrays[name] = array.astype(np.int64 if kind == "<u2" else np.float32)
-            if kind == "u1":
-                arrays[name] /= _BYTE
-        return cls(tag_names, relation_names, **arrays)
+        for (name, kind), shape in zip((kinds[0] if kinds else _FIRST_FORMAT).items(), shapes, strict=True):
+            arrays[name] = np.frombuffer(body, kind, int(np.prod(shape)), offset).reshape(shape)
+            offset += arrays[name].nbytes
+        ids = arrays["relation_ids"].astype(np.int64)
+        shares, fit = (arrays[name].astype(np.float32) / _BYTE for name in ("relations", "tag_given_relation"))
+        if "heads" in arrays:
+            heads = arrays["heads"].astype(np.int64)
+            arcs, tags = np.zeros((len(heads), len(heads) + 1), np.float32), _from_log_bytes(arrays["tags"])
+            np.put_along_axis(arcs, heads, _from_log_bytes(arrays["arcs"]), -1)
+            ids, shares = for_every_arc(heads, ids, shares)
+        else:
+            arcs, tags = arrays["arcs"].astype(np.float32), arrays["tags"].astype(np.float32)
+        return cls(tag_names, relation_names, arcs, tags, ids, shares, fit)

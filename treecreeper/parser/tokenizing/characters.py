@@ -14,6 +14,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from treecreeper.parser.lemmas import APOSTROPHES
 from treecreeper.ud.text import EMOJI, GRAPHEME, addresses
 
 FEATURES = 7
@@ -45,7 +46,7 @@ class Units:
 @cache
 def _describe(code: int) -> tuple[int, int]:
     """A character's class, and the code that it is read as."""
-    character = chr(code)
+    character = "’" if chr(code) in APOSTROPHES else chr(code)
     if character.isspace():
         return _SPACE, 32
     if EMOJI.match(character):
@@ -108,9 +109,9 @@ def read_units(texts: Sequence[str], rows: int) -> Units:
                     forced[start] = forced[end] = True
                     codes[start] = ord("😀")
     for address in addresses(joined):
-        start, end = address.span()
+        start, end = address.start, address.end
         copies[start + 1 : end] = 0
-        codes[start] = _PRIVATE_USE[address.lastgroup or ""]
+        codes[start] = _PRIVATE_USE[address.kind]
         forced[start] = forced[end] = True
 
     for hashtag in _HASHTAG.finditer(joined):

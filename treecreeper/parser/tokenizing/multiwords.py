@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import product
 
-from treecreeper.parser.lemmas import shared_prefix
+from treecreeper.parser.lemmas import folded, shared_prefix
 from treecreeper.ud.tree import Tree
 
 # From a token's ending to what replaces it. "^" marks the start of the token.
@@ -14,8 +15,8 @@ def learn_expansions(trees: Iterable[Tree]) -> Expansions:
     seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for tree in trees:
         for token in tree.multiwords:
-            form = token.cells.form.lower()
-            first, *rest = (word.form.lower() for word in tree.words[token.first - 1 : token.last])
+            form = folded(token.cells.form)
+            first, *rest = (folded(word.form) for word in tree.words[token.first - 1 : token.last])
             seen[f"^{form}"][first, *rest] += 1
             # The ending alone serves unseen tokens: `guardandosi` teaches `-si`.
             if stem := shared_prefix(form, first):
@@ -25,8 +26,8 @@ def learn_expansions(trees: Iterable[Tree]) -> Expansions:
 
 def expand(form: str, expansions: Expansions) -> list[str]:
     """The token's words, in its own letter case. A token that no rule fits stays one word."""
-    lower = form.lower()
-    for stem in range(len(form)):
+    # Older models learned each kind of apostrophe apart.
+    for stem, lower in product(range(len(form)), (folded(form), form.lower())):
         if rule := expansions.get(lower[stem:] if stem else f"^{lower}"):
             words = [lower[:stem] + rule[0], *rule[1:]]
             break

@@ -18,6 +18,7 @@ from treecreeper.parser.batching import batches
 from treecreeper.parser.recipe import TokenizerSettings
 from treecreeper.parser.tokenizing.characters import FEATURES, read_units
 from treecreeper.parser.tokenizing.multiwords import Expansions, expand
+from treecreeper.parser.tokenizing.variants import typed_variant
 from treecreeper.ud.text import addresses, one_line
 from treecreeper.ud.tree import BLANK, NO_SPACE, Multiword, Tree, Word
 
@@ -86,6 +87,8 @@ class Tokenizer(nn.Module):
         if not trees:
             return []
         chance = random.Random(len(trees))
+        varied = chance.sample(trees, int(len(trees) * self.settings.variants)) if self.settings.variants else []
+        trees = [*trees, *(typed_variant(tree, chance) for tree in varied)]
         texts = [one_line(tree.text) for tree in trees]
         crowded = [(tree, _crowded(text, chance)) for tree, text in zip(trees, texts, strict=True)]
         if extra := [pair for pair, text in zip(crowded, texts, strict=True) if pair[1] != text]:

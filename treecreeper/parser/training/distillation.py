@@ -29,7 +29,7 @@ _STRAY_SELECTOR = re.compile(r"(?<!\S)[\ufe0f\u200d]+")
 def _features(text: str) -> dict[str, bool]:
     return {
         "retweet": text.startswith("RT @"),
-        "url": any(address.lastgroup == "url" for address in addresses(text)),
+        "url": any(address.kind == "url" for address in addresses(text)),
         "emoji": bool(EMOJI.search(text)),
     }
 

@@ -159,7 +159,7 @@ class Run:
         return {metric: found[metric] for metric in ("upos", "uas", "las")}
 
     def _gold_dataset(self, model: Model, tags: list[Tags | None]) -> Dataset[Example]:
-        main, *others = map(partial(_gold_examples, model), self.plan.treebanks, tags)
+        main, *others = map(partial(gold_examples, model), self.plan.treebanks, tags)
         return Dataset(main, [replace(example, auxiliary=True) for other in others for example in other])
 
     def _fit_graph_parser(self, network: Network) -> None:
@@ -231,7 +231,7 @@ class Run:
         trainer.fit(stage, member, member.loss, dataset, schedule, partial(self._measure_parser, number))
 
 
-def _gold_examples(model: Model, treebank: Treebank, tags: Tags | None) -> list[Example]:
+def gold_examples(model: Model, treebank: Treebank, tags: Tags | None = None) -> list[Example]:
     writer, trees = TargetWriter(model.vocabulary), treebank.trees
     short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
     labelled = [(pieces_of(trees[index]), writer.certain(trees[index], treebank)) for index in short]

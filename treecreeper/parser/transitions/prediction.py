@@ -7,10 +7,12 @@ import numpy as np
 from treecreeper.parser.encoders.character_encoder import Tagging
 from treecreeper.parser.encoders.encoder import pieces_of
 from treecreeper.parser.suggestions.decoding import best_tree
+from treecreeper.parser.suggestions.mending import Mender, open_cells
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.transitions.ensemble import Ensemble, likeliest
 from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.pseudo_projective import recover
+from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION
 from treecreeper.ud.tree import BLANK, Tree, Word
 
@@ -32,11 +34,17 @@ class TransitionPredictor:
         return TransitionPredictor(Ensemble([self.ensemble.members[number - 1]]), self.tagging, self.relations)
 
     def fill(
-        self, trees: Sequence[Tree], *, single_root: bool, with_probabilities: bool = False
+        self,
+        trees: Sequence[Tree],
+        *,
+        single_root: bool,
+        grammar: Grammar | None = None,
+        with_probabilities: bool = False,
     ) -> list[Probabilities | None]:
         """Annotate the trees in place, around the cells that they have. A greedy parser has no probabilities."""
         if not trees:
             return []
+        free = [*map(open_cells, trees)]
         fill_tags(trees, self.tagging)
         pieces = [pieces_of(tree) for tree in trees]
         features = self.ensemble.encoder.prepare(pieces, [[word.upos for word in tree.words] for tree in trees])
@@ -45,6 +53,8 @@ class TransitionPredictor:
             for index, heads, ids in zip(batch, parsed.heads.tolist(), parsed.relations.tolist(), strict=True):
                 words = trees[index].words
                 self._write(words, heads[1 : len(words) + 1], ids[1 : len(words) + 1], single_root=single_root)
+                if grammar:
+                    Mender(trees[index], None, free[index], grammar, single_root).mend()
         return [None] * len(trees)
 
     def _write(self, words: list[Word], heads: list[int], relations: list[int], *, single_root: bool) -> None:

@@ -1,0 +1,94 @@
+"""Chooses a word's lemma and features among those that fit the word and its tag."""
+
+from difflib import get_close_matches
+from functools import cache, cached_property
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treecreeper.parser.graph.network import BatchScores
+from treecreeper.parser.lemmas import Rule, apply_rule, find_rule, folded
+from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.ud.conventions.grammar import Grammar
+from treecreeper.ud.tree import BLANK, Word
+
+Logits = NDArray[np.float32]
+_RULES_TRIED = 4
+# What a rule gains, on the log scale, if it gives a lemma that the training data has: `approve`, and not `approv`.
+_KNOWN_LEMMA_BONUS = 4
+# How alike a misspelt auxiliary and a known one must be: `shud` is `should`, and `iz` is `is`.
+_LEAST_LIKENESS = 0.5
+
+
+class Morphology:
+    def __init__(self, vocabulary: Vocabulary, grammar: Grammar | None) -> None:
+        self.rules, self.bundles, self.inflections = vocabulary.lemma, vocabulary.feats, vocabulary.inflections
+        self.grammar = grammar
+        self.known_lemmas = {(upos, lemma) for upos, table in self.inflections.items() for lemma in table.values()}
+        self._fitting_bundles = cache(self._find_fitting_bundles)
+
+    def lemma(self, word: Word, logits: Logits, best: int) -> str:
+        """`best` is the place of the highest logit, which is quicker to find for a whole batch."""
+        form, rule = word.reading, self.rules[best]
+        lemma = self.inflections[word.upos].get(folded(form)) if word.upos in self.inflections else None
+        if not lemma and not rule[1] and not rule[2]:
+            lemma = apply_rule(form, rule)
+        lemma = lemma or self._by_likeliest_rule(word, logits)
+        if word.upos == "AUX" and self.grammar and self.grammar.auxiliaries:
+            return lemma if lemma in self.grammar.auxiliaries else self._nearest_auxiliary(form) or lemma
+        return lemma
+
+    @cached_property
+    def _whole_word_changes(self) -> set[tuple[str, str]]:
+        """Such as `is` to `be`, which says nothing of other words that end in `is`."""
+        pairs = [pair for table in self.inflections.values() for pair in table.items()]
+        return {*pairs} - {find_rule(form, lemma)[1:] for form, lemma in pairs if form[0] == lemma[0]}
+
+    def _apply(self, form: str, rule: Rule) -> str | None:
+        _, old, new = rule
+        return None if (old, new) in self._whole_word_changes and len(form) > len(old) else apply_rule(form, rule)
+
+    def _by_likeliest_rule(self, word: Word, logits: Logits) -> str:
+        results = ((self._apply(word.reading, self.rules[index]), index) for index in np.argsort(-logits))
+        fitting = islice(((lemma, index) for lemma, index in results if lemma), _RULES_TRIED)
+        scored = [
+            (logits[index] + (_KNOWN_LEMMA_BONUS if (word.upos, lemma) in self.known_lemmas else 0), lemma)
+            for lemma, index in fitting
+        ]
+        return max(scored)[1] if scored else word.reading
+
+    def _nearest_auxiliary(self, form: str) -> str | None:
+        assert self.grammar
+        listed = {lemma: lemma for lemma in self.grammar.auxiliaries or ()}
+        lemmas = listed | {known: lemma for known, lemma in self.inflections.get("AUX", {}).items() if lemma in listed}
+        nearest = get_close_matches(folded(form), lemmas, 1, _LEAST_LIKENESS)
+        return lemmas[nearest[0]] if nearest else None
+
+    def feats(self, upos: str, logits: Logits, best: int) -> str:
+        if not self.grammar or (fits := self._fitting_bundles(upos))[best]:
+            return self.bundles[best]
+        return self.bundles[np.where(fits, logits, -np.inf).argmax()] if any(fits) else BLANK
+
+    def _find_fitting_bundles(self, upos: str) -> list[bool]:
+        assert self.grammar
+        return [self.grammar.fitting_features(upos, bundle) == bundle for bundle in self.bundles]
+
+
+class BatchInflector:
+    """The lemmas and features of one batch's words. A column that the model did not learn stays blank."""
+
+    def __init__(self, morphology: Morphology, scores: BatchScores) -> None:
+        self.morphology = morphology
+        learned = [column for column in ("lemma", "feats") if column in scores.heads.tag_outputs]
+        self.logits = {column: scores.tags(column).cpu().numpy() for column in learned}
+        self.best = {column: logits.argmax(-1).tolist() for column, logits in self.logits.items()}
+
+    def inflect(self, row: int, number: int, word: Word) -> tuple[str, str]:
+        """Under the word's present tag."""
+        lemma, feats, index = BLANK, BLANK, number - 1
+        if "lemma" in self.best:
+            lemma = self.morphology.lemma(word, self.logits["lemma"][row, index], self.best["lemma"][row][index])
+        if "feats" in self.best:
+            feats = self.morphology.feats(word.upos, self.logits["feats"][row, index], self.best["feats"][row][index])
+        return lemma, feats
