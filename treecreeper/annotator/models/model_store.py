@@ -13,7 +13,7 @@ import treecreeper
 from treecreeper.annotator.store.home import home_of
 from treecreeper.annotator.store.tables import ModelVersion, Project
 from treecreeper.errors import NotFoundError, UserError
-from treecreeper.parser.card import BUNDLED, CARD, VOCABULARY, WEIGHTS, Card, read_card
+from treecreeper.parser.card import CARD, VOCABULARY, WEIGHTS, Card, bundled_for, read_card
 
 if TYPE_CHECKING:
     from treecreeper.parser.model import Model
@@ -46,7 +46,9 @@ def get_version(db: Session, project: Project, number: int | None) -> ModelVersi
 
 
 def folder_of(db: Session, version: ModelVersion) -> Path:
-    return home_of(db).models / version.folder if version.folder else BUNDLED
+    if version.folder:
+        return home_of(db).models / version.folder
+    return bundled_for(db.get_one(Project, version.project_id).scheme)
 
 
 def card_of(db: Session, version: ModelVersion) -> Card:
@@ -86,6 +88,6 @@ def cause_within(folder: Path, error: Exception) -> str:
     return cause.replace(str(folder), "model").replace(folder.name, "model").rstrip(".")
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def load(folder: Path) -> "Model":
     return treecreeper.load(folder)
