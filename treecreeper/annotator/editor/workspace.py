@@ -17,13 +17,16 @@ from treecreeper.errors import ForbiddenError, NotFoundError, UserError
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.ud import conllu
+from treecreeper.ud.conventions.grammar import Grammar, grammar_of
 from treecreeper.ud.tree import Tree, Word
 
 
 @lru_cache(maxsize=256)
-def _reread(folder: Path, tokens: str, *, single_root: bool) -> tuple[Tree, Probabilities | None]:
-    tree = conllu.read_tree(tokens)
-    return tree, model_store.load(folder).predictor.fill([tree], single_root=single_root, with_probabilities=True)[0]
+def _reread(
+    folder: Path, tokens: str, grammar: Grammar | None, *, single_root: bool
+) -> tuple[Tree, Probabilities | None]:
+    tree, predictor = conllu.read_tree(tokens), model_store.load(folder).predictor
+    return tree, predictor.fill([tree], single_root=single_root, with_probabilities=True, grammar=grammar)[0]
 
 
 # Each edit of a tweet reads the same probabilities twice.
@@ -133,6 +136,10 @@ class Workspace:
         packed = self.db.scalar(_PROBABILITIES, {"tweet": self.tweet.id}) if self.model_tree else None
         return _unpacked(packed) if packed else None
 
+    @cached_property
+    def grammar(self) -> Grammar | None:
+        return grammar_of(self.project.language, self.scheme.validator_level)
+
     def model_reading(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
         """The model's analysis of these tokens. Only tokens other than its own make it run again."""
         if not self.model_tree or not self._stored_probabilities:
@@ -146,19 +153,21 @@ class Workspace:
         )
         bare = Tree([Word(word.form, misc=word.misc) for word in tree.words], multiwords=tree.multiwords)
         try:
-            return _reread(folder, conllu.write(bare), single_root=self.scheme.single_root)
+            return _reread(folder, conllu.write(bare), self.grammar, single_root=self.scheme.single_root)
         except UserError:
             # The model is damaged, which the Models page says. Editing needs none.
             return None
 
     def guide(self, draft: Draft) -> Guide | None:
+        single_root = self.scheme.single_root
         if len(self.rivals) > 1:
-            probabilities = disputes.votes(draft.tree, self.rival_trees, self.scheme.root_relation)
-        elif (reading := self.model_reading(draft.tree)) and reading[1]:
-            probabilities = reading[1]
-        else:
+            # Without the grammar: it must not overrule what annotators chose.
+            votes = disputes.votes(draft.tree, self.rival_trees, self.scheme.root_relation)
+            return Guide(draft.tree, votes, draft.free_words(), single_root)
+        _, probabilities = self.model_reading(draft.tree) or (None, None)
+        if not probabilities:
             return None
-        return Guide(draft.tree, probabilities, draft.free_words(), self.scheme.single_root)
+        return Guide(draft.tree, probabilities, draft.free_words(), single_root, self.grammar)
 
 
 def _tokens(tree: Tree) -> list[object]:

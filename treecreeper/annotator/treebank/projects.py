@@ -12,14 +12,13 @@ from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.store.tables import Event, Member, ModelVersion, Project, User
 from treecreeper.annotator.treebank import blindness, tweets
 from treecreeper.errors import NotFoundError, UserError
+from treecreeper.parser.card import bundled_suits
 from treecreeper.settings import validated
 from treecreeper.ud.conventions.flags import check_scheme
 from treecreeper.ud.conventions.scheme import parse_scheme
 
 BUNDLED_LANGUAGE = "en"
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}")
-# The bundled model suits a scheme that has these.
-_UD_LABELS = ("nsubj", "obj", "obl")
 
 
 def create_project(db: Session, name: str, scheme_source: str, language: str, lead: User | None = None) -> Project:
@@ -34,7 +33,7 @@ def create_project(db: Session, name: str, scheme_source: str, language: str, le
     db.flush()
     if lead:
         db.add(Member(project_id=project.id, user_id=lead.id, role=Role.LEAD))
-    if language == BUNDLED_LANGUAGE and all(map(scheme.allows_relation, _UD_LABELS)):
+    if language == BUNDLED_LANGUAGE and bundled_suits(scheme):
         db.add(ModelVersion(project_id=project.id, number=1, origin="bundled"))
         project.model_number = 1
     return project
