@@ -1,9 +1,11 @@
 """The lead's changes to a tweet itself: correcting or redacting its text, and joining or cutting imported units."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import regex
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
@@ -20,6 +22,7 @@ from treecreeper.annotator.store.tables import (
     Status,
     StoredProbabilities,
     Suspect,
+    Thread,
     Tie,
     Tweet,
 )
@@ -37,11 +40,15 @@ from treecreeper.ud.tree import BLANK, Tree, squeeze
 _REMOVED = "…"
 
 
-def _set_text(db: Session, tweet: Tweet, text: str, words: int) -> None:
+def check_text(text: str, words: int) -> None:
     if not text or not is_storable(text):
         raise UserError("The text cannot be empty, or hold characters that cannot be stored.")
-    if cause := limit_passed(text, words):
+    if cause := limit_passed(text, words, is_tree=True):
         raise UserError(f"That cannot be done: {cause}.")
+
+
+def _set_text(db: Session, tweet: Tweet, text: str, words: int) -> None:
+    check_text(text, words)
     # `text_key` stays, so that importing the source again does not bring the old text back.
     tweet.text, tweet.copy_key = text, tweets.text_keys(text)["copy_key"]
     # Both describe the old words.
@@ -52,21 +59,34 @@ def _set_text(db: Session, tweet: Tweet, text: str, words: int) -> None:
     db.execute(waiting, execution_options=UNSYNCED)
 
 
+def _changed(old: Draft, change: Callable[[Tree], Tree]) -> Draft:
+    """A waiver stays with its word."""
+    tree = change(old.tree)
+    places = text_edits.moved_anchors(old.tree, tree)
+    waivers = {(places[word], rule): reason for (word, rule), reason in old.waivers.items() if word in places}
+    return Draft(tree, set(), waivers)
+
+
 def _follow(
     db: Session, actor: Actor, tweet: Tweet, old: Annotation, change: Callable[[Tree], Tree], action: str
 ) -> None:
     """Give `tweet` the changed tree of this layer. A first blind submission is carried over too, for agreement."""
-    layer, state, reviewed = old.layer, old.state, old.reviewed_revision == old.revision
-    current = conllu.read_tree(old.conllu)
-    blind = Draft.of(layers.revision(db, old, old.blind_revision)).tree if old.blind_revision else None
+    old_state, was_reviewed = old.state, old.reviewed_revision == old.revision
+    current = replace(Draft.of(layers.revision(db, old)), tree=conllu.read_tree(old.conllu))
+    blind = Draft.of(layers.revision(db, old, old.blind_revision)) if old.blind_revision else None
     blind_revision = None
-    for source in [blind, current] if blind and blind != current else [current]:
-        tree = change(source)
-        kept = State.DRAFT if state == State.SUBMITTED and not tree.is_complete else state
-        new = layers.append(db, actor.project, tweet, layer, Draft(tree, set()), kept, action, author_id=actor.user_id)
-        if source == blind and tree.is_complete:
+    for source in [blind, current] if blind and blind.tree != current.tree else [current]:
+        draft = _changed(source, change)
+        state = State.DRAFT if old_state == State.SUBMITTED and not draft.tree.is_complete else old_state
+        new = layers.append(
+            db, actor.project, tweet, old.layer, draft, state, action, follows=old, author_id=actor.user_id
+        )
+        if blind and source.tree == blind.tree and draft.tree.is_complete:
             blind_revision = new.revision
-    new.blind_revision, new.reviewed_revision = blind_revision, new.revision if reviewed else None
+    # An imported draft is exported, which a finished tree that has become a draft must not be.
+    new.imported = new.imported and state == old_state
+    new.blind_revision = blind_revision
+    new.reviewed_revision = new.revision if was_reviewed else None
     new.model_number = None
 
 
@@ -81,7 +101,19 @@ def _check_unchanged(db: Session, tweet: Tweet, seen: str) -> None:
         raise ConflictError("The text has changed since you opened it.")
 
 
-def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, *, redact: bool) -> None:
+def reword(db: Session, actor: Actor, tweet: Tweet, text: str, action: str) -> None:
+    """Every layer follows. The caller holds the tweet's lock."""
+    _set_text(db, tweet, text, len(text.split()))
+    change = partial(text_edits.reword, text=text)
+    if tweet.given:
+        tweet.given = conllu.write(change(conllu.read_tree(tweet.given)))
+    for annotation in layers.all_of(db, tweet):
+        _follow(db, actor, tweet, annotation, change, action)
+    db.execute(update(Thread).filter_by(tweet_id=tweet.id).values(word=None))
+    _finish(db, actor, tweet)
+
+
+def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, *, redact: bool = False) -> None:
     """With `redact`, the old words also leave the history, the comments, the notes and any linked project."""
     _check_unchanged(db, tweet, seen)
     text = one_line(text)
@@ -124,7 +156,7 @@ def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, 
         for comment in thread.comments:
             comment.body = scrub(comment.body)
     if redact:
-        releases.withdraw_holding(db, actor, {tweet.id})
+        releases.withdraw(db, actor, releases.holding(db, actor.project, {tweet.id}), {tweet.id})
         retraining.forget_texts(db, actor.project)
         forget_old_pages(db)
     log(db, actor, f"Redacted tweet {tweet.id}" if redact else f"Corrected the text of tweet {tweet.id}")
@@ -148,8 +180,10 @@ def cut(db: Session, actor: Actor, tweet: Tweet, seen: str, offset: int) -> Twee
     following = tweets.neighbour(db, project, tweet, after=True)
     tweet.group_id = tweet.group_id or tweet.id
     inherited = ("project_id", "batch_id", "split", "group_id", "held_back", "lot", "from_scratch", "practice")
+    next_whole = int(tweet.position) + 1
+    limit = min(following.position, next_whole) if following else next_whole
     second = Tweet(
-        position=(tweet.position + min(following.position if following else float("inf"), int(tweet.position) + 1)) / 2,
+        position=(tweet.position + limit) / 2,
         text=texts[1],
         **tweets.text_keys(texts[1]),
         **{name: getattr(tweet, name) for name in inherited},
@@ -194,17 +228,20 @@ def join_with_next(db: Session, actor: Actor, tweet: Tweet, seen: str) -> None:
     for layer in sorted(ours.keys() | theirs.keys()):
         halves = [side.get(layer) for side in (ours, theirs)]
         trees = [
-            conllu.read_tree(h.conllu) if h else bare.without_annotation()
-            for h, bare in zip(halves, given, strict=True)
+            conllu.read_tree(half.conllu) if half else bare.without_annotation()
+            for half, bare in zip(halves, given, strict=True)
         ]
+        imported = all(half and half.imported for half in halves)
+        practice = any(half and half.practice for half in halves)
         states = {half.state if half else State.DRAFT for half in halves}
         reviewed = all(half and half.reviewed_revision == half.revision for half in halves)
         as_submitted = all(half and half.blind_revision == half.revision for half in halves)
-        draft, state = Draft(text_edits.join(*trees), set()), states.pop() if len(states) == 1 else State.DRAFT
+        state = states.pop() if len(states) == 1 else State.DRAFT
+        draft = Draft(text_edits.join(*trees), set())
         new = layers.append(db, actor.project, tweet, layer, draft, state, "join", author_id=actor.user_id)
-        new.reviewed_revision, new.blind_revision = (
-            new.revision if holds else None for holds in (reviewed, as_submitted)
-        )
+        new.imported, new.practice = imported, practice
+        new.reviewed_revision = new.revision if reviewed else None
+        new.blind_revision = new.revision if as_submitted else None
         new.model_number = None
     for thread in discussion.threads(db, actor, second):
         thread.tweet_id, thread.word = tweet.id, None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, func, select, update
@@ -12,10 +11,9 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.store import jobs, scratch
-from treecreeper.annotator.store.home import DATABASE, Home, home_of
+from treecreeper.annotator.store.home import DATABASE, Home
 from treecreeper.annotator.store.tables import Job, Revision, now
 from treecreeper.annotator.store.tables.releases import Erasure
-from treecreeper.annotator.store.transactions import after_commit
 
 # Rewriting the file holds the write lock. A larger one than this takes long enough to be noticed.
 _SMALL_DATABASE_BYTES = 32 * 2**20
@@ -27,9 +25,8 @@ UNFINISHED = (
 
 
 def begin(db: Session) -> None:
-    """For the transaction that removes words, so that no crash loses the rest of the work."""
+    """For the transaction that removes words, so that no crash loses the rest of the work. `finish` must follow."""
     db.add(Erasure())
-    after_commit(db, partial(finish, home_of(db)))
 
 
 def is_pending(db: Session) -> bool:

@@ -1,36 +1,49 @@
-"""Deletes tweets for good, with their retweets."""
+"""Deletes tweets for good, with all that holds their words."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import delete, insert, select
+from more_itertools import chunked
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.imports import importing
-from treecreeper.annotator.models import retraining
-from treecreeper.annotator.privacy import erasure
-from treecreeper.annotator.releases import releases
-from treecreeper.annotator.sources.posts import PART, RETWEET, is_lasting
-from treecreeper.annotator.store.home import DATABASE, UNSYNCED, home_of, lock
-from treecreeper.annotator.store.tables import (
-    Annotation,
-    Assignment,
-    Backup,
-    Batch,
-    ModelVersion,
-    Project,
-    Removal,
-    Tie,
-    Tweet,
-)
+from treecreeper.annotator.privacy import naming, plans, reach
+from treecreeper.annotator.privacy.plans import Plan
+from treecreeper.annotator.privacy.reach import Found, Why
+from treecreeper.annotator.privacy.wording import Words, words_of
+from treecreeper.annotator.store.home import UNSYNCED
+from treecreeper.annotator.store.tables import Batch, Project, Tweet
 from treecreeper.annotator.store.transactions import CommittingSession, commit
-from treecreeper.annotator.treebank import removals, tweets
+from treecreeper.annotator.treebank import removals, splits
 from treecreeper.annotator.treebank.projects import log
-from treecreeper.errors import UserError
-from treecreeper.ud.text import is_storable
 
-MOST_IDS = 10_000
+# Few enough that an annotator hardly waits for the transaction.
+_CHUNK = 200
+
+
+@dataclass(frozen=True)
+class Preview:
+    plan: Plan
+    unknown: list[str]
+    beyond_reach: list[str]
+    # What the projects will remember.
+    marks: set[int]
+    # The named tweets and their posts' ids, in a form that tells no author.
+    names: list[str]
+
+    def lines(self) -> list[str]:
+        plan = self.plan
+        return [
+            f"{len(plan.tweets)} tweets would be removed, with all their trees, history and comments:",
+            *(f"  {e.key}{plan.of_project(e.tweet.project_id)} ({e.why}): {e.text}" for e in plan.tweets),
+            *map(plan.mention_line, plan.mentions),
+            *plan.side_effects(),
+            *plans.listed({"Not in this project": self.unknown}),
+            *self.beyond_reach,
+        ]
 
 
 @dataclass(frozen=True)
@@ -38,83 +51,86 @@ class Takedown:
     removed: int
     unknown: list[str]
     withdrawn: list[str]
-    # Those that were made while the project had the tweets.
-    backups: list[str]
-    models: list[int]
-    aids: list[str]
+    # What else went, and what could not be reached.
+    notes: list[str]
 
     def lines(self) -> list[str]:
-        named: dict[str, Sequence[object]] = {
-            "Not in this project": self.unknown,
-            "Releases withdrawn": self.withdrawn,
-            "Older backups, which still hold them": self.backups,
-            "Older model versions, which may have learned from them": self.models,
-            "Aids, which may hold them if you trained one on them": self.aids,
-        }
-        told = [f"{what}: {', '.join(map(str, items))}." for what, items in named.items() if items]
-        return [f"Removed {self.removed} tweets, retweets included.", *told]
+        return [f"Removed {self.removed} tweets.", *plans.listed({"Not in this project": self.unknown}), *self.notes]
 
 
-def _named(db: Session, actor: Actor, names: Collection[str]) -> dict[int, Tweet]:
-    """With all that holds their text: retweets, and the other part of a unit that was cut or joined."""
-    own, found = Tweet.project_id == actor.project.id, dict[int, Tweet]()
-    while names:
-        numbers = [int(name[1:]) for name in names if name[0] == "t" and name[1:].isdecimal() and len(name) < 11]
-        tied = select(Tie.tweet_id).where(
-            Tie.project_id == actor.project.id, Tie.key.in_(names), Tie.kind.in_([RETWEET, PART])
-        )
-        # Without the project in it, the query by id cannot be taken for a walk through the project.
-        conditions = own & Tweet.source_id.in_(names), Tweet.id.in_(numbers), Tweet.id.in_(tied)
-        rows = (each for wanted in conditions for each in db.scalars(select(Tweet).where(wanted)))
-        new = {each.id: each for each in rows if each.project_id == actor.project.id and each.id not in found}
-        found |= new
-        names = {f"t{each}" for each in new} | {str(t.source_id) for t in new.values() if is_lasting(t.source_id)}
-    return found
+def _originals_left(db: Session, project: Project, named: Collection[Tweet]) -> dict[Tweet, Tweet]:
+    """Whoever withdraws a retweet does not withdraw the post. For each such retweet, the post that stays."""
+    originals = {tweet: reach.original_of(db, project, tweet) for tweet in named}
+    return {tweet: original for tweet, original in originals.items() if original and original not in named}
 
 
-def _follow_links(db: CommittingSession, project: Project, found: Collection[Tweet]) -> list[str]:
-    """Take the same tweets down in the projects converted from this one. Returns the releases withdrawn there."""
-    return [
-        f"{version} of {linked.name}"
-        for linked, copies in tweets.linked_copies(db, project, found)
-        for version in take_down(db, Actor(linked), [f"t{each.id}" for each in copies]).withdrawn
+def preview(db: Session, actor: Actor, names: Collection[str], keep: Collection[str] = ()) -> Preview:
+    """Changes nothing. `keep` has the keys of copies and mentions that are to stay."""
+    resolved = naming.resolve(db, actor.project, names)
+    projects = reach.projects_in_reach(db, actor)
+    named = dict.fromkeys(tweet for found in resolved.values() for tweet in found)
+    retweets = _originals_left(db, actor.project, named)
+    posts = reach.related(db, projects, [tweet for tweet in named if tweet not in retweets])
+    posts = [each for each in posts if each.why == Why.NAMED or each.key not in keep]
+    gone = {each.tweet for each in posts}
+    passed_on = [each for each in reach.related(db, projects, retweets, with_copies=False) if each.tweet not in gone]
+
+    texts = {text for each in posts for text in each.texts}
+    plan = plans.make(db, projects, [*posts, *passed_on], texts, Words(words_of(" ".join(texts))))
+    plan.mentions = [each for each in plan.mentions if each.key not in keep]
+    plan.consequences += [
+        f"Tweet {retweet.id} is a retweet of t{original.id}, which stays. Name that one to remove its words."
+        for retweet, original in retweets.items()
+        if original not in gone
     ]
+    named_ids = [i for name, found in resolved.items() if found for i in naming.source_ids_in(name)]
+    ids = [*named_ids, *(source_id for each in passed_on for source_id in each.source_ids)]
+    marks = reach.marks_of(posts) | removals.marks_left_by(ids, []) | {each.tweet.text_key for each in passed_on}
+    unknown = [name for name, found in resolved.items() if not found]
+    numbers = [each for each in named_ids if each.isdigit() and removals.is_platform_id(each)]
+    safe_names = [*(f"t{tweet.id}" for tweet in named), *numbers]
+    return Preview(plan, unknown, plans.beyond_reach(db, actor, plan), marks, safe_names[: naming.MOST_NAMES])
 
 
-def take_down(db: CommittingSession, actor: Actor, names: Collection[str]) -> Takedown:
-    """`names` are source ids, or ours in the form t123. No import brings these tweets back."""
-    if not 0 < len(names) <= MOST_IDS or not all(name and is_storable(name) for name in names):
-        raise UserError(f"Name 1 to {MOST_IDS:,} tweets, by source id or as t123.")
-    project = actor.project
-    with importing.one_at_a_time(db, project):
-        importing.discard_unpublished(db, project)
-        # First, so that a takedown that is cut short can be run again.
-        elsewhere = _follow_links(db, project, _named(db, actor, names).values())
-        lock(db, project)
-        found = _named(db, actor, names)
-        known = {name for each in found.values() for name in (each.source_id, f"t{each.id}")}
-        keys = removals.marks_left_by(known, [each.text for each in found.values()])
-        batches = select(Batch.created_at).where(Batch.id.in_({each.batch_id for each in found.values()}))
-        backups, models = list[str](), list[int]()
-        if since := min(db.scalars(batches), default=None):
-            backups += db.scalars(select(Backup.name).where(Backup.created_at >= since).order_by(Backup.id))
-            backups += map(str, sorted(home_of(db).folder.glob(f"{DATABASE}.schema-*")))
-            trained = ModelVersion.project_id == project.id, ModelVersion.folder.is_not(None)
-            models += db.scalars(select(ModelVersion.number).where(*trained, ModelVersion.created_at >= since))
-            removals.remember(db, project, keys)
-            db.execute(insert(Removal), [{"project_id": project.id, "key": key} for key in keys])
-        withdrawn = releases.withdraw_holding(db, actor, found) if found else []
-        for each in found.values():
-            # The second half of a cut tweet lies between two positions, and was never counted.
-            if each.position == int(each.position):
-                db.get_one(Batch, each.batch_id).size -= 1
-        for kind in (Annotation, Assignment):
-            db.execute(delete(kind).where(kind.tweet_id.in_(found)), execution_options=UNSYNCED)
-        db.execute(delete(Tweet).where(Tweet.id.in_(found)), execution_options=UNSYNCED)
-        if found:
-            retraining.forget_texts(db, project)
-            log(db, actor, f"Took down the tweets {', '.join(map(str, sorted(found)))}")
-        erasure.begin(db)
-        commit(db)
-    unknown, aids = [name for name in names if name not in known], [*project.aids] if found else []
-    return Takedown(len(found), unknown, withdrawn + elsewhere, backups, models, aids)
+def _delete(db: Session, actor: Actor, project: Project, found: Sequence[Found]) -> None:
+    ids = [each.tweet.id for each in found]
+    rows = db.execute(select(Tweet.batch_id, Tweet.position, Tweet.group_id).where(Tweet.id.in_(ids))).all()
+    # The second half of a cut tweet lies between two positions, and was never counted.
+    counted = Counter(row.batch_id for row in rows if row.position == int(row.position))
+    for batch_id, count in counted.items():
+        db.execute(update(Batch).filter_by(id=batch_id, published=True).values(size=Batch.size - count))
+    db.execute(delete(Tweet).where(Tweet.id.in_(ids)), execution_options=UNSYNCED)
+    splits.regroup(db, project, {row.group_id for row in rows if row.group_id})
+    importing.recount_preview(db, project)
+    log(db, Actor(project, actor.user), f"Took down the tweets {', '.join(map(str, sorted(ids)))}")
+
+
+def take_down(
+    db: CommittingSession,
+    actor: Actor,
+    names: Collection[str],
+    keep: Collection[str] = (),
+    shown: Collection[str] | None = None,
+) -> Takedown:
+    """With `shown`, the keys of a preview, it refuses to touch anything else. Run again, it does the rest."""
+    with plans.without_imports(db, reach.projects_in_reach(db, actor)):
+        seen = preview(db, actor, names, keep)
+        plan, marks = seen.plan, seen.marks
+        if not plan.tweets:
+            return Takedown(0, seen.unknown, [], [])
+        plan.require_shown(shown)
+        plans.clean_uploads(plan)
+        # The named tweets go last, so that a takedown that is cut short still finds the others through them.
+        for chunk in chunked(reversed(plan.tweets), _CHUNK):
+            plans.hold(db, plan, chunk)
+            plans.clear_around(db, actor, plan, chunk, plans.releases_holding(db, plan.projects, chunk))
+            for project in plan.projects:
+                removals.remember(db, project, marks)
+                if own := [each for each in chunk if each.tweet.project_id == project.id]:
+                    _delete(db, actor, project, own)
+            commit(db)
+            # One is enough to tell a backup under way that more has gone.
+            marks = {min(marks)}
+    # Asked again, for a backup that has ended meanwhile.
+    notes = [*plans.finish(db, plan), *plans.beyond_reach(db, actor, plan)]
+    return Takedown(len(plan.tweets), seen.unknown, plan.versions, notes)

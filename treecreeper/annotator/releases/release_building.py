@@ -3,7 +3,6 @@
 import hashlib
 import re
 import shutil
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -22,9 +21,10 @@ from treecreeper.annotator.reports import agreement_report
 from treecreeper.annotator.sources.pseudonyms import without_addresses
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.packing import pack
+from treecreeper.annotator.store.scratch import scratch_folder
 from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Batch, Project, Release, State, Tweet, User
 from treecreeper.annotator.store.transactions import CommittingSession, commit
-from treecreeper.annotator.treebank import exporting, tweets
+from treecreeper.annotator.treebank import corpus, exporting, tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import UserError
 from treecreeper.files import replacing
@@ -39,7 +39,7 @@ from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.sealing import SOURCE, seal
 from treecreeper.ud.tree import Tree
 
-INVALID, CONVENTION, HELD_BACK = "invalid", "convention", "held back"
+INVALID, CONVENTION, HELD_BACK, UNFINISHED = "invalid", "convention", "held back", "unfinished"
 # A row of the query in `_Builder.run`.
 GoldRow = Any
 _NOT_IN_AN_ID = re.compile(r"[\s/]+")
@@ -49,7 +49,9 @@ _FINDINGS_KEPT = 20_000
 class _Builder:
     def __init__(self, db: Session, project: Project, options: ReleaseOptions, folder: Path, files: ExitStack) -> None:
         self.db, self.project, self.options, self.folder, self.stack = db, project, options, folder, files
-        self.validation = Validation(project.language, project.scheme.validator_level)
+        self.validation = Validation(
+            project.language, project.scheme.validator_level, has_features=corpus.has_features(db, project)
+        )
         self.files: dict[str, IO[str]] = {}
         # Of each file's text, where that is sealed.
         self.digests: dict[str, Any] = defaultdict(hashlib.sha256)
@@ -57,7 +59,14 @@ class _Builder:
         self.contents: list[int] = []
         self.statistics = {split: Statistics() for split in SPLITS}
         self.failed, self.leaks = 0, 0
-        self.ids, self.with_documents, self.people = set[str](), set[int](), dict[int, int]()
+        self.is_blocked = False
+        self.ids = set[str]()
+        self.batches_with_documents = set[int]()
+        # The number that stands for each annotator, by the user's id.
+        self.people = dict[int | None, int]()
+
+    def count(self, kind: str) -> int:
+        return sum(finding[1] == kind for finding in self.findings)
 
     def _sentences(self, row: GoldRow, tree: Tree, name: str) -> list[Tree]:
         options, tree = self.options, repaired(tree)
@@ -68,9 +77,9 @@ class _Builder:
             tree.set_comment(SOURCE, row.source_id)
         # A treebank's own documents stay; else each tweet is one.
         if tree.starts_document:
-            self.with_documents.add(row.batch_id)
+            self.batches_with_documents.add(row.batch_id)
         sentences = in_form(tree, options.roots)
-        if options.roots == "split" and row.batch_id not in self.with_documents:
+        if options.roots == "split" and row.batch_id not in self.batches_with_documents:
             sentences[0].comments.insert(0, f"# newdoc id = {name}")
             # Nothing follows the end of a document.
             [*sentences[-1].tokens()][-1].cells.set_misc("SpaceAfter", None)
@@ -80,9 +89,11 @@ class _Builder:
         """An id that no other sentence has, with or without a sentence's number after it."""
         own = tree.source_id if self.options.source_ids is not False else None
         name = _NOT_IN_AN_ID.sub("_", own or f"t{row.id}")
-        while self.ids & (wanted := {name, *(f"{name}-{n}" for n in range(1, len(tree.roots) + 1) if tree.roots[1:])}):
+        sentences = len(tree.roots)
+        endings = ["", *(f"-{number}" for number in range(1, sentences + 1) if sentences > 1)]
+        while any(name + ending in self.ids for ending in endings):
             name = f"{name}.t{row.id}"
-        self.ids |= wanted
+        self.ids.update(name + ending for ending in endings)
         return name
 
     def _faults(self, row: GoldRow, sentences: list[Tree]) -> Iterator[str]:
@@ -110,7 +121,8 @@ class _Builder:
         if row.held_back and not row.imported:
             self.findings.append((row.id, HELD_BACK, "It is linked to a dev or test tweet, and is left out."))
             return None
-        sentences = self._sentences(row, tree, name := self._name(row, tree))
+        name = self._name(row, tree)
+        sentences = self._sentences(row, tree, name)
         faults = [(row.id, INVALID, fault) for fault in dict.fromkeys(self._faults(row, sentences))]
         errors = [(row.id, CONVENTION, flag.message) for flag in flags if flag.severity == "error"]
         self.findings += faults + errors
@@ -120,7 +132,8 @@ class _Builder:
         self._write(exporting.file_name(self.project, row.split), row, sentences)
         self.statistics[row.split].add(tree)
         self.contents += [row.id, row.revision, SPLITS.index(row.split)]
-        self.leaks += row.held_back
+        if row.held_back:
+            self.leaks += 1
         return name
 
     def add(self, rows: Sequence[GoldRow]) -> None:
@@ -134,18 +147,23 @@ class _Builder:
             if (name := self._admit(row, tree, errors))
         }
         if self.options.annotator_layers:
-            theirs = (
-                select(Annotation.tweet_id, Annotation.user_id, Annotation.conllu).join(Tweet).order_by(Tweet.position)
-            )
-            wanted = (
-                Annotation.tweet_id.in_(admitted),
-                Annotation.user_id.is_not(None),
-                Annotation.state == State.SUBMITTED,
-            )
-            for tweet_id, user_id, block in self.db.execute(theirs.where(*wanted)):
-                (row, name), number = admitted[tweet_id], self.people.setdefault(user_id or 0, len(self.people) + 1)
-                sentences = self._sentences(row, conllu.read_tree(block), name)
-                self._write(f"not-to-release/annotator-{number}.conllu", row, sentences)
+            self._add_annotators(admitted)
+
+    def _add_annotators(self, admitted: dict[int, tuple[GoldRow, str]]) -> None:
+        query = select(Annotation.tweet_id, Annotation.user_id, Annotation.conllu).join(Tweet).order_by(Tweet.position)
+        wanted = Annotation.tweet_id.in_(admitted), Annotation.user_id.is_not(None), Annotation.state == State.SUBMITTED
+        for tweet_id, user_id, block in self.db.execute(query.where(*wanted)):
+            row, name = admitted[tweet_id]
+            number = self.people.setdefault(user_id, len(self.people) + 1)
+            sentences = self._sentences(row, conllu.read_tree(block), name)
+            self._write(f"not-to-release/annotator-{number}.conllu", row, sentences)
+
+    def _note_unfinished(self) -> None:
+        """A redaction, a correction or a rewrite can turn a finished tree into a draft, which nobody may notice."""
+        query = select(Annotation.tweet_id).filter_by(project_id=self.project.id, layer=GOLD, state=State.DRAFT)
+        once_finished = query.join(Tweet).where(tweets.visible(self.project), Annotation.submitted_at.is_not(None))
+        message = "Its gold tree was finished and is a draft again, so it is left out."
+        self.findings += [(each, UNFINISHED, message) for each in self.db.scalars(once_finished.order_by(Tweet.id))]
 
     def run(self, report: Report) -> None:
         gold = tweets.visible(self.project), Annotation.layer == GOLD, Annotation.state == State.SUBMITTED
@@ -159,11 +177,12 @@ class _Builder:
         done = 0
         # One query on a connection of its own, so that the release is the project at one moment.
         with home_of(self.db).engine.connect() as reader:
-            for rows in reader.execute(
-                query.order_by(Tweet.position), execution_options={"yield_per": tweets.CHUNK}
-            ).partitions():
+            result = reader.execute(query.order_by(Tweet.position), execution_options={"yield_per": tweets.CHUNK})
+            for rows in result.partitions():
                 self.add(rows)
-                report(Progress("validating", done := done + len(rows), max(total, done)))
+                done += len(rows)
+                report(Progress("validating", done, max(total, done)))
+        self._note_unfinished()
         overall = [flag.message for flag in self.validation.finish() if flag.severity == "error"]
         self.findings += [(0, INVALID, message) for message in overall]
         self.is_blocked = bool(overall or (self.failed and not self.options.leave_out))
@@ -179,7 +198,16 @@ def _write_notes(db: Session, release: Release, builder: _Builder) -> None:
         found = releases.differences(db, previous, release)
         changes = previous.version, Counter(each.kind for each in found)
     agreement = agreement_report.project_report(db, project, agreement_report.Scope())
-    facts = release_notes.Facts(project, options, builder.statistics, agreement, changes, builder.failed, builder.leaks)
+    facts = release_notes.Facts(
+        project,
+        options,
+        builder.statistics,
+        agreement,
+        changes,
+        builder.failed,
+        builder.count(UNFINISHED),
+        builder.leaks,
+    )
     texts = {"README.md": release_notes.readme(facts), "LICENSE.txt": release_notes.licence(options)}
     if options.text_free:
         texts[RESTORED] = "".join(f"{digest.hexdigest()}  {name}\n" for name, digest in sorted(builder.digests.items()))
@@ -189,22 +217,28 @@ def _write_notes(db: Session, release: Release, builder: _Builder) -> None:
     (folder / CHECKSUMS).write_bytes("".join(sums).encode())
 
 
+def _write_archive(db: Session, builder: _Builder, target: Path) -> None:
+    _write_notes(db, Release(contents=pack(builder.contents)), builder)
+    packed = shutil.make_archive(str(builder.folder), "zip", builder.folder)
+    target.parent.mkdir(exist_ok=True)
+    with replacing(target) as draft:
+        shutil.move(packed, draft)
+
+
 def build(db: CommittingSession, project: Project, release_id: int, report: Report = ignore) -> str:
     """Safe to run again. Returns what came of it, in words."""
     release = releases.get_release(db, project, id=release_id)
     if release.state != Stage.BUILDING:
         return f"The release {release.version} is {release.state}."
     target, options = releases.path_of(db, release), ReleaseOptions.model_validate(release.options)
-    target.parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder(home_of(db)) as scratch:
         with ExitStack() as files:
-            (builder := _Builder(db, project, options, Path(scratch) / "release", files)).run(report)
-        made = Release(contents=pack(builder.contents))
-        if passed := bool(builder.contents) and not builder.is_blocked:
-            _write_notes(db, made, builder)
-            packed = shutil.make_archive(f"{scratch}/packed", "zip", builder.folder)
-            with replacing(target) as draft:
-                shutil.move(packed, draft)
+            builder = _Builder(db, project, options, scratch / "release", files)
+            builder.run(report)
+        passed = bool(builder.contents) and not builder.is_blocked
+        if passed:
+            _write_archive(db, builder, target)
+    digest = releases.checksum(target) if passed and target.exists() else ""
     lock(db, project)
     if db.scalar(select(Release.state).filter_by(id=release_id)) != Stage.BUILDING:
         target.unlink(missing_ok=True)
@@ -213,13 +247,13 @@ def build(db: CommittingSession, project: Project, release_id: int, report: Repo
     release.state = Stage.DONE if passed else Stage.BLOCKED
     if not passed:
         commit(db)
-        if not builder.findings:
+        if not builder.failed and not builder.is_blocked:
             raise UserError("The project has no finished gold trees to release.")
         raise UserError(f"{builder.failed:,} tweets do not pass the gate. Fix them, or leave them out.")
-    release.contents, release.checksum = made.contents, releases.checksum(target)
-    release.trees = len(builder.contents) // 3
+    release.contents, release.checksum = pack(builder.contents), digest
+    release.trees = sum(each.tweets for each in builder.statistics.values())
     author = db.get(User, release.author_id) if release.author_id else None
     log(db, Actor(project, author), f"Released {release.version}")
     commit(db)
-    left_out = builder.failed + sum(finding[1] == HELD_BACK for finding in builder.findings)
+    left_out = builder.failed + builder.count(HELD_BACK) + builder.count(UNFINISHED)
     return f"Released {release.version}: {release.trees:,} tweets, {left_out:,} left out."

@@ -17,7 +17,7 @@ _FORMS = {
 }
 _TEXT_FREE = (
     "The text is not included. Get the posts that `# tweet_id` names, and run "
-    "`treecreeper restore-text FOLDER POSTS --out RESTORED`."
+    "`treecreeper restore-text RELEASE POSTS --out RESTORED`."
 )
 
 
@@ -30,6 +30,7 @@ class Facts:
     # The last release's version, and the tweets that were added, changed and removed since.
     changes: tuple[str, Counter[str]] | None
     left_out: int
+    unfinished: int
     # Train tweets of imported splits that are linked to dev or test tweets.
     leaks: int
 
@@ -72,9 +73,12 @@ def _paragraphs(facts: Facts) -> Iterator[str]:
         f"The trees follow the `{project.scheme.name}` scheme, and pass UD's validator at level "
         f"{project.scheme.validator_level}. {_FORMS[options.roots]}"
     )
-    yield from [_TEXT_FREE] * options.text_free
+    if options.text_free:
+        yield _TEXT_FREE
     if facts.left_out:
         yield f"{facts.left_out:,} gold tweets did not pass the checks, and are left out."
+    if facts.unfinished:
+        yield f"{facts.unfinished:,} gold tweets were finished once and are drafts again, and are left out."
     if facts.leaks:
         yield f"The splits are as they were imported. {facts.leaks:,} train tweets are linked to dev or test tweets."
     yield "# Statistics"
@@ -85,10 +89,10 @@ def _paragraphs(facts: Facts) -> Iterator[str]:
     yield "# Agreement"
     if facts.agreement:
         overall = facts.agreement.overall
+        percents = [figure.percent for figure in overall.figures.values()]
         yield f"Between the first blind submissions on {overall.tweets:,} tweets, in percent:"
-        yield _table(
-            [*MEASURES.values()], [["–" if f.percent is None else f"{f.percent:.1f}" for f in overall.figures.values()]]
-        )
+        yield _table([*MEASURES.values()], [["–" if each is None else f"{each:.1f}" for each in percents]])
+        yield "Trees imported under an annotator's name are taken to be blind."
     else:
         yield "No tweet was annotated blind by two people."
     since = "First release."

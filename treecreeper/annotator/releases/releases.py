@@ -70,7 +70,9 @@ class Entry(NamedTuple):
 
 
 def listed(db: Session, project: Project) -> Sequence[Release]:
-    return db.scalars(select(Release).filter_by(project_id=project.id).order_by(Release.id.desc())).all()
+    """Newest first, and as they are now: a worker or a takedown may have changed one since it was read."""
+    query = select(Release).filter_by(project_id=project.id).order_by(Release.id.desc())
+    return db.scalars(query, execution_options={"populate_existing": True}).all()
 
 
 def get_release(db: Session, project: Project, **wanted: int | str) -> Release:
@@ -151,18 +153,25 @@ def holding(db: Session, project: Project, tweet_ids: Collection[int]) -> list[R
     return [release for release in done if np.isin(unpack(release.contents)[::3], list(tweet_ids)).any()]
 
 
-def withdraw_holding(db: Session, actor: Actor, tweet_ids: Collection[int]) -> list[str]:
-    """Their files go with the commit. A release that is being built may have read the tweets, and is stopped."""
-    lock(db, actor.project)
-    found = holding(db, actor.project, tweet_ids)
+def blocks_in(db: Session, release: Release, tweet_ids: Sequence[int]) -> dict[int, str]:
+    """The gold trees of these tweets, at the revisions that were released."""
+    rows = unpack(release.contents).reshape(-1, 3)
+    return _blocks(db, _entries(rows[np.isin(rows[:, 0], tweet_ids)]), tweet_ids)
+
+
+def withdraw(db: Session, actor: Actor, withdrawn: Collection[Release], tweet_ids: Collection[int]) -> None:
+    """For the sake of these tweets. A release that is being built may have read them, and is stopped.
+
+    The caller holds the project's lock. The files go with the commit.
+    """
     for release in listed(db, actor.project):
         release.findings = [finding for finding in release.findings if finding[0] not in tweet_ids]
-        release.state = Stage.BLOCKED if release.state == Stage.BUILDING else release.state
-    for release in found:
+        if release.state == Stage.BUILDING:
+            release.state = Stage.BLOCKED
+    for release in withdrawn:
         release.state = Stage.WITHDRAWN
         log(db, actor, f"Withdrew the release {release.version}")
         after_commit(db, partial(path_of(db, release).unlink, missing_ok=True))
-    return [release.version for release in found]
 
 
 @dataclass(frozen=True)

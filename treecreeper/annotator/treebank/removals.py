@@ -27,6 +27,10 @@ def is_platform_id(source_id: str | None) -> bool:
     return is_lasting(source_id) and (str(source_id).isdigit() or "://" in str(source_id))
 
 
+def reads_as_retweet(text: str) -> bool:
+    return bool(_RETWEET_START.match(text))
+
+
 def _id_mark(source_id: str | None) -> int:
     return key_of(f"id {source_id}")
 
@@ -48,7 +52,7 @@ def marks_that_stop(post: Post) -> set[int]:
     is_distinctive = len(copy_key(post.text)) >= DISTINCTIVE_LETTERS
     if is_distinctive or not is_platform_id(post.source_id):
         marks.add(key_of(squeeze(post.text)))
-    if is_distinctive or _RETWEET_START.match(post.text):
+    if is_distinctive or reads_as_retweet(post.text):
         marks.add(_copy_mark(post.text))
     return marks
 

@@ -8,7 +8,7 @@ from treecreeper.ud.editing.edits import start_sentence
 from treecreeper.ud.editing.numbering import concatenate, excerpt, splice
 from treecreeper.ud.editing.token_edits import highest, set_spacing
 from treecreeper.ud.plain_tokens import plain_forms
-from treecreeper.ud.tree import BLANK, Tree, Word, squeeze
+from treecreeper.ud.tree import BLANK, Anchor, Tree, Word, squeeze
 
 
 def changed_stretches(old: str, new: str) -> list[tuple[int, int, str]]:
@@ -75,6 +75,14 @@ def reword(tree: Tree, text: str) -> Tree:
         _replace_tokens(result, start, end, wording)
     _respace(result, text)
     return result
+
+
+def moved_anchors(old: Tree, new: Tree) -> dict[Anchor, Anchor]:
+    """Where each word that has stayed the same is now."""
+    before, after = old.anchors(), new.anchors()
+    forms = [[word.form for word in tree.words] for tree in (old, new)]
+    blocks = SequenceMatcher(None, forms[0], forms[1], autojunk=False).get_matching_blocks()
+    return {before[start + step]: after[moved + step] for start, moved, size in blocks for step in range(size)}
 
 
 def cut(tree: Tree, left_text: str, right_text: str, root_relation: str) -> tuple[Tree, Tree]:
