@@ -30,7 +30,7 @@ from treecreeper.annotator.editor import adjudication, saving
 from treecreeper.annotator.editor.operations import Operation
 from treecreeper.annotator.imports import taking_back
 from treecreeper.annotator.models import model_versions, preannotation, retraining
-from treecreeper.annotator.privacy import takedown
+from treecreeper.annotator.privacy import redaction, takedown
 from treecreeper.annotator.reports import agreement_report, dashboard
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import Home
@@ -70,8 +70,12 @@ def pick(items, number):
     return items[number % len(items)] if items else None
 
 
+def town_of(bird):
+    return f"{bird[::-1].title()}ville"
+
+
 def post_of(bird):
-    return json.dumps({"id": str(10**15 + POSTED.index(bird)), "text": f"the {bird} saw {HANDLE}"})
+    return json.dumps({"id": str(10**15 + POSTED.index(bird)), "text": f"the {bird} saw {HANDLE} in {town_of(bird)}"})
 
 
 def upstream_tree(bird, edition):
@@ -121,7 +125,7 @@ class Campaign(RuleBasedStateMachine):
         self.tabs, self.sent = [], []
         self.ever_held = set()
         # The model: what each import brought, what is gone, and the stamps.
-        self.brought, self.taken_down = {}, set()
+        self.brought, self.taken_down, self.redacted = {}, set(), set()
         self.stamps, self.confirmed = {}, {}
         self.rewrites = []
 
@@ -157,14 +161,17 @@ class Campaign(RuleBasedStateMachine):
 
     @initialize(
         work_on=st.sampled_from(["own", "own", "gold"]),
-        annotators=st.integers(1, 2),
+        annotators=st.sampled_from([2, 2, 1]),
         unanimous_to_gold=st.booleans(),
+        head_start=st.lists(st.tuples(st.sampled_from(ANNOTATORS), st.booleans()), min_size=2, max_size=5),
     )
-    def begin(self, **policy):
+    def begin(self, head_start, **policy):
         self.team.configure(**policy, dev_percent=25)
         self.import_posts(POSTED[:2])
         self.import_treebank({TREEBANKED[0]: 0})
-        preannotation.preannotate(self.db, self.project)
+        self.run_all_jobs()
+        for name, edits in head_start:
+            self.finish_a_tweet(name, edits)
 
     def load(self, source, name, birds, may_change):
         with self.acting(may_change):
@@ -205,6 +212,16 @@ class Campaign(RuleBasedStateMachine):
                 self.stamps = {place: stamp for place, stamp in self.stamps.items() if place[0] != tweet_id}
                 self.confirmed = {key: kept for key, kept in self.confirmed.items() if kept[0] != tweet_id}
 
+    @rule(number=picks)
+    def redact(self, number):
+        if tweet := pick([tweet for tweet in self.team.tweets if "ville" in tweet.text], number):
+            tweet_id, town = tweet.id, town_of(bird_of(tweet))
+            finished = {place for place, (state, _) in self.trees().items() if state == "submitted"}
+            with self.acting(lambda each, _: each == tweet_id):
+                redaction.redact(self.db, self.lead, tweet, tweet.text, tweet.text.replace(town, "PLACE"))
+                self.redacted.add(town)
+            assert {place for place, (state, _) in self.trees().items() if state == "submitted"} == finished
+
     # The editor
 
     def open_tab(self, name, tweet, layer=None):
@@ -233,7 +250,7 @@ class Campaign(RuleBasedStateMachine):
             actor, tweet = self.actor(tab.name), tweets.get_tweet(self.db, self.project, tweet_id)
             saving.apply(self.db, actor, tweet, layer, operation)
             tab.view = self.team.view(actor, tweet, layer)
-            self.confirmed[operation.id] = tweet_id, self.trees()[tab.place][1]
+            self.confirmed[operation.id] = tweet_id, stamp_of(self.trees()[tab.place][1])
             self.sent.append((tab.name, tweet_id, layer, operation))
         return operation.id in self.confirmed
 
@@ -260,16 +277,20 @@ class Campaign(RuleBasedStateMachine):
     @precondition(lambda self: self.tabs)
     @rule(number=picks)
     def submit(self, number):
-        tab = pick(reversed(self.tabs), number)
+        self.finish(pick(reversed(self.tabs), number))
+
+    def finish(self, tab):
+        for dispute in [each for each in tab.view["disputes"] if each["open"] and "word" in each]:
+            self.decide(tab, dispute)
         for flag in [flag for flag in tab.view["flags"] if flag["severity"] == "error"]:
             anchor = tab.view["words"][flag["word"] - 1]["anchor"]
             self.send(tab, type="waive", word=anchor, rule=flag["rule"], reason="as intended")
-        for dispute in [each for each in tab.view["disputes"] if each["open"] and "word" in each]:
-            self.decide(tab, dispute)
         shown = tab.view["words"]
-        if self.send(tab, type="submit", reviewed={each["id"]: each["revision"] for each in tab.view["rivals"]}):
+        reviewed = {each["id"]: each["revision"] for each in tab.view["rivals"]}
+        if confirmed := self.send(tab, type="submit", reviewed=reviewed):
             stored = conllu.read_tree(self.trees()[tab.place][1]).words
             assert [(w.lemma, w.head) for w in stored] == [(w["lemma"], w["head"]) for w in shown]
+        return confirmed
 
     def decide(self, tab, dispute):
         word = tab.view["words"][dispute["word"] - 1]
@@ -293,7 +314,7 @@ class Campaign(RuleBasedStateMachine):
     def skip(self, number):
         tab = pick(reversed(self.tabs), number)
         finished = self.team.export()
-        if self.send(tab, type="skip", reason="unclear") and tab.name in ANNOTATORS:
+        if self.send(tab, type="skip", reason="unclear"):
             assert self.team.export() == finished, "A skip dropped a finished gold tree"
 
     @precondition(lambda self: self.sent)
@@ -307,11 +328,27 @@ class Campaign(RuleBasedStateMachine):
 
     # Adjudication and assignment
 
-    @rule()
-    def adjudicate(self):
+    @rule(at_once=st.booleans())
+    def adjudicate(self, at_once):
         with self.acting():
             if tweet := adjudication.next_to_adjudicate(self.db, self.project, None):
                 self.open_tab("judge", tweet, GOLD)
+        if tweet and at_once:
+            assert self.finish(self.tabs[-1]), "A fresh adjudication with every dispute decided was refused"
+            assert tweet.status == "gold"
+
+    @rule(number=picks)
+    def correct_a_submitted_tree(self, number):
+        """Gold that was made without the correction must go back to adjudication."""
+        if tree := self.a_submission(number):
+            name = next(name for name, user in self.users.items() if user.id == tree.user_id)
+            tweet, before = tweets.get_tweet(self.db, self.project, tree.tweet_id), tree.revision
+            with self.acting():
+                self.open_tab(name, tweet)
+            if self.tabs[-1].place == (tweet.id, tree.layer):
+                had_gold = tweet.status == "gold" and not tweet.practice and not tree.practice
+                self.edit(0)
+                assert tweet.status == "reopened" or not had_gold or tree.revision == before
 
     def a_submission(self, number):
         submitted = select(Annotation).where(Annotation.user_id.is_not(None), Annotation.state == "submitted")
@@ -463,7 +500,7 @@ class Campaign(RuleBasedStateMachine):
     @promise
     def no_confirmed_edit_is_lost_or_overwritten(self):
         history = dict(self.db.execute(select(Revision.operation_id, Revision.conllu)).all())
-        assert {key: history.get(key) for key in self.confirmed} == {k: v[1] for k, v in self.confirmed.items()}
+        assert [key for key, (_, stamp) in self.confirmed.items() if stamp_of(history[key]) != stamp] == []
         trees = self.trees()
         assert {place: stamp_of(trees[place][1]) for place in self.stamps} == self.stamps
 
@@ -475,7 +512,7 @@ class Campaign(RuleBasedStateMachine):
     @promise
     def nothing_private_or_removed_is_stored(self):
         stored = everything_stored(self.db)
-        assert [word for word in [HANDLE, *self.taken_down] if word in stored] == []
+        assert [word for word in [HANDLE, *self.taken_down, *self.redacted] if word in stored] == []
 
     @promise
     def only_finished_gold_is_exported(self):
