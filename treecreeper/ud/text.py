@@ -29,13 +29,6 @@ class Address(NamedTuple):
     start: int
     end: int
 
-    def span(self) -> tuple[int, int]:
-        return self.start, self.end
-
-    @property
-    def lastgroup(self) -> str:
-        return self.kind
-
 
 def _in_words(text: str, start: int, end: int) -> Iterator[Address]:
     """The addresses that hold no space."""

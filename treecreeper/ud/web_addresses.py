@@ -83,7 +83,9 @@ def _is_domain(labels: list[str], expected: bool) -> bool:
         return False
     if expected or name in ("co", "ac", *_ONLY_DOMAINS):
         return True
-    return len(name) > 1 and not name.isdigit() and ending.lower() not in _ALSO_WORDS
+    if len(name) == 1 or name.isdigit():
+        return False
+    return ending.lower() not in _ALSO_WORDS or "_" in name
 
 
 def _domain_end(match: regex.Match[str], *, expected: bool) -> int | None:

@@ -17,12 +17,14 @@ _DIGITS = 8
 _PATTERNS = {"handle": "@USER{}", "url": "URL{}", "email": "user{}@example.org", "phone": "PHONE{}"}
 PSEUDONYM = re.compile(r"@USER\d+|URL\d+|user\d+@example\.org|PHONE\d+")
 _REDDIT_START = re.compile(r"^/?u/")
-_DOUBTFUL_SIGN = re.compile(r"[@＠]|\.[a-zA-Z]|dot\W+com|\d\d\d")
+_DOUBTFUL_SIGN = re.compile(r"[@＠]|\.[a-zA-Z]|dot\W+com|\d\d\W?\d")
 _LOOKALIKE = re.compile(
-    r"@USER\d+\.[a-z]\w+|(?P<pseudonym>@USER\d+|URL\d+|user\d+@example\.org|PHONE\d+)"
-    r"|[@＠](?!USER\d)[^\W\d_]\w+"
-    r"|(?<![\w-])[\w-]{2,}\.(?P<ending>[a-z]{2,}|[A-Z]{2,})\b|\b\w+\W+dot\W+com\b"
-    r"|(?<![\w$€£#])\d(?:[ .-]?\d){6,}"
+    rf"@USER\d+\.[a-z]\w+|(?P<harmless>{PSEUDONYM.pattern}"
+    r"|\b(?:\d\d?[./-]\d\d?[./-]\d{4}|(?:19|20)\d\d-(?:\d\d-|19|20)\d\d|0\.\d+)\b)"
+    r"|[@＠](?!USER\d)(?u:[^\W\d_]\w+)"
+    r"|(?<![\w-])[\w-]{2,}\.(?P<ending>[a-z]{2,}|[A-Z]{2,})\b|\b\w+\W{1,3}dot\W{1,3}com\b"
+    r"|(?<![\w$€£#])\d(?:[ .-]?\d){6,}",
+    re.ASCII,
 )
 
 
@@ -59,7 +61,7 @@ def lookalikes(text: str) -> list[str]:
     return [
         match[0]
         for match in _LOOKALIKE.finditer(text)
-        if not match["pseudonym"] and (not match["ending"] or match["ending"].lower() in top_level_domains())
+        if not match["harmless"] and (not match["ending"] or match["ending"].lower() in top_level_domains())
     ]
 
 

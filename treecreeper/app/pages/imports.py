@@ -37,6 +37,11 @@ class Confirmation(Settings):
     only_kept: bool = False
 
 
+class Seen(Settings):
+    # How many tweets and trees the page said would be deleted.
+    shown: list[Number] = []
+
+
 class Verdict(Settings):
     tweet: Number
     verdict: Literal["keep", "reject", "undo"]
@@ -134,7 +139,7 @@ def plan_take_back(batch_id: int) -> str:
 @blueprint.post("/<int:batch_id>/take-back")
 @allow(Right.MANAGE)
 def take_back(batch_id: int) -> ResponseReturnValue:
-    return as_job(bulk_changes.TakingBack(batch=batch_id), ".page")
+    return as_job(bulk_changes.TakingBack(batch=batch_id, shown=form(Seen).shown or None), ".page")
 
 
 @blueprint.post("/takedown")
