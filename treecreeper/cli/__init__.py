@@ -11,6 +11,7 @@ from treecreeper.cli import (
     assignments,
     conventions,
     models,
+    privacy,
     projects,
     releases,
     servers,
@@ -68,7 +69,20 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
 
 
-_MODULES = aids, analysis, assignments, conventions, models, projects, releases, servers, transfer, versions, word_order
+_MODULES = (
+    aids,
+    analysis,
+    assignments,
+    conventions,
+    models,
+    projects,
+    releases,
+    servers,
+    transfer,
+    privacy,
+    versions,
+    word_order,
+)
 for module in _MODULES:
     for command in module.COMMANDS:
         main.add_command(command)

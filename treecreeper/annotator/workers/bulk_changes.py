@@ -14,6 +14,7 @@ from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.imports import linking, taking_back
+from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, User
 from treecreeper.annotator.store.transactions import CommittingSession
@@ -90,9 +91,19 @@ class Linking(BulkChange):
         return f"Converted into {linked.name}: {outcome.summary()}."
 
 
+class TakingDown(BulkChange):
+    kind: Literal["take down"] = "take down"
+    names: list[str]
+    keep: list[str]
+    shown: list[str]
+
+    def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
+        return " ".join(takedown.take_down(db, actor, self.names, self.keep, self.shown).lines())
+
+
 class _Order(Settings):
     author: int
-    change: Accepting | Assigning | FollowingSettings | TakingBack | Rewriting | Linking = Field(
+    change: Accepting | Assigning | FollowingSettings | TakingBack | Rewriting | Linking | TakingDown = Field(
         alias="chore", discriminator="kind"
     )
 
