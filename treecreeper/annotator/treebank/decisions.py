@@ -31,8 +31,10 @@ class Dispute:
 
     @property
     def options(self) -> dict[Opinion | tuple[str, ...], list[int]]:
-        """Each answer with the places of the rivals who gave it. What gold has can always be kept."""
-        answers = dict.fromkeys(answer for answer in [*self.answers, self.current] if answer)
+        """Each answer with the places of the rivals who gave it. Gold's own is one too, unless it lacks a head."""
+        unfinished = isinstance(self.current, Opinion) and self.current.head is None
+        given = self.answers if unfinished else [*self.answers, self.current]
+        answers = dict.fromkeys(answer for answer in given if answer)
         return {answer: [place for place, other in enumerate(self.answers) if other == answer] for answer in answers}
 
 

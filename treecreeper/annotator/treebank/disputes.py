@@ -28,7 +28,7 @@ _UNVOTED = 1e-4
 class Opinion(NamedTuple):
     """One annotator's analysis of a word. `head` is a number in the tree being adjudicated."""
 
-    head: int
+    head: int | None
     deprel: str
     upos: str
     lemma: str
