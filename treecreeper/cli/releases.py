@@ -112,14 +112,16 @@ def compare(project: str, old: str, new: str) -> None:
 
 
 @click.command("restore-text")
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("release", type=click.Path(exists=True, path_type=Path))
 @sources_argument
 @_out_option
-def restore_text(folder: Path, files: tuple[Path, ...], out: Path) -> None:
-    """Give a text-free release its text back, from the original posts."""
+@click.option("--text-column", help="The column or key with the text, if it is not the one that the project imported.")
+@click.option("--id-column", help="The column or key with the id.")
+def restore_text(release: Path, files: tuple[Path, ...], out: Path, **columns: str | None) -> None:
+    """Give a text-free release, as a folder or a zip file, its text back from the original posts."""
     from treecreeper.annotator.releases import text_free
 
-    count, missing = text_free.restore(folder, [(file.name, file) for file in files], out)
+    count, missing = text_free.restore(release, files, out, text_free.Columns(**columns))
     if missing:
         lacking = f"{len(missing)} posts are missing or have another text: {' '.join(missing)}"
         raise UserError(f"{count} sentences are restored in {out}, but {lacking}")

@@ -14,11 +14,11 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.conventions import checking
-from treecreeper.annotator.releases import release_notes, releases
+from treecreeper.annotator.releases import release_notes, releases, text_free
 from treecreeper.annotator.releases.releases import ReleaseOptions, Stage
 from treecreeper.annotator.releases.text_free import CHECKSUMS, RESTORED
 from treecreeper.annotator.reports import agreement_report
-from treecreeper.annotator.sources.pseudonyms import without_addresses
+from treecreeper.annotator.sources.posts import plain_id
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.packing import pack
 from treecreeper.annotator.store.scratch import scratch_folder
@@ -74,7 +74,7 @@ class _Builder:
         if options.source_ids is False:
             tree.set_comment(SOURCE, None)
         elif row.source_id and not row.imported and (options.source_ids or not row.pseudonymised):
-            tree.set_comment(SOURCE, row.source_id)
+            tree.set_comment(SOURCE, plain_id(row.source_id))
         # A treebank's own documents stay; else each tweet is one.
         if tree.starts_document:
             self.batches_with_documents.add(row.batch_id)
@@ -104,15 +104,19 @@ class _Builder:
             yield "It has no source id, so its text could not be restored."
         elif self.options.text_free and tweets.is_reworded(row.text, row.text_key):
             yield "Its text has been changed, so it could not be restored from the source."
+        elif self.options.text_free and text_free.is_anyones_guess(row.text):
+            yield "It has nothing but handles and links, so anyone could open its seal."
 
     def _write(self, name: str, row: GoldRow, sentences: list[Tree]) -> None:
         if name not in self.files:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             self.files[name] = self.stack.enter_context((self.folder / name).open("w", encoding="utf-8", newline="\n"))
+        # A treebank names the post in a comment of its own, beside the `sent_id` that is the source id here.
+        post_id = (row.imported and sentences[0].comment(SOURCE)) or row.source_id
         for sentence in sentences:
             if self.options.text_free:
                 self.digests[name].update(conllu.write(sentence).encode())
-                sentence = seal(sentence, without_addresses(row.text), row.source_id)
+                sentence = seal(sentence, text_free.key_text(row.text), plain_id(post_id))
             self.files[name].write(conllu.write(sentence))
 
     def _admit(self, row: GoldRow, tree: Tree, flags: Sequence[Flag]) -> str | None:
@@ -211,6 +215,8 @@ def _write_notes(db: Session, release: Release, builder: _Builder) -> None:
     texts = {"README.md": release_notes.readme(facts), "LICENSE.txt": release_notes.licence(options)}
     if options.text_free:
         texts[RESTORED] = "".join(f"{digest.hexdigest()}  {name}\n" for name, digest in sorted(builder.digests.items()))
+        records = db.scalars(select(Batch.record).filter_by(project_id=project.id, published=True))
+        texts |= text_free.columns_file(record["options"] for record in records if record)
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
     sums = (f"{releases.checksum(folder / name)}  {name}\n" for name in sorted([*builder.files, *texts]))
