@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from treecreeper.cli.common import FOLDER, SPLIT, in_project, roots_option, tell
-from treecreeper.errors import UserError
 
 if TYPE_CHECKING:
     from treecreeper.ud.editing.roots import RootForm
@@ -77,20 +76,6 @@ def take_back(project: str, batch: str, dry_run: bool) -> None:
     tell(f"Took back {batch}.")
 
 
-@click.command("takedown")
-@click.argument("project")
-@click.argument("ids", nargs=-1, required=True)
-def take_down(project: str, ids: tuple[str, ...]) -> None:
-    """Remove tweets for good, by source id or as t123."""
-    from treecreeper.annotator.privacy import takedown
-
-    with in_project(project) as (db, actor):
-        outcome = takedown.take_down(db, actor, ids)
-    if not outcome.removed:
-        raise UserError("None of these tweets is in the project.")
-    click.echo("\n".join(outcome.lines()))
-
-
 @click.command()
 @click.argument("project")
 @click.option("--layer", default="gold", show_default=True, help="gold, model or a user's name.")
@@ -130,4 +115,4 @@ def export(
             click.echo(path)
 
 
-COMMANDS = (import_files, take_back, take_down, export)
+COMMANDS = (import_files, take_back, export)

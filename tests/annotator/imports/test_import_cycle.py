@@ -1,16 +1,15 @@
-"""What happens around an import: the preview, taking back, takedowns, and a treebank kept in git."""
+"""What happens around an import: the preview, taking back, and a treebank kept in git."""
 
 import io
 import json
 
 import pytest
 
-from testkit.support import SAMPLE_POSTS, Team, case, everything_stored, run, tree_of
-from treecreeper.annotator import backups
-from treecreeper.annotator.imports import importing, screening, text_changes
+from testkit.support import SAMPLE_POSTS, everything_stored, run, tree_of
+from treecreeper.annotator.imports import importing, screening
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models.preannotation import preannotate
-from treecreeper.annotator.privacy import takedown
+from treecreeper.annotator.privacy import redaction
 from treecreeper.annotator.treebank import counts
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.ud import conllu
@@ -73,43 +72,6 @@ def test_an_import_is_taken_back_until_someone_works_on_it(team):
     assert "Someone has worked on it" in run("take-back", "birds", "a.conllu", status=1)
 
 
-def test_a_takedown_leaves_no_trace_and_no_way_back(team, home, tmp_path):
-    posts = [
-        {"id": "1000000001", "text": "zebrafinch song"},
-        {"id": "1000000002", "text": "RT @wren: zebrafinch song", "retweet_of": "1000000001"},
-        {"id": "1000000003", "text": "nice", "reply_to": "1000000001"},
-    ]
-    team.load([*map(json.dumps, posts)])
-    preannotate(team.db, team.project)
-    team.load(team.export("model"), "gold.conllu")
-    team.edit(team.lead, team.tweets[0], "set", word=1, cells={"lemma": "zebrafinch"})
-    run("release", "birds", "--version", "1", "--out", tmp_path / "release")
-    backups.back_up(home, tmp_path / "old.zip")
-    outcome = takedown.take_down(team.db, team.lead, ["1000000001", "404"])
-    assert (outcome.removed, outcome.unknown, outcome.withdrawn) == (2, ["404"], ["1"])
-    assert outcome.backups == [str(tmp_path / "old.zip")]
-    assert "zebrafinch" not in everything_stored(team.db)
-    assert not any(b"zebrafinch" in path.read_bytes() for path in home.folder.glob("treecreeper.db*"))
-    assert list(home.releases.iterdir()) == []
-    assert "withdrawn" in run("releases", "get", "birds", "1", "--out", tmp_path / "again", status=1)
-    assert team.load([*map(json.dumps, posts), '{"text": "zebrafinch song"}']).new == 0
-    assert [tweet.text for tweet in team.tweets] == ["nice"]
-
-
-def test_a_takedown_stays_in_its_project(team):
-    team.load(["owls hoot"])
-    name = f"t{team.tweets[0].id}"
-    assert takedown.take_down(team.db, Team(team.db, "other").lead, [name]).unknown == [name]
-    assert len(team.tweets) == 1
-
-
-def test_a_takedown_takes_both_halves_of_a_cut_unit(team):
-    team.load(case("11_sentence_split.conllu"))
-    (tweet,) = team.tweets
-    text_changes.cut(team.db, team.lead, tweet, tweet.text, team.tree(team.lead, tweet, "gold").anchors()[3].start)
-    assert takedown.take_down(team.db, team.lead, [tweet.source_id]).removed == 2
-
-
 def exported(tmp_path):
     run("export", "birds", "--out", tmp_path / "repo")
     return {path.name: path.read_text(encoding="utf-8") for path in (tmp_path / "repo").iterdir()}
@@ -159,7 +121,7 @@ def test_no_import_overwrites_an_edit_or_undoes_a_redaction(team):
     team.edit(team.lead, team.tweets[0], "set", "gold", word=1, cells={"deprel": "obl"})
     report = importing.publish(team.db, team.lead, batch.id)
     assert (report.updated, report.conflicts, "obl" in team.export()) == (0, 1, True)
-    text_changes.correct_text(team.db, team.lead, team.tweets[1], "bats flit", "NAME flit", redact=True)
+    redaction.redact(team.db, team.lead, team.tweets[1], "bats flit", "NAME flit")
     team.db.commit()
     for layer in ("gold", "someone"):
         assert team.load(B, "x.conllu", layer=layer).conflicts == 1

@@ -102,7 +102,7 @@ def lines(db: Session, report: ImportReport) -> Iterator[str]:
         yield f"Addresses replaced by pseudonyms: {report.addresses_replaced:,}."
     if report.addresses_in_trees:
         yield f"Real addresses in the CoNLL-U, which is kept as it is: {report.addresses_in_trees:,}."
-        yield "To replace them, import it with --replace-addresses."
+        yield "To keep them out, take any such import back, and import with --replace-addresses."
     if report.doubtful:
         yield f"Tweets with words that look like addresses and were kept: {report.doubtful:,}."
         yield from (f"  Tweet {tweet.id}: {', '.join(words)}" for tweet, words in doubtful(db, report))

@@ -47,13 +47,14 @@ class Matcher:
         found: dict[Any, list[Known]] = defaultdict(list)
         query = select(column, *(getattr(Tweet, name) for name in Known._fields))
         query = query.where(Tweet.project_id == self.project.id, column.in_(keys))
+        if not keys:
+            return found
         if column is not Tweet.source_id:
             if self.first_position == 1:
                 return found
             # Else a file of one repeated text would read all its own tweets for every chunk.
             query = query.where(tweets.unindexed(Tweet.position) < self.first_position)
-        rows = self.db.connection().execute(query) if keys else []
-        for key, *cells in sorted(rows, key=lambda row: -row.position):
+        for key, *cells in sorted(self.db.connection().execute(query), key=lambda row: -row.position):
             found[key].append(Known(*cells))
         return found
 

@@ -169,7 +169,7 @@ def recount_preview(db: Session, project: Project) -> None:
     """For a caller that has added candidates to the waiting preview, or deleted some."""
     if batch := waiting(db, project):
         record = Record.model_validate(batch.record)
-        record.report.new = _size(db, batch)
+        record.report.new, record.report.splits = _size(db, batch), _split_sizes(db, batch)
         batch.record = record.model_dump(mode="json")
 
 
@@ -256,35 +256,49 @@ def _publish(db: CommittingSession, actor: Actor, batch: Batch, record: Record) 
         commit(db)
 
 
-def _publish_trees(db: Session, actor: Actor, batch: Batch, record: Record) -> Sequence[int]:
-    """Returns the tweets whose annotators' trees have changed."""
-    project, layer, user_id = actor.project, record.options.layer, None
-    staged = (Annotation.project_id == project.id) & (Annotation.layer == staged_layer(batch))
-    if not (changed := db.scalars(select(Tweet.id).join(Annotation).where(staged).with_for_update(of=Tweet)).all()):
-        return []
-    if layer not in (GOLD, MODEL):
-        if not (user := accounts.find_user(db, layer)):
-            user = accounts.add_user(db, layer, None)
-            user.invited_to_id = project.id
-        user_id = people.enrol(db, project, user, Role.ANNOTATOR).user_id
-        layer = user_layer(user_id)
-        db.execute(update(SourceFile).filter_by(batch_id=batch.id, layer=staged_layer(batch)).values(layer=layer))
+def _enrol_author(db: Session, project: Project, name: str) -> int:
+    """The person whose layer the trees go to. One who is unknown gets an account without a way to sign in."""
+    if not (user := accounts.find_user(db, name)):
+        user = accounts.add_user(db, name, None)
+        user.invited_to_id = project.id
+    return people.enrol(db, project, user, Role.ANNOTATOR).user_id
+
+
+def _merge_staged(db: Session, actor: Actor, staged: ColumnElement[bool], layer: str) -> list[Change]:
+    """The staged trees of tweets that have one in this layer already."""
     rival = aliased(Annotation)
     has_rival = select(rival.id).where(rival.tweet_id == Annotation.tweet_id, rival.layer == layer).exists()
-    updated, submitted = 0, select(Annotation.tweet_id).where(staged, Annotation.state == State.SUBMITTED)
-    merging = db.scalars(select(Annotation.id).where(staged, has_rival)).all()
-    for chunk in chunked(merging, tweets.CHUNK):
+    changes = []
+    for chunk in chunked(db.scalars(select(Annotation.id).where(staged, has_rival)).all(), tweets.CHUNK):
         chosen = Annotation.id.in_(chunk)
-        outcomes = upstream.merge(db, actor, layer, db.scalars(select(Annotation).where(chosen)).all())
-        updated += sum(change == Change.UPSTREAM for _, change in outcomes)
+        changes += upstream.merge(db, actor, layer, db.scalars(select(Annotation).where(chosen)).all())
         db.execute(delete(Annotation).where(chosen))
+    return changes
+
+
+def _publish_trees(db: Session, actor: Actor, batch: Batch, record: Record) -> Sequence[int]:
+    """Returns the tweets whose annotators' trees have changed."""
+    project, report = actor.project, record.report
+    staged = (Annotation.project_id == project.id) & (Annotation.layer == staged_layer(batch))
+    changed = db.scalars(select(Tweet.id).join(Annotation).where(staged).with_for_update(of=Tweet)).all()
+    if not changed:
+        return []
+    layer, user_id = record.options.layer, None
+    if layer not in (GOLD, MODEL):
+        user_id = _enrol_author(db, project, layer)
+        layer = user_layer(user_id)
+        db.execute(update(SourceFile).filter_by(batch_id=batch.id, layer=staged_layer(batch)).values(layer=layer))
+    merged = _merge_staged(db, actor, staged, layer)
+    submitted = select(Annotation.tweet_id).where(staged, Annotation.state == State.SUBMITTED)
     db.execute(delete(Assignment).where(Assignment.user_id == user_id, Assignment.tweet_id.in_(submitted)))
     added = db.scalar(select(func.count(Annotation.id)).where(staged, Annotation.batch_id == batch.id)) or 0
     db.execute(update(Annotation).where(staged).values(layer=layer, user_id=user_id), execution_options=UNSYNCED)
-    report = record.report
-    if overtaken := report.updated + report.added_trees - updated - added:
-        report.updated, report.added_trees, report.conflicts = updated, added, report.conflicts + overtaken
+    updated = merged.count(Change.UPSTREAM)
+    overtaken = report.updated + report.added_trees - updated - added
+    report.updated, report.added_trees = updated, added
+    if overtaken > 0:
+        report.conflicts += overtaken
         report.note([f"{overtaken} trees were edited here after the preview, and are kept."])
     for chunk in chunked(changed, tweets.CHUNK):
         tweets.refresh(db, project, Tweet.id.in_(chunk))
-    return changed if user_id or merging else []
+    return changed if user_id or merged else []

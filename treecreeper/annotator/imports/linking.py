@@ -40,17 +40,17 @@ def _linked(db: CommittingSession, actor: Actor, name: str, scheme_source: str) 
 
 def _copy_splits(db: CommittingSession, origin: Project, linked: Project) -> None:
     places = defaultdict(list)
-    query = select(Annotation.conllu, Tweet.split, Tweet.held_back).select_from(Tweet).join(Annotation)
-    for block, split, held_back in db.execute(query.where(*Selection().conditions(origin)).order_by(Tweet.position)):
+    gold = select(Annotation.conllu, Tweet.split, Tweet.held_back).select_from(Tweet).join(Annotation)
+    for block, split, held_back in db.execute(gold.where(*Selection().conditions(origin)).order_by(Tweet.position)):
         tree = conllu.read_tree(block)
         places[tree.source_id, squeeze(tree.text)].append({"split": split, "held_back": held_back})
     for ids in tweets.id_chunks(db, tweets.visible(linked)):
-        rows = db.execute(
-            select(Tweet.id, Tweet.source_id, Tweet.text).where(Tweet.id.in_(ids)).order_by(Tweet.position)
-        )
-        if changes := [
-            {"id": each} | found.pop(0) for each, key, text in rows if (found := places[key, squeeze(text)])
-        ]:
+        query = select(Tweet.id, Tweet.source_id, Tweet.text).where(Tweet.id.in_(ids)).order_by(Tweet.position)
+        changes = []
+        for tweet_id, source_id, text in db.execute(query):
+            if originals := places[source_id, squeeze(text)]:
+                changes.append({"id": tweet_id} | originals.pop(0))
+        if changes:
             db.execute(update(Tweet), changes)
         commit(db)
 

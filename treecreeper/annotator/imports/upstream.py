@@ -64,16 +64,19 @@ def _hand_to_adjudicator(db: Session, actor: Actor, tweet: Tweet, staged: Annota
     layers.append(db, actor.project, tweet, layer, draft, staged.state, IMPORT, author_id=actor.user_id)
 
 
-def merge(db: Session, actor: Actor, layer: str, staged: Sequence[Annotation]) -> list[tuple[int, Change]]:
+def merge(db: Session, actor: Actor, layer: str, staged: Sequence[Annotation]) -> list[Change]:
     """Bring in staged trees of tweets that have one in this layer. The caller holds the tweets' locks."""
-    current, outcomes, revised = present(db, [each.tweet_id for each in staged], layer), [], list[dict[str, Any]]()
+    current = present(db, [each.tweet_id for each in staged], layer)
+    changes: list[Change] = []
+    revised: list[dict[str, Any]] = []
     found = {tweet.id: tweet for tweet in db.scalars(select(Tweet).where(Tweet.id.in_(current)))}
     for each in staged:
         old, tweet = current[each.tweet_id], found[each.tweet_id]
         change, text = old.change(each.conllu), one_line(conllu.read_tree(each.conllu).text)
         if squeeze(text) != squeeze(tweet.text) and change == Change.UPSTREAM:
-            text_changes.correct_text(db, actor, tweet, tweet.text, text, redact=False)
-            tweet.text_key, old = tweets.text_keys(text)["text_key"], present(db, [tweet.id], layer)[tweet.id]
+            text_changes.correct_text(db, actor, tweet, tweet.text, text)
+            tweet.text_key = tweets.text_keys(text)["text_key"]
+            old = present(db, [tweet.id], layer)[tweet.id]
         if change in (Change.UPSTREAM, Change.IN_STEP):
             row = {"id": old.annotation, "revision": old.revision + 1, "conllu": each.conllu}
             if change == Change.UPSTREAM:
@@ -81,8 +84,8 @@ def merge(db: Session, actor: Actor, layer: str, staged: Sequence[Annotation]) -
             revised.append(row)
         elif change == Change.BOTH and layer == GOLD and squeeze(text) == squeeze(tweet.text):
             _hand_to_adjudicator(db, actor, tweet, each)
-        outcomes.append((tweet.id, change))
+        changes.append(change)
     if revised:
         db.execute(update(Annotation), revised)
         layers.record_many(db, [row["id"] for row in revised], IMPORT, actor.user_id)
-    return outcomes
+    return changes

@@ -1,16 +1,15 @@
-"""Importing: upload, preview, screening, taking back, and takedowns."""
+"""Importing: upload, preview, screening, and taking back."""
 
 import io
 from typing import Literal
 
-from flask import Blueprint, flash, render_template
+from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.imports import hiding, importing, screening, taking_back
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models import model_store
-from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.sources.archives import Source
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import Number
@@ -140,15 +139,6 @@ def plan_take_back(batch_id: int) -> str:
 @allow(Right.MANAGE)
 def take_back(batch_id: int) -> ResponseReturnValue:
     return as_job(bulk_changes.TakingBack(batch=batch_id, shown=form(Seen).shown or None), ".page")
-
-
-@blueprint.post("/takedown")
-@allow(Right.MANAGE)
-def take_down() -> ResponseReturnValue:
-    # The session's cookie holds these until they are shown, and has little room.
-    for line in takedown.take_down(db, actor, form(Pasted).pasted.replace(",", " ").split()).lines():
-        flash(line[:500])
-    return done(None, ".page")
 
 
 @blueprint.post("/preannotate")
