@@ -20,6 +20,8 @@ class Schedule(Settings):
     rate: PositiveFloat
     # Whether the rate falls to 0 after the warm-up, or stays.
     decay: bool = True
+    # For the last layers of a graph parser, which give relations and tags. By default it is `rate`.
+    label_rate: PositiveFloat | None = None
     pretrained_rate: PositiveFloat = 5e-5
     # Each pretrained layer learns at this share of the rate of the one above it.
     layer_decay: Share = 1

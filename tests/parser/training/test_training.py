@@ -96,6 +96,16 @@ def test_fine_tuning_learns_a_new_label(sample_trees, tmp_path):
     assert model.card.base.data[0].trees == 3
 
 
+def test_the_bundled_model_learns_a_new_relation_on_its_usual_schedule(sample_trees, tmp_path):
+    trees = [tree.copy() for tree in sample_trees]
+    for word in (word for tree in trees for word in tree.words):
+        if (word.upos, word.deprel) == ("PRON", "nsubj"):
+            word.deprel = "agent"
+    model = train(plan_of(trees, base=BUNDLED), tmp_path)
+    found = [tree.words[0].deprel for tree in model.parse(["We saw a heron.", "I like owls.", "Herons eat fish."])]
+    assert found == ["agent", "agent", "nsubj"]
+
+
 def test_a_student_learns_posts_that_only_the_teacher_labelled(sample_trees, tmp_path):
     gold, unseen = sample_trees[:10], sample_trees[10:20]
     alone = train(plan_of(gold), tmp_path / "alone")

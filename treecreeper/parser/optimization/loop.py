@@ -22,6 +22,7 @@ from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.recipe import Schedule
 
 _LAYER = re.compile(r"pretrained\..*?\.(\d+)\.")
+_LABEL_LAYER = re.compile(r"relation_output|tag_outputs")
 _WARM_UP = 0.06
 _CHECKPOINT_SECONDS = 180
 
@@ -82,6 +83,8 @@ class _Optimizer:
             master.grad = torch.zeros_like(master)
             below_top = max(depths.values(), default=0) - depths.get(name, 0)
             rate = schedule.pretrained_rate * schedule.layer_decay**below_top if "pretrained" in name else schedule.rate
+            if schedule.label_rate and _LABEL_LAYER.search(name):
+                rate = schedule.label_rate
             by_rate[rate].append(master)
         self.rates = list(by_rate)
         groups = [{"params": masters} for masters in by_rate.values()]
