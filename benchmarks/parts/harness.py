@@ -17,6 +17,10 @@ CACHE = user_cache_path("treecreeper") / "benchmarks"
 TWEEBANK_TRAIN = "tweebank/en-ud-tweet-train.conllu"
 TWEEBANK_DEV = "tweebank/en-ud-tweet-dev.conllu"
 EWT_TRAIN = "ewt/en_ewt-ud-train.conllu"
+TODAYS_EWT_TRAIN = "ewt/en_ewt-ud-train.r2.16.conllu"
+TODAYS_EWT_DEV = "ewt/en_ewt-ud-dev.r2.16.conllu"
+GUM_TRAIN = "gum/en_gum-ud-train.conllu"
+GUM_DEV = "gum/en_gum-ud-dev.conllu"
 RAW_TWEETS = ("raw-tweets/general.txt", "raw-tweets/emoji-task.txt")
 # Runs a command and prints its peak memory. A child starts with its parent's peak, so this small process goes between.
 _MEMORY_PROBE = """

@@ -38,6 +38,30 @@ def test_abbreviations_addresses_and_dates(bundled):
     assert forms(parse_one(bundled, case_text("27_tokenizer.txt"))) == case_text("27_tokenizer.expected").split()
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("she doesn´t care", "she does n´t care"),
+        ("a 'rare' bird and 'two more'", "a ' rare ' bird and ' two more '"),
+        ("my point is:::this", "my point is ::: this"),
+        ("try birdseed.co.uk, it's cheap", "try birdseed.co.uk , it 's cheap"),
+        ("ask r/WhatsThisBird first", "ask r/WhatsThisBird first"),
+        ("TL;DR: owls win", "TL;DR : owls win"),
+        ("what a surprise /s", "what a surprise /s"),
+        ("no idea ¯\\_(ツ)_/¯", "no idea ¯\\_(ツ)_/¯"),
+        ("it flew\u200b! wow", "it flew\u200b ! wow"),
+        ("वह उल्लू है। so cool।", "वह उल्लू है । so cool ।"),
+    ],
+)
+def test_what_people_type(bundled, text, expected):
+    assert forms(parse_one(bundled, text)) == expected.split()
+
+
+def test_lemmas_are_true_ones(bundled):
+    tree = parse_one(bundled, "I´ve seen mice running and children approving in London")
+    assert " ".join(word.lemma for word in tree.words) == "I have see mouse run and child approve in London"
+
+
 def test_invisible_characters_stay_inside_their_words(bundled):
     text = json.loads(case_text("24_invisible_nfd.jsonl"))["text"]
     assert forms(parse_one(bundled, text)) == text.split()

@@ -54,7 +54,9 @@ def with_inflections(known: Inflections, words: Iterable[Word]) -> Inflections:
     for (upos, form), lemmas in seen.items():
         ((lemma, count),) = lemmas.most_common(1)
         is_inflected = any(find_rule(form, lemma)[1:]) and folded(lemma) != form
-        if is_inflected and count >= _SETTLED_SHARE * lemmas.total():
+        # Such as `Iraqi` and `I`. Once may be chance.
+        is_capitalised = form.isalpha() and lemma != form == lemma.lower() and count > 1
+        if (is_inflected or is_capitalised) and count >= _SETTLED_SHARE * lemmas.total():
             table[upos][form] = lemma
         elif upos in table:
             table[upos].pop(form, None)

@@ -1,5 +1,6 @@
 """Chooses a word's lemma and features among those that fit the word and its tag."""
 
+from collections import Counter, defaultdict
 from difflib import get_close_matches
 from functools import cache, cached_property
 from itertools import islice
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecreeper.parser.graph.network import BatchScores
-from treecreeper.parser.lemmas import Rule, apply_rule, find_rule, folded
+from treecreeper.parser.lemmas import apply_rule, folded, shared_prefix
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.tree import BLANK, Word
@@ -17,6 +18,8 @@ Logits = NDArray[np.float32]
 _RULES_TRIED = 4
 # What a rule gains, on the log scale, if it gives a lemma that the training data has: `approve`, and not `approv`.
 _KNOWN_LEMMA_BONUS = 4
+# What it gains if the known forms with the word's longest ending all follow it: `vlogged` goes like `logged`.
+_ANALOGY_BONUS, _ENDINGS = 5, (5, 4, 3)
 # How alike a misspelt auxiliary and a known one must be: `shud` is `should`, and `iz` is `is`.
 _LEAST_LIKENESS = 0.5
 
@@ -40,23 +43,36 @@ class Morphology:
         return lemma
 
     @cached_property
-    def _whole_word_changes(self) -> set[tuple[str, str]]:
-        """Such as `is` to `be`, which says nothing of other words that end in `is`."""
-        pairs = [pair for table in self.inflections.values() for pair in table.items()]
-        return {*pairs} - {find_rule(form, lemma)[1:] for form, lemma in pairs if form[0] == lemma[0]}
-
-    def _apply(self, form: str, rule: Rule) -> str | None:
-        _, old, new = rule
-        return None if (old, new) in self._whole_word_changes and len(form) > len(old) else apply_rule(form, rule)
+    def _changes_by_ending(self) -> dict[tuple[str, str], Counter[tuple[str, str]]]:
+        """For each tag and last few letters, how the known forms change their ending."""
+        changes: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
+        for upos, table in self.inflections.items():
+            for form, lemma in table.items():
+                stem = shared_prefix(form, lemma)
+                for length in _ENDINGS if stem else ():
+                    if length >= len(form) - stem:
+                        changes[upos, form[-length:]][form[stem:], lemma[stem:]] += 1
+        return dict(changes)
 
     def _by_likeliest_rule(self, word: Word, logits: Logits) -> str:
-        results = ((self._apply(word.reading, self.rules[index]), index) for index in np.argsort(-logits))
-        fitting = islice(((lemma, index) for lemma, index in results if lemma), _RULES_TRIED)
-        scored = [
-            (logits[index] + (_KNOWN_LEMMA_BONUS if (word.upos, lemma) in self.known_lemmas else 0), lemma)
-            for lemma, index in fitting
-        ]
-        return max(scored)[1] if scored else word.reading
+        form = word.reading
+        endings = (self._changes_by_ending.get((word.upos, form[-length:].lower())) for length in _ENDINGS)
+        analogies = next(filter(None, endings), Counter())
+        results = ((apply_rule(form, self.rules[index]), index) for index in np.argsort(-logits))
+        scored = []
+        for lemma, index in islice(((lemma, index) for lemma, index in results if lemma), _RULES_TRIED):
+            change = self.rules[index][1:]
+            bonus = _ANALOGY_BONUS * analogies[change] / (analogies.total() + 1)
+            bonus += _KNOWN_LEMMA_BONUS if (word.upos, lemma) in self.known_lemmas else 0
+            if change not in self._whole_word_changes or len(form) == len(change[0]):
+                scored.append((logits[index] + bonus, lemma))
+        return max(scored)[1] if scored else form
+
+    @cached_property
+    def _whole_word_changes(self) -> set[tuple[str, str]]:
+        """Such as `is` to `be`, which says nothing of other words that end in `is`."""
+        pairs = {pair for table in self.inflections.values() for pair in table.items()}
+        return pairs.difference(*self._changes_by_ending.values())
 
     def _nearest_auxiliary(self, form: str) -> str | None:
         assert self.grammar

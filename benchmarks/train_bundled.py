@@ -1,0 +1,202 @@
+"""Makes the two bundled models from a `fast` model of Tweebank's conventions. docs/models.md says how to train that.
+
+`en-fast` keeps its trees and tags, and learns true lemmas. `en-ud` is the same network, trained further on today's UD.
+Both get a tokenizer that has seen more of what people type. Run it again to resume.
+"""
+
+import argparse
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from benchmarks.parts import harness
+from benchmarks.parts.todays_ud import as_posts, from_tweebank
+from treecreeper.parser.card import CARD, Card, Source
+from treecreeper.parser.graph.calibration import fit_temperatures
+from treecreeper.parser.graph.network import cross_entropy
+from treecreeper.parser.graph.targets import Example, TargetWriter
+from treecreeper.parser.model import Model
+from treecreeper.parser.optimization.loop import Dataset, Trainer
+from treecreeper.parser.progress import Progress
+from treecreeper.parser.recipe import Schedule, load_recipe
+from treecreeper.parser.tokenizing.multiwords import learn_expansions
+from treecreeper.parser.training import distillation, evaluation
+from treecreeper.parser.training.stages import gold_examples
+from treecreeper.parser.vocabulary import Treebank, Vocabulary
+from treecreeper.ud import conllu
+from treecreeper.ud.copies import copy_key
+from treecreeper.ud.tree import Tree
+
+_SEED, _LABELLED_POSTS = 1, 42_000
+# The treebanks are joined into posts in three ways, each shown twice. So a sixth of the whole is one pass over them.
+_JOININGS, _REPEATS = 3, 2
+_PARSER = Schedule(
+    words=12_000_000, epochs=30, batch_words=1500, rate=0.002, weight_decay=0.03, main_repeats=2, auxiliary_share=1 / 6
+)
+_TOKENIZER = Schedule(words=900_000, epochs=30, batch_words=500, rate=0.003, main_repeats=2, auxiliary_share=0.5)
+_LEMMAS = Schedule(words=3_000_000, epochs=12, batch_words=2000, rate=0.02, weight_decay=0)
+_GUM_CREDIT = "UD English GUM (Zeldes 2017), CC BY-NC-SA 4.0"
+
+
+def _read(name: str) -> Treebank:
+    return Treebank(Path(name).name, conllu.read_file(harness.corpus(name)))
+
+
+class Data:
+    """The training data, without copies of any dev sentence."""
+
+    def __init__(self) -> None:
+        self.ewt_dev, self.tweebank_dev = _read(harness.TODAYS_EWT_DEV), _read(harness.TWEEBANK_DEV)
+        devs = self.ewt_dev, self.tweebank_dev, _read(harness.GUM_DEV)
+        self.held_out = {copy_key(tree.text) for dev in devs for tree in dev.trees}
+        self.ewt, self.gum, self.tweebank = map(
+            self.kept, (harness.TODAYS_EWT_TRAIN, harness.GUM_TRAIN, harness.TWEEBANK_TRAIN)
+        )
+        self.converted = Treebank(f"{self.tweebank.name}, converted", [*map(from_tweebank, self.tweebank.trees)])
+        self.vocabulary = Vocabulary().extended([self.ewt, self.gum], xpos=False)
+
+    def kept(self, name: str) -> Treebank:
+        whole = _read(name)
+        return Treebank(whole.name, [tree for tree in whole.trees if copy_key(tree.text) not in self.held_out])
+
+    def labelled_posts(self, teacher: Model) -> Treebank:
+        posts = [post for post in harness.raw_tweets() if copy_key(post) not in self.held_out]
+        dressed = distillation.dress(random.Random(_SEED).sample(posts, _LABELLED_POSTS), self.tweebank.trees, _SEED)
+        return Treebank("unlabelled posts", [*map(from_tweebank, teacher.parse(dressed, threads=1))])
+
+
+def _print_epochs(progress: Progress) -> None:
+    if progress.measures:
+        print(f"{progress.stage}, step {progress.done} of {progress.total}: {progress.measures}", flush=True)
+
+
+def _source(treebank: Treebank, role: str) -> Source:
+    return Source(name=treebank.name, role=role, trees=len(treebank.trees), words=treebank.words)
+
+
+def _new_card(base: Model, data: list[Source]) -> Card:
+    recipe = base.card.recipe.model_copy(update={"tokenizer": load_recipe("fast").tokenizer})
+    credits = [*base.card.credits, _GUM_CREDIT]
+    changes = {"recipe": recipe, "data": data, "base": base.card, "teacher": None, "credits": credits}
+    return base.card.model_copy(update=changes, deep=True)
+
+
+def _relabelled(base: Model, card: Card, vocabulary: Vocabulary) -> Model:
+    """The base's weights under other labels. A label that both have keeps its weights."""
+    torch.manual_seed(_SEED)
+    model, trained = Model(card, vocabulary), base.state_dict()
+    for name, weights in model.state_dict().items():
+        if "relation_output" in name or "tag_outputs" in name:
+            column = "deprel" if "relation_output" in name else name.split(".")[-2]
+            rows = {label: row for row, label in enumerate(base.vocabulary.labels(column))}
+            rows |= {f"{head}:unmarked": rows[f"{head}:npmod"] for head in ("obl", "nmod") if f"{head}:npmod" in rows}
+            for row, label in enumerate(vocabulary.labels(column)):
+                if label in rows:
+                    weights[row] = trained[name][rows[label]]
+        else:
+            weights.copy_(trained[name])
+    return model.eval()
+
+
+def _fit_tokenizer(model: Model, main: Sequence[Tree], others: Sequence[Tree], trainer: Trainer) -> None:
+    tokenizer = model.tokenizer
+    dataset = Dataset(tokenizer.examples(main, auxiliary=False), tokenizer.examples(others, auxiliary=True))
+    trainer.fit("tokenizer", tokenizer, tokenizer.loss, dataset, _TOKENIZER, dict)
+
+
+def _fit_lemmas(model: Model, data: Data, trainer: Trainer) -> None:
+    """Only the last layer learns, so no tag or arc changes."""
+    writer, layer, examples = TargetWriter(model.vocabulary), model.network.heads.tag_outputs["lemma"], []
+    with torch.no_grad():
+        for treebank in (data.ewt, data.converted):
+            for batch, scores in model.predictor.read(treebank.trees):
+                for index, view in zip(batch, scores.views.tag.float().cpu().numpy(), strict=True):
+                    examples.append(Example(view.copy(), writer.certain(treebank.trees[index], treebank), len(view)))
+
+    def loss(batch: list[Example]) -> Tensor:
+        views = torch.from_numpy(np.concatenate([example.features for example in batch])).to(layer.weight)
+        targets = np.concatenate([example.targets for example in batch])
+        rules, weights = torch.tensor(targets["lemma"].astype(int)), torch.tensor(targets["lemma_weight"].astype(float))
+        return cross_entropy(layer(views).float().cpu(), rules, weights)
+
+    trainer.fit("lemmas", layer, loss, Dataset(examples), _LEMMAS, dict)
+
+
+def _save(model: Model, dev: Treebank, folder: Path, *, compact: bool = False) -> None:
+    """The scores are those of the weights as they are stored."""
+    model.save(folder, compact=compact)
+    stored = Model.load(folder)
+    stored.card.dev, stored.card.scores = dev.name, evaluation.evaluate(stored, dev.trees)
+    stored.save(folder, compact=compact)
+    print(folder.name, stored.card.scores)
+
+
+def tweebank_model(base: Model, data: Data, out: Path) -> None:
+    trainer = Trainer(out / "checkpoints" / "en-fast", _SEED, _print_epochs)
+    older_ewt = data.kept(harness.EWT_TRAIN)
+    sources = [
+        _source(data.tweebank, "main"),
+        *(_source(each, "auxiliary") for each in (older_ewt, data.ewt, data.gum)),
+    ]
+    lemmas = {"lemma": data.vocabulary.lemma, "inflections": data.vocabulary.inflections}
+    vocabulary = base.vocabulary.model_copy(update=lemmas)
+    vocabulary.remember(data.vocabulary.trained_on)
+    model = _relabelled(base, _new_card(base, sources), vocabulary)
+    _fit_lemmas(model, data, trainer)
+    _fit_tokenizer(model, data.tweebank.trees, older_ewt.trees, trainer)
+    _save(model, data.tweebank_dev, out / "en-fast")
+
+
+def _fit_parser(model: Model, data: Data, posts: Treebank, trainer: Trainer) -> None:
+    def examples(trees: Sequence[Tree]) -> list[Example]:
+        return gold_examples(model, Treebank("posts", trees))
+
+    pool = []
+    for seed in range(_JOININGS):
+        pool += _REPEATS * examples(as_posts(data.ewt.trees, seed))
+        pool += _REPEATS * [replace(each, auxiliary=True) for each in examples(as_posts(data.gum.trees, seed))]
+    dataset = Dataset(examples(data.converted.trees), pool + examples(posts.trees))
+    # The mark has stood for the older EWT, and now stands for GUM.
+    torch.nn.init.zeros_(model.network.encoder.auxiliary)
+    trainer.fit("parser", model.network, model.network.loss, dataset, _PARSER, dict)
+
+
+def ud_model(base: Model, data: Data, out: Path) -> None:
+    trainer, posts = Trainer(out / "checkpoints" / "en-ud", _SEED, _print_epochs), data.labelled_posts(base)
+    main = [_source(data.ewt, "main"), _source(data.converted, "main")]
+    card = _new_card(base, [*main, _source(data.gum, "auxiliary"), _source(posts, "unlabelled")])
+    # The same gold trees are shown many times over, which calls for more dropout.
+    encoder = card.recipe.encoder.model_copy(update={"dropout": 0.25, "word_dropout": 0.2})
+    heads = card.recipe.heads.model_copy(update={"dropout": 0.15})
+    card.recipe = card.recipe.model_copy(update={"encoder": encoder, "heads": heads, "schedule": _PARSER})
+    vocabulary = data.vocabulary.model_copy(deep=True)
+    vocabulary.expansions = learn_expansions(data.converted.trees) | vocabulary.expansions
+    vocabulary.remember(base.vocabulary.trained_on)
+    model = _relabelled(base, card, vocabulary)
+    _fit_parser(model, data, posts, trainer)
+    # Tweebank keeps hyphenated words whole, and today's UD splits most of them.
+    tweets = [tree for tree in data.converted.trees if not any("-" in word.form[1:-1] for word in tree.words)]
+    _fit_tokenizer(model, [*as_posts(data.ewt.trees, _SEED), *tweets * 2], data.gum.trees[::2], trainer)
+    half = [*data.ewt_dev.trees[::2], *map(from_tweebank, data.tweebank_dev.trees[::2])]
+    card.temperatures = fit_temperatures(model.eval().predictor, Treebank("dev", half))
+    _save(model, data.ewt_dev, out / "en-ud", compact=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("base", type=Path, help="the model to start from")
+    parser.add_argument("out", type=Path, help="a folder for the two models and their checkpoints")
+    options, data = parser.parse_args(), Data()
+    torch.set_num_threads(1)
+    for name, make in (("en-fast", tweebank_model), ("en-ud", ud_model)):
+        if not (options.out / name / CARD).exists():
+            make(Model.load(options.base), data, options.out)
+
+
+if __name__ == "__main__":
+    main()
