@@ -44,9 +44,16 @@ def saved(page):
     page.locator('#save-state[data-waiting="0"]').wait_for(state="attached", timeout=60_000)
 
 
+def glance(page):
+    """The editor does not submit a tweet in the instant that it comes up."""
+    page.locator("#editor[data-just-shown]").wait_for(state="detached")
+
+
 def press(page, keys):
     """Keys parted by spaces, and then a wait for the server."""
     for key in keys.split():
+        if key == "Enter":
+            glance(page)
         page.keyboard.press(key)
     saved(page)
 

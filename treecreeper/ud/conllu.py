@@ -138,7 +138,7 @@ class _Block:
             self.problems.append(Problem(self.range_line, "the range runs past the last word"))
         heads = [word.head for word in words]
         for index, head in enumerate(heads):
-            if head and head > len(words):
+            if head and not 0 < head <= len(words):
                 self.problems.append(Problem(self.word_lines[index], f"HEAD {head} is not a word of this sentence"))
                 heads[index] = None
         while cycle := find_cycle(heads):

@@ -1,20 +1,19 @@
 """Carries out one change on a draft: what the person asked for is locked, and the model mends the rest."""
 
-from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.conventions import checking
 from treecreeper.annotator.editor import operations as ops
+from treecreeper.annotator.editor import typed_text
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.sources.posts import MOST_WORDS
 from treecreeper.annotator.store.fields import clean_note
-from treecreeper.annotator.treebank import disputes
+from treecreeper.annotator.treebank import decisions, disputes
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.errors import ConflictError, UserError
-from treecreeper.ud import conllu
+from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.ud.conventions.flags import UNFINISHED, apply_fix
 from treecreeper.ud.editing import edits, token_edits
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.kinds import kinds, non_syntactic, set_syntactic
-from treecreeper.ud.text import is_storable
 from treecreeper.ud.tree import BLANK, Anchor, Tree, Word
 
 
@@ -34,7 +33,7 @@ class Correction:
             raise ConflictError("That word has been split or merged since you saw it.")
         return anchors.index(anchor) + 1
 
-    def apply(self, change: ops.Change) -> None:
+    def apply(self, change: ops.Change, *, force: bool = False) -> None:
         match change:
             case ops.SetWord():
                 self._set_word(change)
@@ -55,6 +54,15 @@ class Correction:
             case ops.AtWord(type="join_sentence"):
                 edits.join_sentence(self.tree, self.number(change.word))
                 self._lock(changed_cells(self.before, self.tree))
+            case ops.AdoptTokens(annotation=None):
+                pass
+            case ops.AtWord(type="multiword"):
+                number = self.number(change.word)
+                token_edits.make_multiword(self.tree, number, number + 1)
+                self._follow_anchors()
+            case ops.AtWord(type="dissolve"):
+                token_edits.dissolve_multiword(self.tree, self.number(change.word))
+                self._follow_anchors()
             case ops.Split() | ops.AtWord() | ops.AdoptTokens():
                 self._retokenize(change)
                 self._suggest_for_new_words()
@@ -70,7 +78,7 @@ class Correction:
             case ops.Classify():
                 self._classify(self.number(change.word), syntactic=change.syntactic)
             case ops.Replace():
-                self._replace(change.conllu)
+                self._replace(change, force=force)
             case _:
                 if not (guide := self.space.guide(self.draft)):
                     raise UserError("No model has suggestions for this tweet, so there is nothing to fill in from.")
@@ -84,7 +92,8 @@ class Correction:
 
     def _fix(self, number: int, rule: str) -> None:
         flags = checking.flags_of(self.space.project, self.tree)
-        if not (flag := next((flag for flag in flags if (flag.word, flag.rule) == (number, rule)), None)):
+        flag = next((each for each in flags if (each.word, each.rule) == (number, rule)), None)
+        if not flag:
             raise UserError("That flag is gone, so there is nothing to fix.")
         apply_fix(self.tree, flag)
         self._lock(changed_cells(self.before, self.tree))
@@ -120,6 +129,7 @@ class Correction:
         word = self.tree.words[number - 1]
         deprel = edits.clean_cell("deprel", cells.pop("deprel")) if "deprel" in cells else None
         self._lock({Cell(change.word, column) for column in change.cells})
+        # The model chooses a relation to suit the tag, and a new head changes DEPS. So the tag goes first.
         if "upos" in cells:
             edits.set_cell(self.tree, word, "upos", cells.pop("upos"))
         if change.head is not None:
@@ -127,32 +137,46 @@ class Correction:
         elif deprel is not None:
             edits.write_arc(self.tree, number, word.head, deprel)
             # Whoever labels an arc has accepted it.
-            self._lock({Cell(change.word, "head")} if word.head is not None else set())
+            if word.head is not None:
+                self._lock({Cell(change.word, "head")})
         for column, value in cells.items():
-            edits.set_cell(self.tree, word, column, value)
+            if decisions.is_offered(self.tree, self.space.rival_trees, number, column, value):
+                setattr(word, column, value)
+            else:
+                edits.set_cell(self.tree, word, column, value)
+
+    def _relation_after_move(self, anchor: Anchor, head: int, guide: Guide | None) -> str:
+        """A relation that a person has set stays, unless the word becomes or stops being a root."""
+        number, root_relation = self.number(anchor), self.space.scheme.root_relation
+        word = self.tree.words[number - 1]
+        if head == 0:
+            return root_relation
+        kept = BLANK if word.deprel == root_relation else word.deprel
+        is_set = kept != BLANK and Cell(anchor, "deprel") not in self.draft.unlocked
+        if is_set or not guide or head in (word.head, number):
+            return kept
+        self.draft.unlocked.add(Cell(anchor, "deprel"))
+        return guide.best_labels(number, head)[0]
 
     def _move(self, anchor: Anchor, head: int, deprel: str | None) -> None:
         number = self.number(anchor)
-        word, root_relation = self.tree.words[number - 1], self.space.scheme.root_relation
-        moved = head != word.head
         self._lock({Cell(anchor, "head")})
         guide = self.space.guide(self.draft)
         if deprel is None:
-            if guide and moved and head != number:
-                deprel = guide.best_labels(number, head)[0]
-                self.draft.unlocked.add(Cell(anchor, "deprel"))
-            else:
-                deprel = root_relation if head == 0 else BLANK if word.deprel == root_relation else word.deprel
-        if guide and self.decode and moved and number in (path := [*self.tree.ancestors(head)]):
-            # The arcs on the cycle that no person has set give way.
-            for above in path[: path.index(number)]:
-                if above in guide.free["head"]:
-                    edits.write_arc(self.tree, above, None, self.tree.words[above - 1].deprel)
+            deprel = self._relation_after_move(anchor, head, guide)
+        if not guide or not self.decode or head == self.tree.words[number - 1].head:
+            edits.attach(self.tree, number, head, deprel)
+            return
+        path = list(self.tree.ancestors(head))
+        cycle = path[: path.index(number)] if number in path else []
+        # The arcs on the cycle that no person has set give way.
+        for above in cycle:
+            if above in guide.free["head"]:
+                edits.write_arc(self.tree, above, None, self.tree.words[above - 1].deprel)
         edits.attach(self.tree, number, head, deprel)
-        if guide and self.decode and moved:
-            self._open_blanks()
-            if fresh := self.space.guide(self.draft):
-                fresh.decode()
+        self._open_blanks()
+        if guide := self.space.guide(self.draft):
+            guide.decode()
 
     def _retokenize(self, change: ops.Split | ops.AtWord | ops.AdoptTokens) -> None:
         tree = self.tree
@@ -162,61 +186,78 @@ class Correction:
                 raise ConflictError("That annotation is no longer submitted.")
             if disputes.reading(source, change.start, change.end) != disputes.reading(tree, change.start, change.end):
                 token_edits.adopt_tokens(tree, source, change.start, change.end)
-            self._lock({Cell(Anchor(change.start, change.end, 0), disputes.TOKENS)})
             return
         number = self.number(change.word)
         if isinstance(change, ops.Split):
             token_edits.split(tree, number, change.cuts)
             if change.multiword:
                 token_edits.make_multiword(tree, number, number + len(set(change.cuts)))
-        elif change.type == "merge":
+        else:
             token_edits.merge(tree, number, number + 1)
-        elif change.type == "multiword":
-            token_edits.make_multiword(tree, number, number + 1)
-        else:
-            token_edits.dissolve_multiword(tree, number)
 
-    def _suggest_for_new_words(self) -> None:
-        """A new word is as open as the words that it came from."""
-        old, anchors, unlocked = self.before.anchors(), self.tree.anchors(), self.draft.unlocked
+    def _follow_anchors(self) -> None:
+        """The words are the same, but in other tokens. Their locks and waivers go with them."""
+        new = dict(zip(self.before.anchors(), self.tree.anchors(), strict=True))
+        self.draft.unlocked = {
+            cell if cell.column == disputes.TOKENS else Cell(new.get(cell.word, cell.word), cell.column)
+            for cell in self.draft.unlocked
+        }
+        self.draft.waivers = {(new.get(word, word), rule): why for (word, rule), why in self.draft.waivers.items()}
+
+    def _sources(self) -> dict[Anchor, list[Anchor]]:
+        """For each new word, the words that it came from."""
+        old, anchors = self.before.anchors(), self.tree.anchors()
         if len(old) == len(anchors):
-            sources = {new: [was] for new, was in zip(anchors, old, strict=True) if new != was}
-        else:
-            same = set(zip(old, (word.form for word in self.before.words), strict=True))
-            fresh = [a for a, word in zip(anchors, self.tree.words, strict=True) if (a, word.form) not in same]
-            sources = {new: [was for was in old if was.start < new.end and new.start < was.end] for new in fresh}
+            return {new: [was] for new, was in zip(anchors, old, strict=True) if new != was}
+        same = {(anchor, word.form) for anchor, word in zip(old, self.before.words, strict=True)}
+        return {
+            new: [was for was in old if was.start < new.end and new.start < was.end]
+            for new, word in zip(anchors, self.tree.words, strict=True)
+            if (new, word.form) not in same
+        }
+
+    def _pass_on_locks(self, sources: dict[Anchor, list[Anchor]]) -> None:
+        """A new word is as open as the words that it came from."""
+        unlocked = self.draft.unlocked
         inherited = {
             Cell(new, column)
-            for new, was in sources.items()
+            for new, old in sources.items()
             for column in GUIDED_COLUMNS
-            if all(Cell(each, column) in unlocked for each in was)
+            if all(Cell(each, column) in unlocked for each in old)
         }
-        kept = set(anchors) - set(sources)
-        self.draft.unlocked = {
-            cell for cell in unlocked if cell.word in kept or cell.column == disputes.TOKENS
-        } | inherited
+        kept = set(self.tree.anchors()) - set(sources)
+        self.draft.unlocked = {cell for cell in unlocked if cell.word in kept or cell.column == disputes.TOKENS}
+        self.draft.unlocked |= inherited
         self._open_blanks()
+
+    def _suggest_for_new_words(self) -> None:
+        """Only the new words are labelled anew. Another word changes only where its head moves."""
+        sources = self._sources()
+        self._pass_on_locks(sources)
         adjudicating = len(self.space.rivals) > 1
         if adjudicating:
-            self.draft.unlocked |= {
-                c for c in disputes.disputed_cells(self.tree, self.space.rival_trees) if c.word in sources
-            }
+            disputed = disputes.disputed_cells(self.tree, self.space.rival_trees)
+            self.draft.unlocked |= {cell for cell in disputed if cell.word in sources}
         elif reading := self.space.model_reading(self.tree):
-            for anchor, word, guess in zip(anchors, self.tree.words, reading[0].words, strict=True):
+            for anchor, word, guess in zip(self.tree.anchors(), self.tree.words, reading[0].words, strict=True):
                 if anchor in sources and Cell(anchor, "upos") in self.draft.unlocked:
                     for column in self.space.scheme.columns:
                         setattr(word, column, getattr(guess, column))
         # Without decoding again, only the new words are the model's to place.
-        scope = self.draft if self.decode else Draft(self.tree, {c for c in self.draft.unlocked if c.word in sources})
-        if guide := self.space.guide(scope):
-            guide.decode(relabel_all=not adjudicating)
+        new_cells = {cell for cell in self.draft.unlocked if cell.word in sources}
+        if not (guide := self.space.guide(self.draft if self.decode else Draft(self.tree, new_cells))):
+            return
+        guide.decode()
+        if not adjudicating:
+            for number in map(self.number, sources):
+                guide.relabel(number, self.tree.words[number - 1].head or 0)
 
-    def _replace(self, text: str) -> None:
-        if not is_storable(text):
-            raise UserError("The text holds a character that cannot be stored.")
-        tree = conllu.read_tree(text.replace("\r\n", "\n"))
+    def _replace(self, change: ops.Replace, *, force: bool) -> None:
+        tree = typed_text.read(change.conllu)
+        if change.base is not None:
+            tree = typed_text.merge(typed_text.read(change.base), tree, self.before, force=force)
         # Comments can hold source ids, so only leads see and edit them.
-        if not self.space.actor.may(Right.MANAGE):
+        if not self.space.actor.sees_sources:
             tree.comments = self.before.comments
         elif tree.comment("text") != self.before.comment("text"):
             raise UserError("To change `# text`, use “Correct the text”, so that every layer follows.")

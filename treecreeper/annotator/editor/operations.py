@@ -9,6 +9,7 @@ from treecreeper.settings import Settings
 from treecreeper.ud.tree import Anchor
 
 Text = Annotated[str, Field(max_length=5000)]
+Block = Annotated[str, Field(max_length=1_000_000)]
 Column = Literal["form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc"]
 
 
@@ -56,7 +57,8 @@ class AdoptTokens(Settings):
     type: Literal["adopt_tokens"]
     start: Number
     end: Number
-    annotation: Number
+    # None keeps the tokens that the gold tree has.
+    annotation: Number | None
 
 
 class Fix(Settings):
@@ -86,7 +88,9 @@ class Classify(Settings):
 
 class Replace(Settings):
     type: Literal["replace"]
-    conllu: Annotated[str, Field(max_length=1_000_000)]
+    conllu: Block
+    # The text that typing began from. With it, only what differs from that is changed.
+    base: Block | None = None
 
 
 class Plain(Settings):
@@ -102,6 +106,8 @@ class Submit(Settings):
     type: Literal["submit"]
     # For gold: the revision of each annotation that was on screen.
     reviewed: dict[Number, Number] = {}
+    # FORM to MISC of the words, multiword tokens and empty nodes on screen. No other tree is then submitted.
+    shown: list[list[str | int | None]] | None = None
 
 
 class Skip(Settings):
@@ -124,4 +130,6 @@ class Operation(Settings):
     force: bool = False
     decode: bool = True
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
+    # For gold: the revision of each annotation that was on screen.
+    reviewed: dict[Number, Number] | None = None
     change: Annotated[Change, Field(discriminator="type")]

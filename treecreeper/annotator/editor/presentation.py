@@ -1,6 +1,6 @@
 """All that the editor shows of one tree, as plain data. What the actor may not see is left out here."""
 
-from dataclasses import asdict
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -10,14 +10,14 @@ from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.conventions import checking
 from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.editor.workspace import Workspace
-from treecreeper.annotator.store.tables import GOLD, MODEL, State
+from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State
 from treecreeper.annotator.team import discussion, people
 from treecreeper.annotator.treebank import disputes, layers, tweets
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.guidance import Choice, Guide
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.flags import UNFINISHED, is_fixable
-from treecreeper.ud.editing.changes import WORD_COLUMNS, Cell, changed_cells, describe
+from treecreeper.ud.editing.changes import WORD_COLUMNS, changed_cells, describe
 from treecreeper.ud.editing.numbering import enhanced_arcs, nodes
 from treecreeper.ud.kinds import kinds, non_syntactic
 from treecreeper.ud.scoring.scores import score
@@ -48,73 +48,31 @@ def drawable(tree: Tree) -> Data:
     }
 
 
+def _keeps(choice: Choice, word: Word, columns: Iterable[str]) -> bool:
+    return all(getattr(choice, column) == getattr(word, column) for column in columns)
+
+
 def _help(guide: Guide, words: list[Data]) -> list[Choice]:
     """Add each word's alternatives, and give the likeliest corrections of the whole tweet."""
-    doubt, suggestions = guide.probabilities, []
-    ranked = guide.choices(CHOICES_SHOWN + 1), np.argsort(-doubt.tags).tolist(), guide.ranked_relations()
-    for number, (word, data, choices, tags, relations) in enumerate(
-        zip(guide.tree.words, words, *ranked, strict=True), 1
-    ):
-        others = [
-            choice
-            for choice in choices
-            if (choice.head, choice.deprel, choice.upos) != (word.head, word.deprel, word.upos)
+    choices = guide.choices(CHOICES_SHOWN + 1)
+    tags = np.argsort(-guide.probabilities.tags).tolist()
+    relations = guide.ranked_relations()
+    suggestions = []
+    for index, (word, data) in enumerate(zip(guide.tree.words, words, strict=True)):
+        others = [choice for choice in choices[index] if not _keeps(choice, word, GUIDED_COLUMNS)]
+        settled = [
+            column
+            for column in GUIDED_COLUMNS
+            if index + 1 not in guide.free[column] and getattr(word, column) not in (None, BLANK)
         ]
-        settled = [c for c in GUIDED_COLUMNS if number not in guide.free[c] and getattr(word, c) not in (None, BLANK)]
         data["choices"] = others[:CHOICES_SHOWN]
         data["doubtful"] = "head" not in settled and sum(choice.probability for choice in others) > _DOUBTFUL_ABOVE
-        data["likelyTags"] = [doubt.tag_names[i] for i in tags]
-        data["likelyRelations"] = relations
+        data["likelyTags"] = [guide.probabilities.tag_names[tag] for tag in tags[index]]
+        data["likelyRelations"] = relations[index]
         # What a person has set is not questioned.
-        suggestions += [
-            each
-            for each in data["choices"]
-            if not settled or all(getattr(each, c) == getattr(word, c) for c in settled)
-        ]
+        suggestions += [choice for choice in data["choices"] if _keeps(choice, word, settled)]
     suggestions.sort(key=lambda choice: -choice.probability)
     return suggestions[:CHOICES_SHOWN]
-
-
-def _news(space: Workspace, draft: Draft) -> set[Cell]:
-    """The cells that annotators have changed since the gold tree was finished."""
-    found = set()
-    if space.annotation and space.annotation.state == State.SUBMITTED:
-        for annotation, tree in space.rivals:
-            if annotation.revision != annotation.reviewed_revision:
-                seen = annotation.reviewed_revision
-                old = Draft.of(layers.revision(space.db, annotation, seen)).tree if seen else draft.tree
-                found |= changed_cells(old, tree) & changed_cells(draft.tree, tree)
-    return found
-
-
-def _disputes(space: Workspace, draft: Draft) -> list[Data]:
-    """Token disputes first. Each option lists the annotators who hold it, by their place among the rivals."""
-    tree, rivals, news = draft.tree, space.rival_trees, {cell.word for cell in _news(space, draft)}
-    found: list[Data] = []
-    for dispute in disputes.token_disputes([*rivals, tree] if len(rivals) == 1 and news else rivals):
-        current, readings = disputes.reading(tree, dispute.start, dispute.end), dispute.readings[: len(rivals)]
-        options = [
-            {"forms": each, "rivals": [i for i, r in enumerate(readings) if r == each], "current": each == current}
-            for each in dict.fromkeys(readings)
-        ]
-        is_open = dispute.cell in draft.unlocked or any(dispute.start <= anchor.start < dispute.end for anchor in news)
-        found.append({"start": dispute.start, "end": dispute.end, "open": is_open, "options": options})
-    rows = zip(tree.words, tree.anchors(), disputes.opinions_by_word(tree, rivals), strict=True)
-    for number, (word, anchor, row) in enumerate(rows, 1):
-        held = [opinion for opinion in dict.fromkeys(row) if opinion]
-        if len(held) > 1 or (held and anchor in news):
-            options = [
-                {
-                    **opinion._asdict(),
-                    "rivals": [i for i, other in enumerate(row) if other == opinion],
-                    "current": all(getattr(word, column) == value for column, value in opinion._asdict().items()),
-                }
-                for opinion in held
-            ]
-            earlier = [asdict(each) for each in adjudication.precedents(space.db, space.tweet, tree, number)]
-            is_open = Cell(anchor, "head") in draft.unlocked or anchor in news
-            found.append({"word": number, "open": is_open, "options": options, "precedents": earlier})
-    return found
 
 
 def _feedback(space: Workspace, tree: Tree) -> Data | None:
@@ -172,64 +130,99 @@ def _layers(space: Workspace, names: dict[int, str]) -> list[Data]:
     ]
 
 
+def _has_lapsed(annotation: Annotation, first: Revision) -> bool:
+    """Whether an edit has made a draft of a finished tree. A returned tree has a note that says why it is one."""
+    was_finished = bool(annotation.submitted_at) or first.state == State.SUBMITTED
+    return was_finished and annotation.state == State.DRAFT and not annotation.note
+
+
+def _mark_words(words: list[Data], draft: Draft, start: Tree) -> None:
+    """Add where each word can be cut, what has changed in it since the start, and what the model may still change."""
+    changed = changed_cells(start, draft.tree) if start != draft.tree else set()
+    for word in words:
+        form, anchor = word["form"], word["anchor"]
+        word["pieces"] = [form[a:b] for a, b in pairwise([0, *cut_points(form), len(form)])]
+        word["changed"] = [column for column in WORD_COLUMNS if (anchor, column) in changed]
+        word["free"] = [column for column in GUIDED_COLUMNS if (anchor, column) in draft.unlocked]
+
+
+def _tweet(space: Workspace) -> Data:
+    actor, tweet = space.actor, space.tweet
+    return {
+        "id": tweet.id,
+        "text": tweet.text,
+        "split": tweet.split,
+        "status": tweet.status,
+        "practice": tweet.practice,
+        "unaided": tweet.from_scratch,
+        "imported": actor.may(Right.MANAGE) and tweet.given is not None,
+        "sourceId": tweet.source_id if actor.sees_sources else None,
+        "context": [{"kind": kind, "text": text} for kind, text in tweets.context_of(space.db, space.project, tweet)],
+    }
+
+
 def present(space: Workspace) -> Data:
-    db, actor, tweet, annotation, draft = space.db, space.actor, space.tweet, space.annotation, space.draft()
-    tree, editable = draft.tree, actor.may_edit(space.layer)
-    names = people.names(db, space.project) if actor.may(Right.OVERSEE) else {}
-    data = drawable(tree)
-    first = Draft.of(layers.revision(db, annotation, 1)).tree if annotation and annotation.revision > 1 else tree
-    changed = changed_cells(first, tree) if first is not tree else set()
-    for word in data["words"]:
-        word["pieces"] = [word["form"][a:b] for a, b in pairwise([0, *cut_points(word["form"]), len(word["form"])])]
-        word["changed"] = [column for column in WORD_COLUMNS if (word["anchor"], column) in changed]
-        word["free"] = [column for column in GUIDED_COLUMNS if (word["anchor"], column) in draft.unlocked]
+    actor, annotation, draft = space.actor, space.annotation, space.draft()
+    editable = actor.may_edit(space.layer)
+    names = people.names(space.db, space.project) if actor.may(Right.OVERSEE) else {}
+    first = layers.revision(space.db, annotation, 1) if annotation and annotation.revision > 1 else None
+    data = drawable(draft.tree)
+    _mark_words(data["words"], draft, conllu.read_tree(first.conllu) if first else draft.tree)
     guide = space.guide(draft) if editable or space.layer == MODEL else None
-    context, lead, block = tweets.context_of(db, space.project, tweet), actor.may(Right.MANAGE), conllu.write(tree)
+    block = conllu.write(draft.tree)
     return data | {
-        "tweet": {
-            "id": tweet.id,
-            "text": tweet.text,
-            "split": tweet.split,
-            "status": tweet.status,
-            "practice": tweet.practice,
-            "unaided": tweet.from_scratch,
-            "imported": lead and tweet.given is not None,
-            "sourceId": tweet.source_id if lead else None,
-            "context": [{"kind": kind, "text": text} for kind, text in context],
-        },
+        "tweet": _tweet(space),
         "layer": space.layer,
         "layers": _layers(space, names),
         "editable": editable,
         "state": annotation.state if annotation else None,
+        "lapsed": bool(annotation and first and _has_lapsed(annotation, first)),
         "note": annotation.note if annotation else "",
         "revision": annotation.revision if annotation else 0,
         "start": "" if annotation else space.start_digest,
         "canUndo": bool(space.revision and space.revision.undo_to),
         "canRedo": bool(space.revision and space.revision.redo_to),
-        "conllu": block if lead else disputes.word_lines(block),
+        "conllu": block if actor.sees_sources else disputes.word_lines(block),
         "flags": _flags(space, draft),
         "guided": bool(guide),
         "suggestions": _help(guide, data["words"]) if guide else [],
         "rivals": [
             {"id": each.id, "revision": each.revision, "name": names.get(each.user_id or 0)} for each, _ in space.rivals
         ],
-        "disputes": _disputes(space, draft) if space.rivals else [],
-        "feedback": _feedback(space, tree),
+        "disputes": adjudication.shown_disputes(space, draft),
+        "replacedGold": adjudication.replaced_gold(space),
+        "feedback": _feedback(space, draft.tree),
         "threads": _threads(space),
     }
 
 
+def _waiver_changes(before: Draft, after: Draft) -> list[str]:
+    forms = dict(zip(after.tree.anchors(), (word.form for word in after.tree.words), strict=True))
+    known = set(before.tree.anchors())
+    lines = []
+    for anchor, rule in sorted(before.waivers.keys() | after.waivers.keys()):
+        old, new = before.waivers.get((anchor, rule)), after.waivers.get((anchor, rule))
+        if old != new and anchor in forms and anchor in known:
+            lines.append(f"{forms[anchor]}: waived {rule}: {new}" if new else f"{forms[anchor]}: {rule} is not waived")
+    return lines
+
+
 def history(space: Workspace) -> list[Data]:
-    """Newest first: who changed which words, and when."""
+    """Newest first: who changed which words, when, and for what reason."""
     rows = layers.revisions(space.db, space.annotation) if space.annotation else []
-    trees, names = [conllu.read_tree(row.conllu) for row in rows], layers.author_names(space.db, rows)
-    return [
+    names = layers.author_names(space.db, rows)
+    nobody = "the model" if space.layer == MODEL else "the server"
+    drafts = [Draft.of(row) for row in rows]
+    changes = [[], *([*describe(old.tree, new.tree), *_waiver_changes(old, new)] for old, new in pairwise(drafts))]
+    entries = [
         {
             "number": row.number,
             "action": row.action,
-            "author": names.get(row.author_id or 0, "the model" if space.layer == MODEL else "the server"),
+            "author": names.get(row.author_id or 0, nobody),
             "at": f"{row.created_at.isoformat()}Z",
-            "changes": describe(trees[index - 1], trees[index]) if index else [],
+            "changes": changes[index],
+            "note": row.note,
         }
-        for index, row in reversed(list(enumerate(rows)))
+        for index, row in enumerate(rows)
     ]
+    return entries[::-1]

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from treecreeper.annotator.auth.access import Actor, Right
 from treecreeper.annotator.store.fields import Key, Number, clean_note
+from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import Comment, Thread, Tweet
 from treecreeper.errors import ForbiddenError, NotFoundError
 from treecreeper.settings import Settings
@@ -44,6 +45,7 @@ def open_questions(db: Session, actor: Actor, limit: int) -> Sequence[Thread]:
 
 
 def remark(db: Session, actor: Actor, tweet: Tweet, said: Remark) -> None:
+    lock(db, tweet)
     if db.scalar(select(Comment.id).filter_by(operation_id=said.id)):
         return
     if said.thread is None:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.editor import adjudication, presentation, saving
+from treecreeper.annotator.editor.conflicts import OverwriteError
 from treecreeper.annotator.editor.operations import Operation, Text
 from treecreeper.annotator.editor.presentation import Data
 from treecreeper.annotator.editor.workspace import Workspace
@@ -35,6 +36,8 @@ class Review(Settings):
     verdict: Literal["accept", "return"]
     seen: Number
     note: Text = ""
+    # The gold revision that may be replaced: `replacedGold.revision`.
+    replaces: Number = 0
 
 
 class Management(Settings):
@@ -55,6 +58,11 @@ def _committed(tweet: Tweet, layer: str) -> Data:
     """Commit first: other writers should not wait while the answer is put together."""
     commit(db)
     return presentation.present(Workspace(db, actor, tweet, layer))
+
+
+@blueprint.errorhandler(OverwriteError)
+def _offer_to_force(error: OverwriteError) -> tuple[Data, int]:
+    return {"error": str(error), "canForce": True}, 409
 
 
 @blueprint.get("/session")
@@ -85,7 +93,8 @@ def edit(tweet_id: int, layer: str, given: Operation) -> Data:
     """Change, submit or skip a tree.
 
     Send a new `id`, any name as `tab`, and the tree's `revision` and `start` as `seen` and `start`. Sending it
-    again does nothing. The answer is 409 where someone else has changed the same cells.
+    again does nothing. The answer is 409 where someone else has changed the same cells. It has `canForce`
+    if sending it again with `force` would apply it over theirs.
     """
     with pacing.watching_an_edit(db), pacing.in_turn():
         saving.apply(db, actor, tweet := _tweet(tweet_id), layer, given)
@@ -108,7 +117,7 @@ def review(tweet_id: int, layer: str, given: Review) -> Data:
     """Accept a submitted tree as gold, or return it."""
     tweet = _tweet(tweet_id)
     if given.verdict == "accept":
-        adjudication.accept(db, actor, tweet, layer, given.seen)
+        adjudication.accept(db, actor, tweet, layer, given.seen, given.replaces)
     else:
         adjudication.send_back(db, actor, tweet, layer, given.seen, given.note)
     return _committed(tweet, GOLD if given.verdict == "accept" else layer)

@@ -3,9 +3,10 @@
 export const { root, user, project } = document.body.dataset;
 let { token } = document.body.dataset;
 const STALE_TOKEN = 419;
+const GATEWAY_TIMEOUT = 504;
 const PATIENCE_MS = 20000;
 
-/** Resolves to { status, data }. The status is 0 where no answer came. */
+/** Resolves to { status, data, timedOut }. The status is 0 where no answer came. */
 export async function call(path, body, mayRenew = true) {
   try {
     const response = await fetch(`${root}/api${path}`, {
@@ -16,14 +17,18 @@ export async function call(path, body, mayRenew = true) {
     });
     if (response.status === STALE_TOKEN && mayRenew) {
       const session = await call("/session");
+      if (session.status !== 200) return session;
       // Someone else may have signed in here since. This page's edits are not theirs.
       if (session.data.user !== user) return { status: 401, data: { error: "You have been signed out." } };
       token = session.data.token;
       return await call(path, body, false);
     }
-    return { status: response.status, data: await response.json() };
-  } catch {
-    return { status: 0, data: { error: "The server cannot be reached." } };
+    // A proxy's own error page is not JSON.
+    const isJson = response.ok || response.headers.get("Content-Type")?.includes("json");
+    const data = isJson ? await response.json() : { error: `The server answered ${response.status}.` };
+    return { status: response.status, data, timedOut: response.status === GATEWAY_TIMEOUT };
+  } catch (error) {
+    return { status: 0, data: { error: "The server cannot be reached." }, timedOut: error.name === "TimeoutError" };
   }
 }
 

@@ -29,8 +29,13 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 export const byId = (id) => document.getElementById(id);
-export const button = (label, onclick, attributes = {}) =>
-  html("button", { type: "button", onclick, ...attributes }, label);
+
+/** The second click of a double click does nothing: by then the button may stand for something else. */
+export function button(label, run, attributes = {}) {
+  const onclick = (event) => event.detail > 1 || run(event);
+  return html("button", { type: "button", onclick, ...attributes }, label);
+}
+
 export const classes = (flags) =>
   Object.keys(flags)
     .filter((name) => flags[name])

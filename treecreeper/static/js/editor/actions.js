@@ -1,14 +1,12 @@
 // What the user can do to the tree. Keys, buttons and the mouse all come here.
 
-import * as outbox from "../outbox.js";
-import { ask } from "./dialogs.js";
-import { complain, currentWord, edit, editor, goToNext, pending, READ_ONLY, setup, update, wordAt } from "./store.js";
+import { complain, currentWord, edit, editor, READ_ONLY, setup, update, wordAt } from "./store.js";
 
 const CELLS = ["deprel", "upos", "lemma", "xpos", "feats", "misc", "deps"];
 const anchorOf = (number) => (number ? wordAt(number).anchor : "root");
 const formOf = (number) => (number ? wordAt(number).form : "root");
 
-export function setWord(number, cells, head) {
+export function setWord(number, cells, head, seen) {
   const change = { type: "set", word: anchorOf(number), cells };
   const parts = Object.values(cells);
   if (head !== undefined) {
@@ -16,7 +14,7 @@ export function setWord(number, cells, head) {
     parts.push(`head ${formOf(head)}`);
   }
   editor.cursor = number;
-  edit(change, `${formOf(number)}: ${parts.join(", ")}`);
+  edit(change, `${formOf(number)}: ${parts.join(", ")}`, seen);
 }
 
 export const attach = (number, head) => setWord(number, {}, head === number ? 0 : head);
@@ -70,7 +68,7 @@ export function decide(dispute, option) {
     const columns = CELLS.filter((column) => column === "deprel" || option[column] !== word[column]);
     setWord(dispute.word, Object.fromEntries(columns.map((column) => [column, option[column]])), option.head);
   } else {
-    const annotation = editor.tree.rivals[option.rivals[0]].id;
+    const annotation = editor.tree.rivals[option.rivals[0]]?.id ?? null;
     edit(
       { type: "adopt_tokens", start: dispute.start, end: dispute.end, annotation },
       `tokens ${option.forms.join(" ")}`,
@@ -136,55 +134,9 @@ export function toggleDecoding() {
   update({ decode: !editor.decode });
 }
 
-// Enter waits for the answer to the last edit, as only that has the new flags. This is that edit's key.
-let submitAfter = null;
-outbox.events.addEventListener("confirmed", ({ detail }) => {
-  if (detail.entry.key !== submitAfter) return;
-  submitAfter = null;
-  setTimeout(() => {
-    if (detail.entry.tweet === editor.tree?.tweet.id && !pending().length) submit();
-  });
-});
-
-export function submit() {
-  const { tree } = editor;
-  const waiting = pending();
-  if (!tree.editable) return complain(READ_ONLY);
-  if (waiting.some((entry) => entry.held)) return complain("First decide about the edit that is kept above.");
-  const handedIn = ["submit", "skip"].includes(waiting.at(-1)?.body.change?.type);
-  const finished = tree.state === "submitted" && !waiting.length && tree.tweet.status !== "reopened";
-  if (handedIn || finished) return goToNext();
-  if (waiting.length && !outbox.trouble) {
-    submitAfter = waiting.at(-1).key;
-    return;
-  }
-  const dispute = tree.state !== "submitted" && tree.disputes.find((each) => each.open);
-  if (dispute) {
-    const message = "Decide the open disputes first: press the number of an option.";
-    return update({ armed: false, dispute: null, message });
-  }
-  const pointAt = (cursor, message) => update({ cursor, armed: true, message });
-  const blank = tree.words.findIndex((word) => word.head === null || word.deprel === "_" || word.upos === "_") + 1;
-  const modelWillFill = waiting.length && tree.guided;
-  if (blank && !modelWillFill) return pointAt(blank, `“${formOf(blank)}” still needs a head, a relation or a tag.`);
-  const error = !waiting.length && tree.flags.find((flag) => flag.severity === "error" && !flag.waived);
-  if (error) return pointAt(error.word, `${error.message} Correct it, or waive the flag with ".`);
-  const reviewed = Object.fromEntries(tree.rivals.map((rival) => [rival.id, rival.revision]));
-  edit({ type: "submit", reviewed }, "submit");
-  // A practice tweet stays, to show its feedback.
-  if (!tree.tweet.practice || tree.layer === "gold") goToNext();
-}
-
-export async function skip() {
-  const reason = editor.tree.editable && (await ask("Why do you skip this tweet?", "Skip"));
-  if (!reason) return;
-  edit({ type: "skip", reason }, "skip");
-  goToNext();
-}
-
 export function openPanel(panel, selector) {
   update({ panel });
-  const control = document.querySelector(`#panel ${selector}`);
+  const control = selector && document.querySelector(`#panel ${selector}`);
   control?.focus();
   if (control?.matches("input")) control.select();
 }

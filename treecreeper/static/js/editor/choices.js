@@ -39,7 +39,8 @@ function disputeOption(dispute, option) {
     ? [analysis(dispute.word, option), extras.map((column) => part(`${column} ${option[column]}`, true))]
     : html("b", {}, isolated(option.forms.join(" | ")));
   const votes = `${option.rivals.length} ${option.rivals.length > 1 ? "annotators" : "annotator"}`;
-  const who = hint(editor.showNames ? names : votes, option.current && ", now in the tree");
+  const holders = [editor.showNames ? names : votes, option.current && ", now in the tree"];
+  const who = hint(option.rivals.length ? holders : "keep gold as it is");
   return { content: [what, who], run: () => act.decide(dispute, option) };
 }
 

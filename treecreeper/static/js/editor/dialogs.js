@@ -1,36 +1,43 @@
 // The modal dialog: questions, and the list of keys.
 
 import { button, byId, html, put } from "../dom.js";
+import { isolated } from "./text.js";
 
 const dialog = byId("dialog");
 export const dialogIsOpen = () => dialog.open;
+
+export const listOf = (lines) =>
+  html(
+    "ul",
+    {},
+    lines.map((line) => html("li", {}, isolated(line))),
+  );
 
 export function showDialog(...content) {
   put(dialog, content);
   dialog.showModal();
 }
 
-/** Resolves to the answer, or to null if the user backs out. */
-export function ask(question, action, value = "") {
+/** Resolves to true if the user goes ahead, and to false if they back out. */
+export function confirm(action, ...content) {
   return new Promise((resolve) => {
-    const input = html("input", {
-      value,
-      required: true,
-      maxlength: 5000,
-      dir: "auto",
-      class: "wide",
-      pattern: ".*\\S.*",
-    });
     const cancel = button("Cancel", () => dialog.close());
     const buttons = html("p", { class: "row" }, html("button", { class: "primary" }, action), cancel);
-    const onsubmit = () => resolve(input.value);
-    dialog.addEventListener("close", () => resolve(null), { once: true });
-    showDialog(
-      html("form", { method: "dialog", class: "stack", onsubmit }, html("label", {}, question, input), buttons),
-    );
+    // The closing of the dialog before this one may be reported only now.
+    dialog.onclose = () => dialog.open || resolve(false);
+    showDialog(html("form", { method: "dialog", class: "stack", onsubmit: () => resolve(true) }, content, buttons));
   });
 }
 
+/** Resolves to the answer, or to null if the user backs out. */
+export async function ask(question, action, value = "") {
+  const limits = { required: true, maxlength: 5000, pattern: ".*\\S.*" };
+  const input = html("input", { value, dir: "auto", class: "wide", ...limits });
+  return (await confirm(action, html("label", {}, question, input))) ? input.value : null;
+}
+
 dialog.addEventListener("click", (event) => {
-  if (event.target === dialog && !dialog.querySelector("form")) dialog.close();
+  // The rest of the double click that opened the dialog must not answer it.
+  if (event.detail > 1) event.preventDefault();
+  else if (event.target === dialog && !dialog.querySelector("form")) dialog.close();
 });

@@ -19,13 +19,14 @@ export function fix(flag = currentFlag("fixable")) {
   edit({ type: "fix", word: wordAt(flag.word).anchor, rule: flag.rule }, `fix ${wordAt(flag.word).form}`);
 }
 
-const setWaiver = (flag, reason) =>
-  edit({ type: "waive", word: wordAt(flag.word).anchor, rule: flag.rule, reason }, `waive ${flag.rule}`);
+const setWaiver = (word, rule, reason) => edit({ type: "waive", word, rule, reason }, `waive ${rule}`);
 
 export async function waive(flag = currentFlag("waivable")) {
   if (!flag) return complain("No flag here can be waived.");
+  // The words may be numbered anew while the user writes.
+  const { anchor } = wordAt(flag.word);
   const reason = await ask(`${flag.message} Why is the tree right all the same?`, "Waive");
-  if (reason) setWaiver(flag, reason);
+  if (reason) setWaiver(anchor, flag.rule, reason);
 }
 
 export function toggleClass() {
@@ -48,7 +49,7 @@ function flagView(flag) {
     flag.waived && hint(" Waived: ", isolated(flag.waived)),
   );
   const actions = flag.waived
-    ? editor.tree.editable && button("Withdraw", () => setWaiver(flag, null))
+    ? editor.tree.editable && button("Withdraw", () => setWaiver(wordAt(flag.word).anchor, flag.rule, null))
     : [offer("Fix", "fixable", "'", fix), offer("Waive…", "waivable", '"', waive)];
   return html("p", { class: `flag ${flag.waived ? "waived" : flag.severity}` }, text, actions);
 }

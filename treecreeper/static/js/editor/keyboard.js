@@ -5,7 +5,8 @@ import * as act from "./actions.js";
 import { options } from "./choices.js";
 import { dialogIsOpen, showDialog } from "./dialogs.js";
 import { fix, toggleClass, waive } from "./flags.js";
-import { currentWord, editor, update } from "./store.js";
+import { skip, submit } from "./handing-in.js";
+import { complain, currentWord, editor, update } from "./store.js";
 import { directionOf } from "./text.js";
 import { NEXT_PAGE, wordOf } from "./word-keys.js";
 
@@ -113,7 +114,7 @@ export const COMMANDS = [
     help: "Redo (also Ctrl+Y)",
     run: () => act.editTree("redo"),
   },
-  { key: "!", label: "Skip", place: "main", help: "Skip the tweet, with a reason", run: act.skip },
+  { key: "!", label: "Skip", place: "main", help: "Skip the tweet, with a reason", run: skip },
   { key: "?", label: "Keys", place: "main", help: "Show these keys", run: showKeys },
   {
     key: "Enter",
@@ -121,7 +122,7 @@ export const COMMANDS = [
     label: "Submit",
     place: "main",
     help: "Submit, and go to the next tweet",
-    run: act.submit,
+    run: submit,
   },
 ];
 
@@ -129,12 +130,13 @@ function showKeys() {
   const rows = COMMANDS.map(({ key, help }) => html("p", {}, kbd(key), help));
   const legend =
     "Dashed, with “?”: the model has doubts. Thick: changed since the start. " +
-    "↻: moved by the model after your correction. Italic and dotted: outside the syntax. ⚑: flagged. " +
+    "↻: changed by the model after your correction. Italic and dotted: outside the syntax. ⚑: flagged. " +
     "Each sentence has its own band. With the mouse, drag from a head " +
     "to its dependent, or click a word and then its head; click a relation or a tag to change it.";
   showDialog(html("h2", {}, "Keys"), html("div", { class: "keys" }, rows), hintLine(legend));
 }
 
+const REPEATING = ["→", "←", "ArrowUp", "ArrowDown", "Space", "Backspace", "Shift+Backspace"];
 const NAMES = { " ": "Space", Escape: "Esc", ArrowRight: "→", ArrowLeft: "←" };
 
 function nameOf(event) {
@@ -170,7 +172,7 @@ function inPicker(key) {
   if (/^[1-9]$/.test(key) && !typesDigit) return options()[key - 1]?.run;
   if (key.length === 1) return set({ typed: mode.typed + key });
   return {
-    Enter: options()[mode.at]?.run,
+    Enter: options()[mode.at]?.run ?? (() => complain(`No label fits “${mode.typed}”. Esc leaves the list.`)),
     ArrowDown: set({ at: Math.min(labels.length - 1, mode.at + 1) }),
     ArrowUp: set({ at: Math.max(0, mode.at - 1) }),
     Backspace: set({ typed: mode.typed.slice(0, -1) }),
@@ -179,6 +181,7 @@ function inPicker(key) {
 }
 
 function commandFor(event, key) {
+  if (!editor.tree) return key === "Enter" && submit;
   if (editor.mode) return editor.mode.kind === "split" ? inSplit(key) : inPicker(key);
   if (key === NEXT_PAGE) return () => update({ page: editor.page + 1 });
   if (/^[1-9]$/.test(key)) return options()[key - 1]?.run;
@@ -189,7 +192,7 @@ function commandFor(event, key) {
 
 export function onKey(event) {
   const key = nameOf(event);
-  if (!editor.tree || !key || dialogIsOpen() || event.isComposing) return;
+  if (!key || dialogIsOpen() || event.isComposing) return;
   if (event.target.closest("input:not([type=checkbox]), textarea, select")) {
     if (key === "Esc") event.target.blur();
     return;
@@ -199,6 +202,6 @@ export function onKey(event) {
   const run = commandFor(event, key);
   if (!run) return;
   event.preventDefault();
-  // A held Enter must not submit tweets that nobody has seen.
-  if (!(event.repeat && key === "Enter")) run();
+  // A held key must not take corrections or submit tweets that nobody has seen.
+  if (!event.repeat || REPEATING.includes(key)) run();
 }

@@ -2,16 +2,22 @@
 
 import { editorUrl } from "../api.js";
 import { button, byId, html, kbd, patch, put, tag } from "../dom.js";
+import * as outbox from "../outbox.js";
+import { setUnsent } from "../save-state.js";
 import * as act from "./actions.js";
 import { choicesView } from "./choices.js";
-import { ask } from "./dialogs.js";
 import { draw } from "./drawing.js";
 import { flagsView } from "./flags.js";
+import { forgetNext, goToNext } from "./handing-in.js";
 import { COMMANDS, onKey } from "./keyboard.js";
 import { listenToMouse } from "./mouse.js";
 import { renderPanel } from "./panels.js";
-import { editor, forgetNext, goToNext, numberAtOffset, onUpdate, open, request, setup, show, update } from "./store.js";
+import { numberAtOffset, numberOf } from "./preview.js";
+import { isReviewable, reviewButtons } from "./review.js";
+import { editor, firstUndrawn, onUpdate, open, setup, show, update } from "./store.js";
+import { isTypingInCell } from "./table.js";
 import { isolated, paragraph } from "./text.js";
+import { unsentText } from "./typed.js";
 
 const STATE_MARKS = { submitted: "✓ ", draft: "✎ ", skipped: "↷ " };
 const SCALES = [1, 0.88, 0.78, 0.7];
@@ -27,19 +33,6 @@ function commandButtons(where) {
   );
 }
 
-function reviewButtons({ layer, state, revision }) {
-  if (!setup.may.adjudicate || !layer.startsWith("user:") || state !== "submitted") return [];
-  const sendBack = async () => {
-    const note = await ask("What should the annotator look at again?", "Return");
-    if (note) request("review", { verdict: "return", seen: revision, note });
-  };
-  return [
-    button("Accept as gold", () => request("review", { verdict: "accept", seen: revision })),
-    button("Correct as gold", () => open(editor.tree.tweet.id, "gold")),
-    button("Return…", sendBack),
-  ];
-}
-
 const shown = {};
 /** Whether what a part of the page shows has changed since it was last asked. */
 function hasChanged(part, ...values) {
@@ -48,8 +41,12 @@ function hasChanged(part, ...values) {
   return shown[part] !== before;
 }
 
-function renderHeading({ tweet, layer, layers, state, editable, revision }) {
-  if (!hasChanged("heading", tweet, layer, layers, state, editable, state === "submitted" && revision)) return;
+function renderHeading({ tweet, layer, layers, state, editable }) {
+  // A click is lost on a button that is replaced while it is pressed.
+  if (hasChanged("actions", editable, isReviewable(editor.tree))) {
+    put(byId("main-actions"), reviewButtons(), commandButtons("main"));
+  }
+  if (!hasChanged("heading", tweet, layer, layers, state)) return;
   const marks = [
     tag(tweet.practice ? "practice" : tweet.status, tweet.status),
     tweet.unaided && tag("no pre-annotation"),
@@ -64,7 +61,6 @@ function renderHeading({ tweet, layer, layers, state, editable, revision }) {
     ),
   );
   put(byId("layers"), tabs);
-  put(byId("main-actions"), reviewButtons(editor.tree), commandButtons("main"));
 }
 
 function feedbackView({ scores: { upos, uas, las }, differences, gold }, width) {
@@ -92,6 +88,17 @@ function drawToFit(tree, view, room) {
   }
 }
 
+function statusNote(tree, movedCount) {
+  const undrawn = firstUndrawn();
+  if (undrawn) return `Waiting for the server to answer “${undrawn.summary}”…`;
+  if (editor.leaving) return "Handing in…";
+  return [
+    movedCount > 0 && `The model changed ${movedCount} more (↻). Undo takes it all back. `,
+    tree.lapsed &&
+      "This tree is a draft again, as an edit left an error or a gap in it. Mend that, and submit it again.",
+  ];
+}
+
 function renderStage(tree, width) {
   const { tweet, note, state, feedback } = tree;
   const noted =
@@ -103,12 +110,12 @@ function renderStage(tree, width) {
     put(byId("post"), context, paragraph(tweet.text), noted, feedback && feedbackView(feedback, width));
   }
   const dispute = !editor.mode && act.currentDispute();
-  const { cursor, armed, moved } = editor;
+  const { cursor, armed } = editor;
+  const moved = new Set(editor.moved.map((anchor) => numberOf(tree, anchor)).filter(Boolean));
   byId("post").classList.toggle("long", tweet.text.length > LONG_TEXT);
   const view = { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null };
   patch(byId("drawing"), drawToFit(tree, view, innerHeight - KEPT_FREE));
-  const movedNote = moved.size && `The model moved ${moved.size} more (↻). Undo takes it all back.`;
-  put(byId("message"), editor.message || movedNote || "");
+  put(byId("message"), editor.message || statusNote(tree, moved.size));
   byId("message").className = editor.message ? "problem" : "";
 }
 
@@ -122,6 +129,10 @@ function renderWordTools({ guided, editable }) {
   put(byId("word-actions"), commandButtons("word"), decoding);
 }
 
+function renderUnsent() {
+  setUnsent(isTypingInCell() ? "a cell" : editor.tree && unsentText()?.what);
+}
+
 function render() {
   const { tree, finished } = editor;
   const lastTweet = byId("editor").dataset.tweet;
@@ -129,10 +140,10 @@ function render() {
   byId("finished").hidden = !finished;
   byId("editor").hidden = !tree;
   byId("editor").dataset.tweet = tree?.tweet.id ?? "";
-  if (!tree) {
-    if (editor.message) put(byId("held"), html("p", { class: "problem" }, editor.message));
-    return;
-  }
+  const failure = !tree && editor.message;
+  put(byId("failure"), failure).hidden = !failure;
+  renderUnsent();
+  if (!tree) return;
   const dispute = !editor.armed && !editor.mode && act.currentDispute();
   if (dispute) editor.cursor = dispute.word ?? numberAtOffset(tree, dispute.start);
   const width = byId("drawing").clientWidth;
@@ -148,10 +159,10 @@ onUpdate(render);
 listenToMouse();
 addEventListener("keydown", onKey);
 addEventListener("resize", () => update());
-// A clicked control gives the keys back to the tree.
-byId("editor").addEventListener("click", ({ target, detail: clicks }) => {
-  if (clicks) target.closest("button, [type=checkbox]")?.blur();
-});
+byId("panel").addEventListener("input", renderUnsent);
+// A clicked control gives the keys back to the tree. It does so first, or a dialog would return the focus to it.
+const blurClicked = ({ target, detail: clicks }) => clicks && target.closest("button, [type=checkbox]")?.blur();
+addEventListener("click", blurClicked, { capture: true });
 addEventListener("popstate", () => {
   const tweet = location.pathname.match(/tweets\/(\d+)$/)?.[1];
   forgetNext();
@@ -159,3 +170,4 @@ addEventListener("popstate", () => {
 });
 if (setup.state) show(setup.state);
 else goToNext();
+if (setup.state && outbox.missedNews) outbox.recheck({ tweet: setup.state.tweet.id, layer: setup.state.layer });

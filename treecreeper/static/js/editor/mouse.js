@@ -3,26 +3,32 @@
 import { byId, svg } from "../dom.js";
 import * as act from "./actions.js";
 import { options } from "./choices.js";
-import { editor, update } from "./store.js";
+import { editor, nameOfTree, update } from "./store.js";
 
 const DRAG_PIXELS = 6;
 const stage = byId("drawing");
 const numberAt = (target, name) => Number(target?.closest(`[data-${name}]`)?.dataset[name] ?? Number.NaN);
+const tokensShown = () => `${nameOfTree(editor.tree)} ${editor.tree?.words.map((word) => word.anchor)}`;
 let pressed = null;
 
 function click(target) {
   const [option, relation, tag, word] = ["option", "relation", "tag", "word"].map((name) => numberAt(target, name));
   if (option >= 0) options()[option].run();
   else if (relation) act.openPicker("deprel", relation);
-  else if (tag && !editor.armed) act.openPicker("upos", tag);
-  // A second click lets go. Making a root of a double click would be too easy a slip.
+  else if (tag) act.openPicker("upos", tag);
+  // Another click on the word lets go. Making a root of it would be too easy a slip.
   else if (word && !(editor.armed && word === editor.cursor)) act.select(word);
   else update({ armed: false, mode: null });
 }
 
 export function listenToMouse() {
   stage.addEventListener("pointerdown", (event) => {
-    if (event.button === 0) pressed = { target: event.target, x: event.clientX, y: event.clientY, line: null };
+    if (event.button !== 0) return;
+    pressed = { target: event.target, x: event.clientX, y: event.clientY, line: null, tokens: tokensShown() };
+  });
+  // Only mouse events count clicks.
+  stage.addEventListener("mousedown", (event) => {
+    if (pressed) pressed.isRepeat = event.detail > 1;
   });
   addEventListener("pointermove", (event) => {
     if (!pressed || !numberAt(pressed.target, "word")) return;
@@ -38,9 +44,11 @@ export function listenToMouse() {
   });
   addEventListener("pointerup", (event) => {
     if (!pressed) return;
-    const { target, line } = pressed;
+    const { target, line, isRepeat, tokens } = pressed;
     pressed = null;
     line?.remove();
+    // What was pressed is known by its number, which holds only over the same words.
+    if (tokens !== tokensShown() || (isRepeat && !line)) return;
     const head = numberAt(target, "word");
     const dependent = numberAt(document.elementFromPoint(event.clientX, event.clientY), "word");
     if (line && dependent && dependent !== head) act.attach(dependent, head);

@@ -2,51 +2,21 @@
 
 import { call, root, treePath } from "../api.js";
 import { button, byId, compactRow, hint, hintLine, html, onEnter, put, tag } from "../dom.js";
+import { conlluView, followText } from "./conllu.js";
 import { ask } from "./dialogs.js";
 import { savePng, saveSvg } from "./pictures.js";
-import { currentWord, edit, editor, numberOf, remark, request, setup, update, wordAt } from "./store.js";
-import { tableView } from "./table.js";
+import { numberOf } from "./preview.js";
+import { currentWord, edit, editor, nameOfTree, remark, requestAndShow, setup, update, wordAt } from "./store.js";
+import { followTable, tableView } from "./table.js";
 import { isolated } from "./text.js";
+import { forget, keptArea, keptBox } from "./typed.js";
 
-// Unsent text is kept in the session's storage, so that it survives a redraw or a reload.
-const draftKey = (name) => `treecreeper:draft:${editor.tree.tweet.id}:${editor.tree.layer}:${name}`;
 const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-
-function draftArea(name, attributes, initial = "") {
-  const key = draftKey(name);
-  const oninput = ({ target }) => sessionStorage.setItem(key, target.value);
-  return html("textarea", { name, oninput, ...attributes }, sessionStorage.getItem(key) ?? initial);
-}
-
-function conlluView() {
-  const { conllu, editable, revision } = editor.tree;
-  const key = draftKey("conllu");
-  const seenKey = `${key}:seen`;
-  const forget = () => [key, seenKey].forEach((each) => sessionStorage.removeItem(each));
-  if (sessionStorage.getItem(key)?.trim() === conllu.trim()) forget();
-  const area = draftArea(
-    "conllu",
-    { class: "code", rows: 13, spellcheck: "false", readonly: !editable, "aria-label": "CoNLL-U" },
-    conllu,
-  );
-  // The text is an edit of the revision that typing began on, however the tree has moved since.
-  const seen = () => Number(sessionStorage.getItem(seenKey) ?? revision);
-  area.addEventListener("input", () => sessionStorage.setItem(seenKey, seen()));
-  const apply = () => edit({ type: "replace", conllu: area.value }, "CoNLL-U text", seen());
-  const revert = () => {
-    forget();
-    area.value = conllu;
-  };
-  return [
-    area,
-    editable && html("div", { class: "row" }, button("Apply", apply), button("Revert", revert, { class: "quiet" })),
-  ];
-}
 
 function historyView() {
   const { tweet, layer, revision, editable } = editor.tree;
   const box = html("div", {}, hint(revision ? "Loading…" : "Nothing has been changed yet."));
-  const entry = ({ number, action, author, at, changes }) => {
+  const entry = ({ number, action, author, at, changes, note }) => {
     const restore = () => edit({ type: "restore", revision: number }, `restore revision ${number}`);
     const title = html(
       "span",
@@ -56,7 +26,7 @@ function historyView() {
       hint(when(at)),
     );
     const heading = compactRow(title, editable && number !== revision && button("Restore", restore));
-    const lines = changes.map((line) => hintLine(isolated(line)));
+    const lines = [...changes, note && `Reason: ${note}`].map((line) => line && hintLine(isolated(line)));
     return html("div", { class: "entry" }, heading, lines);
   };
   if (revision)
@@ -65,10 +35,10 @@ function historyView() {
 }
 
 function composer(name, label, details, ...extras) {
-  const area = draftArea(name, { rows: 1, maxlength: 5000, dir: "auto", placeholder: label, "aria-label": label });
+  const area = keptArea(name, { rows: 1, maxlength: 5000, dir: "auto", placeholder: label, "aria-label": label });
   const send = () => {
     if (!area.value.trim()) return;
-    sessionStorage.removeItem(draftKey(name));
+    forget(name);
     remark({ body: area.value, ...details() });
     area.value = "";
     area.blur();
@@ -94,11 +64,17 @@ function threadView({ id, word, needsRuling, resolved, comments }) {
 }
 
 function commentsView() {
-  const onWord = html("input", { type: "checkbox" });
-  const ruling = html("input", { type: "checkbox" });
-  const details = () => ({ word: onWord.checked ? currentWord().anchor : null, needs_ruling: ruling.checked });
+  const onWord = keptBox("on-word");
+  const ruling = keptBox("ruling");
+  const { anchor, form } = currentWord();
+  const details = () => {
+    const marks = { word: onWord.checked ? anchor : null, needs_ruling: ruling.checked };
+    forget("on-word", "ruling");
+    onWord.checked = ruling.checked = false;
+    return marks;
+  };
   const boxes = [
-    html("label", { class: "check" }, onWord, " On the word “", isolated(currentWord().form), "”"),
+    html("label", { class: "check" }, onWord, " On the word “", isolated(form), "”"),
     html("label", { class: "check" }, ruling, " Needs a ruling"),
   ];
   return [
@@ -109,7 +85,7 @@ function commentsView() {
 
 function leadControls() {
   const { tweet } = editor.tree;
-  const manage = (action, more) => request("manage", { action, seen: tweet.text, ...more });
+  const manage = (action, more) => requestAndShow("manage", { action, seen: tweet.text, ...more });
   const reword = (action, question) => async () => {
     const text = await ask(question, action === "redact" ? "Redact" : "Correct", tweet.text);
     if (text) manage(action, { text });
@@ -151,56 +127,53 @@ function moreView() {
   ];
 }
 
+// A panel with `follow` is built once for a tree, and keeps itself up to date. The others are built anew.
 const PANELS = {
-  table: { title: "Table", view: tableView },
-  conllu: { title: "CoNLL-U", view: conlluView },
+  table: { title: "Table", view: tableView, follow: followTable },
+  conllu: { title: "CoNLL-U", view: conlluView, follow: followText },
   history: { title: "History", view: historyView },
-  comments: { title: "Comments", view: commentsView },
-  more: { title: "Export and more", view: moreView },
+  comments: { title: "Comments", view: commentsView, namesWord: true },
+  more: { title: "Export and more", view: moreView, namesWord: true },
 };
 let drawn = {};
-const rowsOf = (element) => [...element.querySelectorAll("tr[data-id]")];
-const idsOf = (rows) => rows.map((row) => row.dataset.id).join();
+let drawnTabs = "";
 
-/** Draws only what has changed, and not while the user types in one of the panel's fields. */
 function renderContent(name) {
   const panel = byId("panel");
+  const { view, follow, namesWord } = PANELS[name];
   const { saved } = editor;
-  const cursor = name === "comments" || name === "more" ? editor.cursor : null;
-  if (name === drawn.name && saved === drawn.saved && cursor === drawn.cursor) return;
-  const typing = document.activeElement.matches("#panel :is(input, textarea)");
-  const sameTree = name === drawn.name && saved.tweet.id === drawn.saved.tweet.id && saved.layer === drawn.saved.layer;
-  if (typing && sameTree) return;
-  drawn = { name, saved, cursor };
-  const content = put(html("div"), PANELS[name].view());
-  const rows = rowsOf(content);
-  const oldRows = rowsOf(panel);
-  if (sameTree && rows.length && idsOf(rows) === idsOf(oldRows)) {
-    // Laying out all the table's fields again would take longer than the rest of the page.
-    rows.forEach((row, index) => {
-      if (row.dataset.shows !== oldRows[index].dataset.shows) oldRows[index].replaceWith(row);
-    });
-    rows.forEach((row, i) => row.dataset.shows === oldRows[i].dataset.shows || oldRows[i].replaceWith(row));
-    return;
+  const cursor = namesWord && editor.cursor;
+  const sameTree = name === drawn.name && nameOfTree(saved) === nameOfTree(drawn.saved);
+  const isBehind = saved !== drawn.saved || cursor !== drawn.cursor;
+  const isTyping = document.activeElement.matches("#panel textarea");
+  if (!sameTree || (isBehind && !follow && !isTyping)) {
+    drawn = { name, saved, cursor };
+    const scrollTop = sameTree ? panel.scrollTop : 0;
+    put(panel, view()).scrollTop = scrollTop;
   }
-  const scrollTop = sameTree ? panel.scrollTop : 0;
-  put(panel, [...content.childNodes]).scrollTop = scrollTop;
+  follow?.();
 }
 
-export function renderPanel() {
-  const name = Object.hasOwn(PANELS, editor.panel) ? editor.panel : "table";
+/** Only when they change, as a click is lost on a button that is replaced while it is pressed. */
+function renderTabs(name) {
   const open = editor.tree.threads.filter((thread) => !thread.resolved).length;
+  if (drawnTabs === `${name} ${open}`) return;
+  drawnTabs = `${name} ${open}`;
   const tabs = Object.entries(PANELS).map(([panel, { title }]) =>
     button(panel === "comments" && open ? `${title} (${open})` : title, () => update({ panel }), {
       "aria-current": panel === name,
     }),
   );
   put(byId("panel-tabs"), tabs);
-  renderContent(name);
-  for (const row of rowsOf(byId("panel"))) row.classList.toggle("current", row.dataset.id === String(editor.cursor));
 }
 
-// What was held back while a field had the focus is drawn once the focus has left the panel's fields.
+export function renderPanel() {
+  const name = Object.hasOwn(PANELS, editor.panel) ? editor.panel : "table";
+  renderTabs(name);
+  renderContent(name);
+}
+
+// What was held back while a field had the focus is drawn once the focus has left the panel.
 byId("panel").addEventListener("focusout", ({ relatedTarget }) => {
-  if (!byId("panel").contains(relatedTarget)) setTimeout(() => editor.tree && renderContent(drawn.name));
+  if (!byId("panel").contains(relatedTarget)) setTimeout(() => editor.tree && renderPanel());
 });

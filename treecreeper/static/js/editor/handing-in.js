@@ -1,0 +1,161 @@
+// Submitting, skipping, and going on to the next tweet.
+
+import { call, project } from "../api.js";
+import { byId } from "../dom.js";
+import * as outbox from "../outbox.js";
+import { openPanel } from "./actions.js";
+import { ask, dialogIsOpen } from "./dialogs.js";
+import { UNCHOSEN } from "./preview.js";
+import {
+  COLUMNS,
+  complain,
+  edit,
+  editor,
+  firstUndrawn,
+  heard,
+  isOpen,
+  nameOfTree,
+  newest,
+  pending,
+  READ_ONLY,
+  refresh,
+  rivalRevisions,
+  setup,
+  show,
+  update,
+} from "./store.js";
+import { unsentText } from "./typed.js";
+
+// Nobody has read a tweet that came up this short a time ago. An Enter then is a second press on the one before.
+const GLANCE_MS = 300;
+// The next tweet, asked for ahead of time: a promise of the server's answer.
+let upcoming = null;
+
+const handsIn = (entry) => ["submit", "skip"].includes(outbox.typeOf(entry));
+const isTyping = () => dialogIsOpen() || document.activeElement.matches("#panel :is(td input, textarea)");
+
+function askForNext() {
+  const flow = setup.flow ?? (editor.saved?.layer === setup.ownLayer ? "annotate" : "adjudicate");
+  const unsent = outbox.waiting().filter((entry) => entry.project === project);
+  const besides = new Set([editor.saved?.tweet.id, ...unsent.map((entry) => entry.tweet)].filter(Boolean));
+  heard.clear();
+  return call(`/projects/${project}/next/${flow}`, { besides: [...besides] });
+}
+
+/** Asking reserves the next tweet, so it waits until the user is at work. */
+function fetchAhead() {
+  if (editor.saved) upcoming ??= askForNext();
+}
+
+/** A tweet that was fetched ahead is of no use once another tab has handed it in. */
+function isStillToDo(state) {
+  return state && state.tweet.id !== editor.saved?.tweet.id && newest(state).state === state.state;
+}
+
+function markAsJustShown() {
+  const { dataset } = byId("editor");
+  dataset.justShown = "";
+  setTimeout(() => delete dataset.justShown, GLANCE_MS);
+}
+
+export async function goToNext() {
+  const from = nameOfTree(editor.saved);
+  editor.leaving = true;
+  const ahead = upcoming;
+  let answer = await ahead;
+  if (!isStillToDo(answer?.data.state) && nameOfTree(editor.saved) === from) {
+    if (upcoming === ahead) upcoming = askForNext();
+    answer = await upcoming;
+  }
+  if (!editor.leaving || nameOfTree(editor.saved) !== from) return;
+  if (answer.status !== 200) return complain(`${answer.data.error} Your work is kept. Press Enter to try again.`);
+  if (isTyping()) return complain("This tweet is handed in. Press Enter for the next when you are ready.");
+  upcoming = null;
+  show(answer.data.state);
+  if (!from) return;
+  markAsJustShown();
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      // It may have been changed from elsewhere since it was fetched.
+      refresh();
+      fetchAhead();
+    }),
+  );
+}
+
+export function forgetNext() {
+  upcoming = null;
+  setup.flow = null;
+}
+
+/** Points at what the screen shows to be missing, and returns whether there is any. */
+function pointAtGap(tree) {
+  if (tree.state !== "submitted" && tree.disputes.some((each) => each.open)) {
+    update({ armed: false, dispute: null, message: "Decide the open disputes first: press the number of an option." });
+    return true;
+  }
+  const blank = tree.words.findIndex((word) => word.head === null || word.deprel === "_" || word.upos === "_");
+  // The flags are those of the saved tree. With edits on their way, only the server knows the errors.
+  const error = !pending().length && tree.flags.find((flag) => flag.severity === "error" && !flag.waived);
+  if (blank >= 0) {
+    const message = `“${tree.words[blank].form}” still needs a head, a relation or a tag.`;
+    update({ cursor: blank + 1, armed: true, message });
+  } else if (error) {
+    update({ cursor: error.word, armed: true, message: `${error.message} Correct it, or waive the flag with ".` });
+  }
+  return blank >= 0 || Boolean(error);
+}
+
+/** Points at what would be left behind, and returns whether there is any. */
+function pointAtLooseEnd() {
+  const unsent = unsentText();
+  const held = pending().some((entry) => entry.held);
+  if (held) complain("First decide about the edit that is kept above.");
+  else if (unsent) {
+    openPanel(unsent.panel);
+    complain(unsent.advice);
+  }
+  return held || Boolean(unsent);
+}
+
+export function submit() {
+  const { tree } = editor;
+  if (!tree) return goToNext();
+  if (!tree.editable) return complain(READ_ONLY);
+  if (pointAtLooseEnd()) return;
+  const waiting = pending();
+  const isFinished = tree.state === "submitted" && !waiting.length && tree.tweet.status !== "reopened";
+  if (isFinished || handsIn(waiting.at(-1))) return goToNext();
+  if ("justShown" in byId("editor").dataset && !waiting.length) {
+    return complain("This tweet has only just come up. Press Enter again to submit it.");
+  }
+  if (firstUndrawn() || tree.words.some((word) => word.deprel === UNCHOSEN)) {
+    return complain("Not submitted, as your last edit was not yet drawn. Press Enter again when you have seen it.");
+  }
+  if (pointAtGap(tree)) return;
+  const nodes = [...tree.words, ...tree.multiwords, ...tree.emptyNodes];
+  const shown = nodes.map((node) => COLUMNS.map((column) => node[column]));
+  edit({ type: "submit", reviewed: rivalRevisions(), shown }, "submit");
+  // A practice tweet stays, to show its feedback.
+  if (tree.tweet.practice && tree.layer !== "gold") return;
+  // An edit ahead of it may be refused, which is best told while the tweet is on the screen.
+  if (waiting.length && !outbox.trouble) editor.leaving = true;
+  else goToNext();
+}
+
+export async function skip() {
+  if (!editor.tree.editable) return complain(READ_ONLY);
+  if (pointAtLooseEnd()) return;
+  const from = nameOfTree(editor.tree);
+  const reason = await ask("Why do you skip this tweet?", "Skip");
+  if (!reason || nameOfTree(editor.tree) !== from) return;
+  edit({ type: "skip", reason }, "skip");
+  goToNext();
+}
+
+outbox.events.addEventListener("confirmed", ({ detail: { entry } }) => {
+  if (editor.leaving && isOpen(entry) && handsIn(entry)) goToNext();
+});
+outbox.events.addEventListener("change", () => {
+  if (pending().some((entry) => entry.kind === "edits")) fetchAhead();
+});
