@@ -38,7 +38,7 @@ def _words_in_token(tree: Tree, anchor: Anchor) -> int:
 
 
 def refuse_renumbered(space: Workspace, operation: ops.Operation, tree: Tree) -> None:
-    """DEPS names words by number, and so does an anchor within a multiword token. Both need the words that were seen."""
+    """DEPS names words by number, and so does an anchor within a multiword token. Both need the same words."""
     change, annotation = operation.change, space.annotation
     if not annotation or operation.seen >= annotation.revision:
         return

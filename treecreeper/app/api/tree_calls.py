@@ -13,6 +13,7 @@ from treecreeper.annotator.editor.operations import Operation, Text
 from treecreeper.annotator.editor.presentation import Data
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.imports import text_changes
+from treecreeper.annotator.privacy import redaction
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import GOLD, Tweet
@@ -41,13 +42,15 @@ class Review(Settings):
 
 
 class Management(Settings):
-    action: Literal["correct", "redact", "cut", "join", "move", "practice"]
+    action: Literal["correct", "preview_redaction", "redact", "cut", "join", "move", "practice"]
     # The text as it was on screen.
     seen: str = ""
     text: str = ""
     offset: Number = 0
     split: str = ""
     practice: bool = False
+    # From `preview_redaction`. With it, a redaction that would now touch anything else is refused.
+    shown: list[str] | None = None
 
 
 def _tweet(tweet_id: int) -> Tweet:
@@ -130,8 +133,14 @@ def manage(tweet_id: int, layer: str, given: Management) -> Data:
     """Change a tweet itself: its text, its split, or its use for practice."""
     tweet = _tweet(tweet_id)
     match given.action:
-        case "correct" | "redact":
-            text_changes.correct_text(db, actor, tweet, given.seen, given.text, redact=given.action == "redact")
+        case "correct":
+            text_changes.correct_text(db, actor, tweet, given.seen, given.text)
+        case "preview_redaction":
+            plan = redaction.preview(db, actor, tweet, given.seen, given.text)
+            return {"lines": plan.lines(), "shown": plan.keys}
+        case "redact":
+            lines = redaction.redact(db, actor, tweet, given.seen, given.text, given.shown)
+            return _committed(tweet, layer) | {"redaction": lines}
         case "cut":
             text_changes.cut(db, actor, tweet, given.seen, given.offset)
         case "join":

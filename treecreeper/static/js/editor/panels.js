@@ -3,10 +3,23 @@
 import { call, root, treePath } from "../api.js";
 import { button, byId, compactRow, hint, hintLine, html, onEnter, put, tag } from "../dom.js";
 import { conlluView, followText } from "./conllu.js";
-import { ask } from "./dialogs.js";
+import { ask, confirm, listOf, showDialog } from "./dialogs.js";
 import { savePng, saveSvg } from "./pictures.js";
 import { numberOf } from "./preview.js";
-import { currentWord, edit, editor, nameOfTree, remark, requestAndShow, setup, update, wordAt } from "./store.js";
+import {
+  currentWord,
+  edit,
+  editor,
+  forgetTweet,
+  nameOfTree,
+  remark,
+  request,
+  requestAndShow,
+  setup,
+  show,
+  update,
+  wordAt,
+} from "./store.js";
 import { followTable, tableView } from "./table.js";
 import { isolated } from "./text.js";
 import { forget, keptArea, keptBox } from "./typed.js";
@@ -83,20 +96,29 @@ function commentsView() {
   ];
 }
 
+async function redact(tweet) {
+  const question = "The text without what must go. The old words also leave the history, for good.";
+  const text = await ask(question, "Preview", tweet.text);
+  const plan = text && (await request("manage", { action: "preview_redaction", seen: tweet.text, text }));
+  if (!plan || !(await confirm("Redact for good", listOf(plan.lines)))) return;
+  const state = await request("manage", { action: "redact", seen: tweet.text, text, shown: plan.shown });
+  if (!state) return;
+  forgetTweet(tweet.id);
+  show(state);
+  showDialog(html("h2", {}, "Redacted"), listOf(state.redaction));
+}
+
 function leadControls() {
   const { tweet } = editor.tree;
   const manage = (action, more) => requestAndShow("manage", { action, seen: tweet.text, ...more });
-  const reword = (action, question) => async () => {
-    const text = await ask(question, action === "redact" ? "Redact" : "Correct", tweet.text);
-    if (text) manage(action, { text });
+  const correct = async () => {
+    const text = await ask("The text as it should be. Every layer follows.", "Correct", tweet.text);
+    if (text) manage("correct", { text });
   };
   const splits = ["train", "dev", "test"].map((split) => html("option", { selected: split === tweet.split }, split));
   return [
-    button("Correct the text…", reword("correct", "The text as it should be. Every layer follows.")),
-    button(
-      "Redact…",
-      reword("redact", "The text without what must go. The old words also leave the history, for good."),
-    ),
+    button("Correct the text…", correct),
+    button("Redact…", () => redact(tweet)),
     tweet.imported &&
       button(`Cut before “${currentWord().form}”`, () => manage("cut", { offset: currentWord().anchor[0] })),
     tweet.imported && button("Join with the next unit", () => manage("join")),

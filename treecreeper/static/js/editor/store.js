@@ -8,6 +8,8 @@ import { movedByModel, numberAtOffset, numberOf, withChange } from "./preview.js
 
 export const setup = JSON.parse(byId("setup").textContent);
 export const COLUMNS = ["form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"];
+/** How the keys of typed and unsent text begin, in the session's storage. */
+export const DRAFTS = "treecreeper:draft:";
 const TAB = newId();
 const listeners = [];
 let lastEditAt = performance.now();
@@ -97,7 +99,17 @@ function receive(state, change) {
   update({ saved: state, cursor, mode, moved: [...editor.moved, ...movedByModel(before, state, change)] });
 }
 
-const close = (message) => update({ saved: null, message });
+/** Drops what this browser keeps of a tweet whose text is gone. */
+export function forgetTweet(id) {
+  for (const entry of outbox.waiting()) if (entry.tweet === id) outbox.discard(entry);
+  for (const key of Object.keys(sessionStorage)) if (key.startsWith(`${DRAFTS}${id}:`)) sessionStorage.removeItem(key);
+  heard.clear();
+}
+
+function close(message) {
+  forgetTweet(editor.saved.tweet.id);
+  update({ saved: null, message });
+}
 
 export async function refresh() {
   const { saved } = editor;

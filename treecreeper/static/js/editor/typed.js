@@ -1,9 +1,9 @@
 // Text that is typed and not yet sent. It is kept in the session's storage, so that it survives a redraw or a reload.
 
 import { html } from "../dom.js";
-import { editor, nameOfTree, pending } from "./store.js";
+import { DRAFTS, editor, nameOfTree, pending } from "./store.js";
 
-const keyOf = (name) => `treecreeper:draft:${nameOfTree(editor.tree)}:${name}`;
+const keyOf = (name) => `${DRAFTS}${nameOfTree(editor.tree)}:${name}`;
 export const typed = (name) => sessionStorage.getItem(keyOf(name));
 export const keep = (name, text) => sessionStorage.setItem(keyOf(name), text);
 export const forget = (...names) => names.forEach((name) => sessionStorage.removeItem(keyOf(name)));
