@@ -1,5 +1,6 @@
 import json
 import threading
+from copy import copy
 
 import pytest
 from sqlalchemy import select
@@ -202,8 +203,8 @@ def all_texts(db):
 
 @pytest.mark.parametrize(("project", "name"), [("birds", ID), ("new", "t3"), ("new", "t1")])
 def test_linked_projects_lose_theirs_even_if_reworded(team, linked, project, name):
-    copy = team.db.get(Tweet, 3)
-    text_changes.correct_text(team.db, Actor(linked), copy, copy.text, "My loaf habit is out of hand")
+    converted = team.db.get(Tweet, 3)
+    text_changes.correct_text(team.db, Actor(linked), converted, converted.text, "My loaf habit is out of hand")
     team.db.commit()
     run("takedown", project, name)
     assert all_texts(team.db) == [("birds", "owls hoot"), ("new", "owls hoot")]
@@ -246,7 +247,7 @@ def test_an_edit_that_races_it_is_refused(team, home, monkeypatch):
 
     def edit():
         with home.session() as db:
-            other = object.__new__(Team)
+            other = copy(team)
             other.db = db
             try:
                 other.edit(Actor(db.get(Project, 1), team.lead.user), db.get(Tweet, 1), "set", "gold", **cell)
