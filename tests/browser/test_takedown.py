@@ -10,10 +10,9 @@ def test_a_takedown_shows_its_reach_and_removes_what_was_not_kept(page, team, se
     page.get_by_label("Source ids").fill("https://x.com/wren/status/1910000000000000001, 404")
     page.get_by_role("button", name="Show what would go").click()
     expect(page.get_by_role("alert")).to_have_text("Not in this project: 404")
-    expect(page.get_by_role("row")).to_have_count(4)
+    expect(page.get_by_role("row")).to_have_count(5)
     assert len(team.tweets) == 5
     page.get_by_label("Keep Tweet 5").check()
-    page.screenshot(path="/tmp/priv_shot.png", full_page=True)
     page.get_by_role("button", name="Take down for good").click()
-    expect(page.get_by_text("Removed 2 tweets.")).to_be_visible()
-    assert [tweet.id for tweet in team.tweets] == [3, 4, 5]
+    expect(page.get_by_text("Removed 3 tweets.")).to_be_visible()
+    assert [tweet.id for tweet in team.tweets] == [3, 5]

@@ -1,19 +1,23 @@
 import json
+import sqlite3
 import threading
+from contextlib import closing
 from copy import copy
 
 import pytest
 from sqlalchemy import select
 
-from testkit.support import Team, case, everything_stored, run, tree_of
+from testkit.support import CHECKOUT, Team, case, everything_stored, run, tree_of
 from treecreeper.annotator.auth.access import Actor, Role
 from treecreeper.annotator.imports import importing, linking, screening, text_changes
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.privacy import plans, takedown
+from treecreeper.annotator.sources.posts import Post
+from treecreeper.annotator.store.home import DATABASE, Home
 from treecreeper.annotator.store.tables import Project, Removal, Tweet
 from treecreeper.annotator.team import discussion
-from treecreeper.annotator.treebank import projects, tweets
+from treecreeper.annotator.treebank import projects, removals, tweets
 from treecreeper.errors import ConflictError, NotFoundError, UserError
 from treecreeper.ud.conventions.scheme import scheme_source
 
@@ -67,16 +71,36 @@ def test_every_kind_of_copy_is_listed_and_goes(team):
         {"id": "1910000000000000005", "text": f"so true: {WORDS}", "quote_of": ID},
         {"id": "1910000000000000006", "text": "mine too", "reply_to": ID},
         ("1910000000000000007", "My sourdough habit"),
+        ("1910000000000000009", f"same here RT @wren: {WORDS}"),
     )
     before = everything_stored(team.db)
     said = run("takedown", "birds", ID, "--dry-run")
     assert everything_stored(team.db) == before
-    for line in ("t1 (named)", "t2 (a retweet)", "t3 (a retweet)", "t4 (a copy)", "t5 (repeats it)"):
+    for line in ("t1 (named)", "t2 (a retweet)", "t3 (a retweet)", "t4 (a copy)", "t5 (repeats it)", "t8 (repeats it)"):
         assert line in said
-    assert "Removed 4 tweets" in run("takedown", "birds", ID, "--keep", "t5")
+    assert "Removed 5 tweets" in run("takedown", "birds", ID, "--keep", "t5")
     assert texts(team) == [f"so true: {WORDS}", "mine too", "My sourdough habit"]
     # The group has lost the tweet that it was named after.
     assert load(team, {"id": "1910000000000000008", "text": "and mine", "reply_to": "1910000000000000006"}).new == 1
+
+
+def test_a_retweet_in_twarcs_table_goes_with_its_post(team):
+    team.load(case("28"))
+    assert take_down(team, "1500000000000000003").removed == 2
+    assert (len(team.tweets), team.load(case("28")).new) == (2, 0)
+
+
+def test_the_unkeyed_digests_of_the_first_release_are_keyed_and_still_stop_a_return(tmp_path):
+    stored = tweets.key_of(f"id {ID}"), tweets.text_keys("owls hoot")["text_key"]
+    with closing(sqlite3.connect(tmp_path / DATABASE)) as old, old:
+        old.executescript((CHECKOUT / "tests" / "databases" / "0004.sqlite.sql").read_text(encoding="utf-8"))
+        old.executemany("INSERT INTO removals (project_id, key) SELECT min(id), ? FROM projects", zip(stored))
+    home = Home(tmp_path)
+    with home.session() as db:
+        posts = [Post(1, "any text", ID), Post(2, "owls hoot"), Post(3, "bats flit")]
+        assert removals.are_removed(db, projects.named_project(db, "birds"), posts) == [True, True, False]
+        assert set(stored).isdisjoint(db.scalars(select(Removal.key)))
+    home.engine.dispose()
 
 
 def test_other_peoples_short_posts_stay(team):

@@ -7,13 +7,13 @@ from enum import StrEnum
 from typing import Any
 
 from more_itertools import chunked
-from sqlalchemy import select
+from sqlalchemy import or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treecreeper.annotator.auth import access
 from treecreeper.annotator.auth.access import Actor, Right
 from treecreeper.annotator.privacy.naming import ids_in_comments
-from treecreeper.annotator.privacy.wording import is_cut_short, letters_of
+from treecreeper.annotator.privacy.wording import is_cut_short, letters_of, longest_word, words_of
 from treecreeper.annotator.sources.posts import PART, RETWEET, Post, is_lasting, plain_id
 from treecreeper.annotator.store.tables import Annotation, Project, Revision, Status, Tie, Tweet
 from treecreeper.annotator.treebank import removals, tweets
@@ -22,6 +22,11 @@ from treecreeper.errors import NotFoundError
 from treecreeper.ud import conllu
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.tree import squeeze
+
+# Letters enough that nobody writes them all by chance in the middle of another post.
+_UNMISTAKABLE_LETTERS = 30
+# The database is quicker at looking for a few words, and Python at looking for many.
+_MOST_WORDS_IN_A_QUERY = 10
 
 
 class Why(StrEnum):
@@ -171,6 +176,25 @@ def copies(db: Session, project: Project, found: Sequence[Found]) -> list[Tweet]
     ]
 
 
+def _unlinked_quotes(db: Session, project: Project, found: Sequence[Found]) -> list[Tweet]:
+    """Such as "so true RT @wren: …". No index knows them, so this reads all the project's texts."""
+    texts = {text for each in found for text in each.texts if len(letters_of(text)) >= _UNMISTAKABLE_LETTERS}
+    if not texts:
+        return []
+    by_word = defaultdict(list)
+    for text in texts:
+        by_word[longest_word(text)].append(letters_of(text))
+    query = select(Tweet.id, Tweet.text).filter_by(project_id=project.id)
+    if len(by_word) <= _MOST_WORDS_IN_A_QUERY and all(map(str.isascii, by_word)):
+        query = query.where(or_(*map(Tweet.text.icontains, by_word)))
+    ids = [
+        tweet_id
+        for tweet_id, text in db.execute(query, execution_options={"yield_per": tweets.CHUNK})
+        if any(letters in letters_of(text) for word in words_of(text) for letters in by_word.get(word, ()))
+    ]
+    return _having(db, project, Tweet.id, ids)
+
+
 def _neighbours(
     db: Session, project: Project, found: Sequence[Found], *, with_copies: bool
 ) -> Iterator[tuple[Tweet, Why]]:
@@ -186,22 +210,27 @@ def related(
     db: Session, projects: Sequence[Project], named: Iterable[Tweet], *, with_copies: bool = True
 ) -> list[Found]:
     """The named tweets first, and each other one after the one that it was found through."""
-    found = newest = _describe(db, dict.fromkeys(named, Why.NAMED))
-    while newest:
-        known, new = {each.tweet.id for each in found}, dict[Tweet, Why]()
-        for project in projects:
-            for tweet, why in _neighbours(db, project, newest, with_copies=with_copies):
-                if tweet.id not in known:
-                    new.setdefault(tweet, why)
-        newest = _describe(db, new)
-        found = [*found, *newest]
-    return found
+    found = dict[int, Found]()
+
+    def spread_from(start: dict[Tweet, Why]) -> None:
+        while newest := _describe(db, {tweet: why for tweet, why in start.items() if tweet.id not in found}):
+            found.update((each.tweet.id, each) for each in newest)
+            start = {}
+            for project in projects:
+                for tweet, why in _neighbours(db, project, newest, with_copies=with_copies):
+                    start.setdefault(tweet, why)
+
+    spread_from(dict.fromkeys(named, Why.NAMED))
+    if with_copies:
+        quotes = [tweet for project in projects for tweet in _unlinked_quotes(db, project, [*found.values()])]
+        spread_from(dict.fromkeys(quotes, Why.QUOTES))
+    return list(found.values())
 
 
 def original_of(db: Session, project: Project, tweet: Tweet) -> Tweet | None:
     """The post that this one retweets, if the project has it."""
     keys = db.scalars(select(Tie.key).filter_by(tweet_id=tweet.id, kind=RETWEET)).all()
-    found = _having(db, project, Tweet.source_id, filter(is_platform_id, keys))
+    found = _having(db, project, Tweet.source_id, [key for key in keys if is_platform_id(key)])
     if not found and removals.reads_as_retweet(tweet.text):
         alike = _having(db, project, Tweet.copy_key, [tweet.copy_key])
         found = [each for each in alike if not removals.reads_as_retweet(each.text)]

@@ -37,11 +37,19 @@ def words_of(text: str) -> set[str]:
     return set(_WORD.findall(_folded(text)))
 
 
-def letters_of(text: str) -> str:
+def _spoken_words(text: str) -> list[str]:
     """Without addresses, which differ from one copy of a post to the next."""
     for address in [match[0] for match in addresses(text)]:
         text = text.replace(address, " ")
-    return "".join(_WORD.findall(_folded(text)))
+    return _WORD.findall(_folded(text))
+
+
+def letters_of(text: str) -> str:
+    return "".join(_spoken_words(text))
+
+
+def longest_word(text: str) -> str:
+    return max(_spoken_words(text), key=len)
 
 
 def is_cut_short(text: str) -> bool:
