@@ -436,6 +436,7 @@ class Campaign(RuleBasedStateMachine):
     def undo_rewrite(self, number):
         self.order(bulk_changes.Rewriting(rewrite=pick(reversed(self.rewrites), number), undo=True))
 
+    @precondition(lambda self: len(self.rewrites) < 2)
     @rule()
     def apply_two_rewrites_and_undo_both(self):
         self.run_all_jobs()
