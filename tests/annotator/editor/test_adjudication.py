@@ -4,6 +4,7 @@ import pytest
 
 from testkit.support import case, case_tree, forms, heads, tree_of
 from treecreeper.annotator.editor import adjudication
+from treecreeper.annotator.imports import text_changes
 from treecreeper.annotator.team import assignment
 from treecreeper.annotator.treebank import disputes
 from treecreeper.errors import ConflictError, UserError
@@ -114,3 +115,120 @@ def test_a_reviewer_returns_and_then_accepts(team):
         adjudication.accept(team.db, team.lead, tweet, author.own_layer, 1)
     adjudication.accept(team.db, team.lead, tweet, author.own_layer, team.view(author, tweet)["revision"])
     assert "obl" in team.export()
+
+
+def keep_gold(team, tweet):
+    (dispute,) = open_disputes(team, tweet)
+    decide(team, tweet, dispute, next(option for option in dispute["options"] if option["current"]))
+
+
+def test_a_correction_after_a_return_is_put_to_the_reviewer_who_had_touched_gold(team):
+    tweet, author = rivals(team, NMOD), team.member("a")
+    team.edit(team.lead, tweet, "set", "gold", word=1, cells={"lemma": "see"})
+    adjudication.send_back(team.db, team.lead, tweet, author.own_layer, 1, "look at hats")
+    team.hand_in(author, tweet, tree_of(OBL.format("owls")))
+    with pytest.raises(UserError, match="not decided"):
+        team.edit(team.lead, tweet, "submit", "gold")
+    (dispute,) = open_disputes(team, tweet)
+    decide(team, tweet, dispute, dispute["options"][0])
+    gold = team.edit(team.lead, tweet, "submit", "gold")
+    assert (gold.words[0].lemma, gold.words[3].deprel, team.tweets[0].status) == ("see", "obl", "gold")
+
+
+def test_changes_during_an_adjudication_are_asked_about_and_undo_asks_again(team):
+    tweet = rivals(team, NMOD, OBL)
+    keep_gold(team, tweet)
+    for name in "ab":
+        team.edit(team.member(name), tweet, "set", word=2, cells={"upos": "PROPN"})
+    with pytest.raises(UserError, match="not decided"):
+        team.edit(team.lead, tweet, "submit", "gold")
+    assert [(o["upos"], o["rivals"]) for o in open_disputes(team, tweet)[0]["options"]] == [
+        ("PROPN", [0, 1]),
+        ("NOUN", []),
+    ]
+    keep_gold(team, tweet)
+    assert open_disputes(team, tweet) == []
+    team.edit(team.lead, tweet, "undo", "gold")
+    assert [dispute["word"] for dispute in open_disputes(team, tweet)] == [2]
+
+
+def test_a_decision_does_not_settle_a_change_that_was_not_on_screen(team):
+    tweet = rivals(team, NMOD, OBL)
+    on_screen = {rival["id"]: rival["revision"] for rival in team.view(team.lead, tweet, "gold")["rivals"]}
+    team.edit(team.lead, tweet, "set", "gold", word=1, cells={"lemma": "see"})
+    team.edit(team.member("a"), tweet, "set", word=4, cells={"upos": "PROPN"})
+    team.edit(team.lead, tweet, "set", "gold", {"reviewed": on_screen}, word=4, head=1, cells={"deprel": "obl"})
+    assert [dispute["word"] for dispute in open_disputes(team, tweet)] == [4]
+
+
+def test_a_gold_draft_from_before_the_annotators_does_not_pass_for_theirs(team):
+    team.load([tree_of(NMOD.format("owls"))], layer="model")
+    team.edit(team.lead, team.tweets[0], "set", "gold", word=1, cells={"upos": "VERB"})
+    assert [dispute["word"] for dispute in open_disputes(team, rivals(team, OBL, OBL))] == [4]
+
+
+@pytest.mark.parametrize("annotators", [1, 2])
+def test_keeping_gold_closes_a_reopened_dispute_for_good(team, annotators):
+    tweet, author = rivals(team, *[OBL] * annotators), team.member("a")
+    team.edit(team.lead, tweet, "submit", "gold")
+    gold = team.export()
+    team.edit(author, tweet, "set", word=2, cells={"upos": "PROPN"})
+    keep_gold(team, tweet)
+    assert open_disputes(team, tweet) == []
+    team.edit(author, tweet, "set", word=4, cells={"upos": "PROPN"})
+    assert [dispute["word"] for dispute in open_disputes(team, tweet)] == [4]
+    team.edit(team.lead, tweet, "submit", "gold")
+    assert (open_disputes(team, tweet), team.tweets[0].status, team.export()) == ([], "gold", gold)
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_new_tokens_are_taken_or_gold_is_kept(team, keep):
+    tweet, author = rivals(team, OBL), team.member("a")
+    team.edit(team.lead, tweet, "set", "gold", word=1, cells={"lemma": "see"})
+    team.hand_in(author, tweet, team.edit(author, tweet, "merge", word=3))
+    tokens = open_disputes(team, tweet)[0]
+    assert [option["forms"] for option in tokens["options"]] == [("with hats",), ("with", "hats")]
+    annotation = None if keep else team.view(team.lead, tweet, "gold")["rivals"][0]["id"]
+    span = {"start": tokens["start"], "end": tokens["end"]}
+    team.edit(team.lead, tweet, "adopt_tokens", "gold", **span, annotation=annotation)
+    for dispute in open_disputes(team, tweet):
+        (only,) = dispute["options"]
+        decide(team, tweet, dispute, only)
+    gold = team.edit(team.lead, tweet, "submit", "gold")
+    assert heads(gold) == ([0, 1, 4, 1] if keep else [0, 1, 1])
+
+
+def test_an_annotators_value_is_taken_as_it_stands(team):
+    normalised = tree_of(OBL.format("owls"))
+    normalised.words[1].deps = "NormType=contr|NormWord=owls"
+    tweet = rivals(team, OBL, OBL)
+    team.load([normalised], layer="c")
+    gold = team.edit(team.lead, tweet, "set", "gold", word=2, head=1, cells={"deps": normalised.words[1].deps})
+    assert (gold, open_disputes(team, tweet)) == (normalised, [])
+
+
+def test_accepting_replaces_only_the_gold_tree_that_was_confirmed_and_acts_once(team):
+    tweet, layer = rivals(team, NMOD, OBL, OBL), team.member("a").own_layer
+    keep_gold(team, tweet)
+    team.edit(team.lead, tweet, "submit", "gold")
+    replaced = team.view(team.lead, tweet, layer)["replacedGold"]
+    assert "DEPREL obl → nmod" in replaced["changes"][0]
+    for stale in (0, replaced["revision"] - 1):
+        with pytest.raises(ConflictError, match="replace another gold tree"):
+            adjudication.accept(team.db, team.lead, tweet, layer, 1, stale)
+    for _ in range(2):
+        adjudication.accept(team.db, team.lead, tweet, layer, 1, replaced["revision"])
+    assert "nmod" in team.export()
+    assert team.view(team.lead, tweet, "gold")["revision"] == replaced["revision"] + 1
+
+
+@pytest.mark.parametrize("edited", [True, False])
+def test_both_halves_of_a_cut_count_as_the_whole_did(team, edited):
+    partial = tree_of(OBL.format("owls"))
+    partial.words[2].head, partial.words[2].deprel = None, "_"
+    team.load([partial])
+    (tweet,) = team.tweets
+    if edited:
+        team.edit(team.lead, tweet, "set", "gold", word=1, cells={"lemma": "see"})
+    text_changes.cut(team.db, team.lead, tweet, tweet.text, len("sawowls"))
+    assert team.export().count("# text") == (0 if edited else 2)

@@ -142,16 +142,19 @@ def test_the_dashboard_and_the_list_follow_the_work(team):
     for actor in (a, b):
         team.waive_all(actor, first)
         team.edit(actor, first, "submit", operation={"seconds": 60})
-    team.edit(a, first, "set", word=1, cells={"upos": "ODD"})
+    team.edit(a, first, "set", word=1, cells={"lemma": "odd"})
     board = dashboard.overview(team.db, team.project)
     assert (board.backlog, board.remaining, board.people[0].per_hour) == (1, 4, 60)
     assert board.finish == (now() + timedelta(days=2)).date()
     for wanted in (
         {"status": "ready"},
         {"person": a.user_id},
-        {"mark": "flagged"},
         {"mark": "disputed"},
         {"text": "HERON"},
     ):
         assert [tweet for tweet, _ in tweet_list.page(team.db, team.lead, tweet_list.Filter(**wanted)).rows] == [first]
     assert not tweet_list.page(team.db, team.lead, tweet_list.Filter(text="%")).rows
+    team.edit(a, first, "set", word=1, cells={"upos": "ODD"})
+    assert [tweet for tweet, _ in tweet_list.page(team.db, team.lead, tweet_list.Filter(mark="flagged")).rows] == [
+        first
+    ]

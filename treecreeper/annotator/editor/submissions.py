@@ -3,12 +3,13 @@
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.editor import operations as ops
+from treecreeper.annotator.editor.conflicts import OverwriteError
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.tables import GOLD, Annotation, State
 from treecreeper.annotator.team import assignment
 from treecreeper.annotator.treebank import blindness, decisions, disputes, layers, tweets
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
-from treecreeper.errors import ConflictError, UserError
+from treecreeper.errors import UserError
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.tree import Tree
 
@@ -50,7 +51,7 @@ def before_storing(space: Workspace, operation: ops.Operation, draft: Draft, see
         if not space.actor.may(Right.ADJUDICATE):
             raise UserError("This gold tree is finished, so only an adjudicator can set it aside.")
         if not operation.force:
-            raise ConflictError("This gold tree is finished. Skipping it takes it out of exports and releases.")
+            raise OverwriteError("This gold tree is finished. Skipping it takes it out of exports and releases.")
 
 
 def update_campaign(space: Workspace, change: object, tree: Tree, was: str, state: str) -> None:
