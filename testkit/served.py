@@ -3,8 +3,12 @@
 import re
 import subprocess
 import sys
+import threading
 
-from testkit.support import PASSWORD
+from werkzeug.serving import make_server
+
+from testkit.support import PASSWORD, signed_in_client
+from treecreeper.app import create_app
 
 
 class Server:
@@ -29,6 +33,27 @@ class Server:
 
     def __exit__(self, *_):
         self.kill()
+
+
+class ServerInThread:
+    """The pages without a worker. It starts at once, for the many tests that need no more."""
+
+    def __init__(self, home):
+        self.app = create_app(home)
+        self.server = make_server("127.0.0.1", 0, self.app, threaded=True)
+        self.address = f"http://127.0.0.1:{self.server.port}"
+
+    def cookie_of(self, user):
+        name = self.app.config["SESSION_COOKIE_NAME"]
+        return {"name": name, "value": signed_in_client(self.app, user).get_cookie(name).value}
+
+    def __enter__(self):
+        threading.Thread(target=self.server.serve_forever, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.server.shutdown()
+        self.server.server_close()
 
 
 def sign_in(page, server, name):

@@ -1,8 +1,9 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
-from testkit.served import Server, sign_in
+from testkit.served import Server, ServerInThread, sign_in
 from testkit.support import PASSWORD, missing
 from treecreeper.annotator.auth import accounts
 
@@ -49,3 +50,18 @@ def page(new_page, team, server):
     accounts.set_password(team.lead.user, PASSWORD)
     team.db.commit()
     return sign_in(new_page(), server, "lead")
+
+
+@pytest.fixture
+def site(home):
+    with ServerInThread(home) as running:
+        yield running
+
+
+@pytest.fixture
+def tab(new_page, team, site):
+    """The lead's browser, on a line that the test controls: see line.js."""
+    page = new_page()
+    page.context.add_cookies([site.cookie_of(team.lead.user) | {"url": site.address}])
+    page.context.add_init_script(path=Path(__file__).with_name("line.js"))
+    return page

@@ -67,7 +67,7 @@ function arcsOf(tree, columns, { cursor, moved, rivals, plain }) {
     const doubtful = !plain && word.doubtful;
     const style = classes({ doubtful, changed, current: cursor === number, moved: moved?.has(number) });
     const label = `${moved?.has(number) ? "↻ " : ""}${word.deprel}${doubtful ? "?" : ""}`;
-    add(word.head, number, label, style, false, { "data-relation": number });
+    add(word.head, number, label, style, false, { "data-relation": number, "data-head": word.head });
   });
   rivals?.options.forEach((option, index) => {
     const tag = rivals.options.some((other) => other.upos !== option.upos) ? ` ${option.upos}` : "";

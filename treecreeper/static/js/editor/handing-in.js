@@ -64,12 +64,12 @@ export async function goToNext() {
   const ahead = upcoming;
   let answer = await ahead;
   if (!isStillToDo(answer?.data.state) && nameOfTree(editor.saved) === from) {
-    if (upcoming === ahead) upcoming = askForNext();
+    if (!upcoming || upcoming === ahead) upcoming = askForNext();
     answer = await upcoming;
   }
   if (!editor.leaving || nameOfTree(editor.saved) !== from) return;
   if (answer.status !== 200) return complain(`${answer.data.error} Your work is kept. Press Enter to try again.`);
-  if (isTyping()) return complain("This tweet is handed in. Press Enter for the next when you are ready.");
+  if (isTyping()) return update({ leaving: false, message: "This tweet is handed in. Press Enter for the next." });
   upcoming = null;
   show(answer.data.state);
   if (!from) return;

@@ -148,6 +148,20 @@ function nameOf(event) {
   return event.key === "Backspace" && event.shiftKey ? "Shift+Backspace" : (NAMES[event.key] ?? event.key);
 }
 
+// On some layouts these three keys are dead: they type their character only with a Space after them. Some browsers then
+// report the character, and others just the Space. For those, the dead key's place tells what it is on US International.
+const DEAD_KEYS = { Quote: "'", "Shift+Quote": '"', "Shift+Backquote": "~" };
+const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta"];
+let deadKey = null;
+
+function composedName(event) {
+  const name = nameOf(event);
+  if (MODIFIERS.includes(event.key)) return null;
+  const before = deadKey;
+  deadKey = name === "Dead" ? DEAD_KEYS[`${event.shiftKey ? "Shift+" : ""}${event.code}`] : null;
+  return name === "Space" && before ? before : name;
+}
+
 function inSplit(key) {
   const gaps = currentWord().pieces.length - 1;
   const move = (by) => update({ mode: { ...editor.mode, at: Math.min(gaps, Math.max(1, editor.mode.at + by)) } });
@@ -183,6 +197,7 @@ function inPicker(key) {
 function commandFor(event, key) {
   if (!editor.tree) return key === "Enter" && submit;
   if (editor.mode) return editor.mode.kind === "split" ? inSplit(key) : inPicker(key);
+  if (key === "Dead") return () => complain("That is a dead key on your keyboard. Press Space to finish it.");
   if (key === NEXT_PAGE) return () => update({ page: editor.page + 1 });
   if (/^[1-9]$/.test(key)) return options()[key - 1]?.run;
   const number = !event.ctrlKey && !event.metaKey && wordOf(event, editor.page);
@@ -191,9 +206,10 @@ function commandFor(event, key) {
 }
 
 export function onKey(event) {
-  const key = nameOf(event);
+  const key = composedName(event);
   if (!key || dialogIsOpen() || event.isComposing) return;
   if (event.target.closest("input:not([type=checkbox]), textarea, select")) {
+    deadKey = null;
     if (key === "Esc") event.target.blur();
     return;
   }
