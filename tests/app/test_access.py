@@ -8,7 +8,9 @@ loosening a rule there fails here. A new route needs one line, in any of those f
 Beside the four roles, "nobody" is not signed in, "outsider" is not in the project, and "admin" is an administrator.
 """
 
+import io
 import tomllib
+import zipfile
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -50,6 +52,7 @@ def scene(team):
     rival, (tweet,) = team.member("rival"), team.tweets
     discussion.remark(team.db, rival, tweet, discussion.Remark(id="c", body="rival comment", needs_ruling=True))
     job = jobs.submit(team.db, team.project, jobs.PREANNOTATE)
+    job.message = "The id source-id-77 is here with another text."
     rewrites.preview(team.db, team.lead, "pattern { X [upos=GOLDTAG] } commands { X.upos = VERB }")
     team.db.commit()
     return {
@@ -120,6 +123,13 @@ def test_each_role_reaches_what_the_table_allows(app, team, scene, allowed, who)
         assert reply.status_code < 500, (endpoint, method, address)
 
 
+def unpacked(reply):
+    if reply.mimetype != "application/zip":
+        return reply.get_data()
+    archive = zipfile.ZipFile(io.BytesIO(reply.get_data()))
+    return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+
+
 def everything_shown(app, client, scene):
     shown = []
     bodies = [{}, {"id": "q", "body": "hello"}, {"id": "e", "tab": "t", "seen": 1, "change": {"type": "submit"}}]
@@ -130,9 +140,10 @@ def everything_shown(app, client, scene):
                 {"mark": "question"},
                 {"submissions": "latest"},
                 {"q": "herons"},
+                {"by": "source", "roots": "split"},
                 *({"layer": layer, "q": "herons", "group": "X.upos"} for layer in scene["layer"]),
             ]
-            shown += [client.get(address, query_string=query).get_data() for query in queries]
+            shown += [unpacked(client.get(address, query_string=query)) for query in queries]
         elif address.startswith("/api"):
             shown += [client.post(address, json=body).get_data() for body in bodies]
     return b"".join(shown).decode(errors="ignore")
@@ -145,6 +156,13 @@ def test_no_route_shows_a_blind_annotator_anothers_work(app, client_of, team, sc
     # The same walk does find them for someone who may see them.
     open_to_the_lead = everything_shown(app, client_of(team.lead.user), scene)
     assert all(secret in open_to_the_lead for secret in SECRETS)
+
+
+@pytest.mark.parametrize("role", [Role.VIEWER, Role.ADJUDICATOR])
+def test_no_route_shows_a_source_id_to_another_role_than_the_lead(app, client_of, team, scene, role):
+    shown = everything_shown(app, client_of(team.member("reader", role).user), scene)
+    assert "source-id-77" not in shown
+    assert "# sent_id = t1\n" in shown
 
 
 def test_a_lead_cannot_reach_into_another_project(client_of, team, scene):

@@ -50,6 +50,14 @@ def test_a_script_does_the_whole_job(script, home):
     assert "\tcat\tNOUN\t" in script.post("/api/parse", json={"texts": ["the cat is happy"]}).json["trees"][0]
 
 
+def test_a_script_takes_an_import_back(script, team, home):
+    team.load(["owls hoot", "bats flap"])
+    address = f"{PROJECT}/imports/{team.tweets[0].batch_id}/take-back"
+    assert script.get(address).json["tweets"] == 2
+    job_runner.run(home, script.post(address).json["id"], lambda _: None)
+    assert team.tweets == []
+
+
 def test_a_token_opens_only_the_api_and_ends_with_the_password(script, team):
     assert (script.get("/api/projects").status_code, script.get("/projects/1").status_code) == (200, 302)
     accounts.set_password(team.lead.user, PASSWORD)

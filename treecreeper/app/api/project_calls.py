@@ -7,7 +7,7 @@ from pydantic import Field
 
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.editor.presentation import Data
-from treecreeper.annotator.imports import importing
+from treecreeper.annotator.imports import hiding, importing, taking_back
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.reports import agreement_report, performance, report_formats
@@ -15,6 +15,7 @@ from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, Release
 from treecreeper.annotator.team import tweet_list
 from treecreeper.annotator.treebank import projects
+from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.api import openapi
 from treecreeper.app.api.openapi import FORM, JSON, QUERY, gives, takes
 from treecreeper.app.guard import API, PROJECT, Who, actor, allow, db, signed_in
@@ -67,7 +68,9 @@ def preview_import(given: ImportOptions) -> Data:
     Nothing shows in the project until the batch is confirmed. A later preview replaces this one.
     """
     batch = importing.preview(db, actor, imports.given_sources(), given)
-    return {"batch": batch.id, **importing.report_of(batch).model_dump()}
+    report = importing.report_of(batch)
+    lookalikes = {tweet.id: words for tweet, words in hiding.doubtful(db, report)}
+    return {"batch": batch.id, **report.model_dump(), "lookalikes": lookalikes}
 
 
 @blueprint.post(f"{PROJECT}/imports/<int:batch_id>")
@@ -76,6 +79,22 @@ def confirm_import(batch_id: int) -> Data:
     """Carry out a previewed import, and start pre-annotation."""
     importing.preannotate_new(db, actor.project, report := importing.publish(db, actor, batch_id))
     return report.model_dump()
+
+
+@blueprint.get(f"{PROJECT}/imports/<int:batch_id>/take-back")
+@allow(Right.MANAGE)
+def preview_take_back(batch_id: int) -> Data:
+    """What taking an import back would delete."""
+    plan = taking_back.plan(db, actor, batch_id)
+    return {"obstacle": plan.obstacle, "tweets": plan.tweets, "trees": plan.trees, "kept": plan.kept}
+
+
+@blueprint.post(f"{PROJECT}/imports/<int:batch_id>/take-back")
+@allow(Right.MANAGE)
+def take_back(batch_id: int) -> Data:
+    """Start a job that takes an import back."""
+    taking_back.plan(db, actor, batch_id).require_possible()
+    return _job(bulk_changes.submit(db, actor, bulk_changes.TakingBack(batch=batch_id)))
 
 
 @blueprint.get(f"{PROJECT}/tweets")

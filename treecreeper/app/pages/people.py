@@ -4,12 +4,9 @@ from flask import Blueprint, flash, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right, Role
-from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.team import people
-from treecreeper.annotator.treebank import tweets
-from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import as_job, done, form
+from treecreeper.app.inputs import done, form
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("people", __name__, url_prefix=f"{PROJECT}/people")
@@ -25,11 +22,6 @@ class Revocation(Settings):
     digest: str
 
 
-class Handout(Settings):
-    batch: Number
-    user: Number
-
-
 def _show_link(purpose: str, token: str) -> ResponseReturnValue:
     flash(url_for("auth.link", token=token, _external=True), "link")
     return done(f"{purpose} It works once, within seven days, and is shown only now.", ".page")
@@ -39,10 +31,7 @@ def _show_link(purpose: str, token: str) -> ResponseReturnValue:
 @allow(Right.MANAGE)
 def page() -> str:
     return render_template(
-        "people.html",
-        members=people.members(db, actor.project),
-        batches=tweets.batches(db, actor.project),
-        links=people.open_links(db, actor.project),
+        "people.html", members=people.members(db, actor.project), links=people.open_links(db, actor.project)
     )
 
 
@@ -80,10 +69,3 @@ def change(user_id: int) -> ResponseReturnValue:
 @allow(Right.MANAGE)
 def reset(user_id: int) -> ResponseReturnValue:
     return _show_link("With this link they can set a new password.", people.reset_link(db, actor, user_id))
-
-
-@blueprint.post("/assign")
-@allow(Right.MANAGE)
-def assign() -> ResponseReturnValue:
-    given = form(Handout)
-    return as_job(bulk_changes.Assigning(batch=given.batch, user=given.user), ".page")
