@@ -60,8 +60,12 @@ def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[
         has_features = any(any(table.column("feats").values) for _, table in files.file_tables(file, ["feats"]))
         run = validation.Validation(language, scheme.validator_level, has_features=has_features)
     pairs = (pair for trees in _chunks(file) for pair in zip(trees, flags.check(trees, scheme), strict=True))
+    name = ""
     for place, (tree, found) in enumerate(pairs, 1):
-        yield tree.source_id or str(place), flags.with_findings(found, run.check_tweet(tree) if run else [])
+        name = tree.source_id or str(place)
+        yield name, flags.with_findings(found, run.check_tweet(tree) if run else [])
+    if run:
+        yield name, run.finish()
 
 
 def _print_flags(found: Iterable[tuple[str, list["Flag"]]], as_json: bool) -> None:
@@ -112,24 +116,25 @@ def check(
 def search(pattern: str, file: Path | None, count: bool, group: str, **place: Any) -> None:
     """Find a tree pattern or plain words, and print the matching trees."""
     from treecreeper.ud import conllu
-    from treecreeper.ud.patterns import files, matching, syntax
+    from treecreeper.ud.patterns import files, queries
     from treecreeper.ud.patterns import search as searching
 
-    request = syntax.parse_query(pattern)
-    fields = searching.read_fields(group, request)
-    wanted = [*matching.features_of(request), *(each.feature for each in fields)]
+    request = queries.parse_query(pattern)
+    keys = queries.read_keys(group, request)
+    wanted = queries.features_of(request, keys)
+
+    def print_trees(hits: Iterable["searching.Hit[Any]"]) -> None:
+        for hit in hits:
+            named = (" ".join(f"{node}={at}" for node, at in match.items()) for match in hit.matches)
+            hit.tree.set_comment("matches", "; ".join(named) if request.nodes else None)
+            sys.stdout.write(conllu.write(hit.tree))
 
     def run(parts: Iterable[tuple[Any, Any]]) -> None:
-        if not count and not fields:
-            for part in parts:
-                for hit in searching.search([part], request, [], range(len(part[0]))).hits:
-                    named = (" ".join(f"{node}={number}" for node, number in match.items()) for match in hit.matches)
-                    hit.tree.set_comment("matches", "; ".join(named))
-                    sys.stdout.write(conllu.write(hit.tree))
-            return
-        results = searching.search(parts, request, fields, range(0))
+        lists_trees = not count and not keys
+        results = searching.search(parts, request, keys, range(sys.maxsize if lists_trees else 0), print_trees)
         for values, number in [((), results.matches)] if count else results.groups.most_common():
             click.echo("\t".join([str(number), *(value or "_" for value in values)]))
+        tell(*results.hints)
 
     if _reads_a_file(file, place) and file:
         run(files.file_tables(file, wanted))

@@ -83,3 +83,10 @@ def test_the_validator_knows_from_the_first_tree_on_that_a_treebank_has_features
         flags = json.loads(run("check", *where, "--json"))
         assert [(flag["word"], flag["rule"]) for flag in flags] == [(1, "ud:goeswith-missing-typo")] * 3
     assert run("check", "--project", "birds", "--no-validate") == ""
+
+
+def test_the_sweep_tells_what_is_wrong_with_the_treebank_as_a_whole(db):
+    tree = tree_of("owls/NOUN/0/root")
+    tree.words[0].deps = "0:root"
+    Team(db, scheme="ud").load([tree])
+    assert "ud:edeps-identical-to-basic-trees" in run("check", "--project", "birds")

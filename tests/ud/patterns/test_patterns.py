@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from testkit.support import case_tree, tree_of
 from treecreeper.errors import UserError
 from treecreeper.ud.patterns.matching import Deadline, by_tree, find
-from treecreeper.ud.patterns.request import Field
+from treecreeper.ud.patterns.queries import narrowed, parse_query, read_keys
 from treecreeper.ud.patterns.rewriting import rewrite_all
-from treecreeper.ud.patterns.syntax import narrowed, parse_query, parse_request
+from treecreeper.ud.patterns.syntax import parse_request
 from treecreeper.ud.patterns.table import WordTable
 
 TREE = tree_of("The/DET/2/det owl/NOUN/3/nsubj:pass ate/VERB/0/root mice/NOUN/3/obj+ :-//SYM/3/discourse")
@@ -36,7 +36,7 @@ def matches(query, *trees, seconds=10):
         ("pattern { X [upos=NOUN] } without { X -[det]-> * }", [(4,)]),
         ("pattern { X [upos=NOUN] } with { D < X; D [upos=DET] }", [(2,)]),
         ("pattern { A [upos=NOUN]; A << B; A.upos = B.upos }", [(2, 4)]),
-        ("pattern { A ->> B; B [upos=DET] }", [(2, 1), (3, 1)]),
+        ("pattern { A ->> B; B [upos=DET] }", [(0, 1), (2, 1), (3, 1)]),
         ("pattern { X [kind=emoticon, syntactic=no] }", [(5,)]),
         ("the OWL", [(1, 2)]),
         (":-/", [(5,)]),
@@ -49,7 +49,7 @@ def test_a_query_finds_its_words(query, expected):
 def test_no_match_crosses_trees_or_counts_lines_that_are_no_words():
     assert matches("pattern { A < B; A [form=x] }", tree_of("x/X/0/root"), tree_of("y/X/0/root")) == []
     for name in ("06", "07_three_part_mwt.expected"):
-        assert len(matches("pattern { X [] }", case_tree(name))) == len(case_tree(name).words)
+        assert len(matches("pattern { X [wordform] }", case_tree(name))) == len(case_tree(name).words)
 
 
 @given(st.lists(st.tuples(st.sampled_from("AB"), st.integers(0, 9)), min_size=1, max_size=7))
@@ -70,9 +70,9 @@ def test_the_join_equals_trying_every_triple(words):
 @pytest.mark.parametrize(
     ("query", "cause"),
     [
-        ("pattern { X [upos=NOUN] }\nglobal { is_tree }", "line 2, column 1: “global”"),
+        ("pattern { X [upos=NOUN] }\nstrat s { Onf(r) }", "line 2, column 1: “strat”"),
         ("pattern { X [colour=red] }", "column 14: there is no feature 'colour'"),
-        ('pattern { X [form=re"(a"] }', "column 19: .*RE2"),
+        ("pattern { X [form=/(a/] }", "column 19: .*RE2"),
         ("pattern { X [", "ends too early"),
         ("pattern { __import__('os') }", "column 21"),
     ],
@@ -91,13 +91,14 @@ def test_a_slow_pattern_is_stopped_and_no_regular_expression_is_slow():
 
 def test_a_groups_value_stays_text_in_its_query():
     odd = tree_of('"]}\\/X/0/root b/X/1/dep')
-    assert matches(
-        narrowed("pattern { X [] } % all", [Field("X", "form"), Field("X", "lemma")], ['"]}\\', None]), odd
-    ) == [(1,)]
+    query = "pattern { X [] } % all"
+    keys = read_keys("X.form, X.lemma", parse_request(query))
+    assert matches(narrowed(query, keys, ['"]}\\', None]), odd) == [(1,)]
 
 
 PIECES = (
-    'pattern without commands { } [ ] ; , X Y X.upos upos = <> -> -[ ]-> < * re"a" /(/ "s" | ! e: split merge del_edge'
+    'pattern without commands { } [ ] ; , X Y X.upos upos = <> -> -[ ]-> < * re"a" /(/ "s" | ! e: split merge del_edge '
+    "e e.2 1= E:a >< << global meta.text length(X,Y) 3 X.__id__ token multiword X.form +"
 )
 
 

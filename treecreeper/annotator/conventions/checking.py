@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from sqlalchemy import select, update
@@ -104,7 +104,7 @@ def sweep(
     db: Session, project: Project, selection: Selection, scheme: Scheme, *, validator: bool = True
 ) -> Iterator[Finding]:
     """The trees with flags that are not waived: the scheme's, and unless it is left out, those of UD's validator."""
-    validation = None
+    validation, last = None, None
     if validator:
         has_features = corpus.has_features(db, project, selection.layer)
         validation = Validation(project.language, sweep_level(project, scheme), has_features=has_features)
@@ -117,6 +117,10 @@ def sweep(
         for entry, tree, flags in zip(entries, table.trees, left, strict=True):
             if flags:
                 yield Finding(entry.tweet, tree, flags)
+            last = Finding(entry.tweet, tree, [])
+    # What is wrong with the treebank as a whole is shown at its last tree.
+    if validation and last and (overall := validation.finish()):
+        yield replace(last, flags=overall)
 
 
 def newly_broken(db: Session, project: Project, source: str) -> Iterator[Finding]:

@@ -34,7 +34,7 @@ from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.ud.editing.changes import changed_cells
-from treecreeper.ud.patterns.matching import Deadline, features_of
+from treecreeper.ud.patterns.matching import Deadline
 from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.rewriting import rewritten
 from treecreeper.ud.patterns.syntax import parse_request
@@ -78,7 +78,7 @@ def _unfinishes(before: Tree, after: Tree) -> bool:
 
 def _previewed(db: Session, project: Project, selection: Selection, request: Request) -> Iterator[dict[str, Any]]:
     """A row of `RewriteItem` for each tree that the commands change, or fail on."""
-    for entries, table in corpus.word_tables(db, project, selection, features_of(request)):
+    for entries, table in corpus.word_tables(db, project, selection, request.features):
         results = rewritten(table, request, Deadline())
         changes = {
             entries[index].annotation: (table.read(index), result)
@@ -114,6 +114,7 @@ def preview(
     if MODEL in chosen or not chosen:
         raise UserError("Choose gold or people's layers. The model's trees cannot be changed.")
     _require_layers(actor, chosen)
+    corpus.require_comments(actor, request, {})
     selections = [Selection(layer, split, batch, drafts=drafts) for layer in chosen]
     items = [item for selection in selections for item in _previewed(db, project, selection, request)]
     expired = Rewrite.created_at < now() - timedelta(days=PREVIEW_DAYS)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from treecreeper.annotator.auth.access import Actor, Right
 from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Tweet
 from treecreeper.annotator.treebank.exporting import Selection
+from treecreeper.errors import ForbiddenError
 from treecreeper.ud import conllu
 from treecreeper.ud.analysis.statistics import Statistics
-from treecreeper.ud.patterns.matching import features_of
-from treecreeper.ud.patterns.request import Field, Request
+from treecreeper.ud.patterns.queries import Keys, features_of, reads_comments
+from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.search import Results, search
 from treecreeper.ud.patterns.table import WordTable
 
@@ -45,11 +47,16 @@ def has_features(db: Session, project: Project, layer: str = GOLD) -> bool:
         return any(any(table.column("feats").values) for _, table in parts)
 
 
+def require_comments(actor: Actor, request: Request, keys: Keys) -> None:
+    if reads_comments(request, keys) and not actor.may(Right.MANAGE):
+        raise ForbiddenError("A tree's comments may hold source ids, so only the lead can search any but its text.")
+
+
 def search_layer(
-    db: Session, project: Project, selection: Selection, request: Request, fields: Sequence[Field], shown: range
+    db: Session, actor: Actor, selection: Selection, request: Request, keys: Keys, shown: range
 ) -> Results[Entry]:
-    wanted = [*features_of(request), *(each.feature for each in fields)]
-    return search(word_tables(db, project, selection, wanted), request, fields, shown)
+    require_comments(actor, request, keys)
+    return search(word_tables(db, actor.project, selection, features_of(request, keys)), request, keys, shown)
 
 
 def statistics(db: Session, project: Project, selection: Selection) -> dict[str, Statistics]:

@@ -1,7 +1,6 @@
 """The search page: highlighted trees, groups, the relation table and the lexicon."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Annotated
 
 from flask import Blueprint, render_template
@@ -14,9 +13,10 @@ from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import query
 from treecreeper.app.selections import PagedTrees, choices
 from treecreeper.errors import UserError
-from treecreeper.ud.patterns import request as patterns
-from treecreeper.ud.patterns.search import Group, Results, read_fields
-from treecreeper.ud.patterns.syntax import LONGEST_PATTERN, narrowed, parse_query, quote
+from treecreeper.ud.patterns.grammar import quote
+from treecreeper.ud.patterns.queries import Keys, narrowed, parse_query, read_keys
+from treecreeper.ud.patterns.search import Group, Results
+from treecreeper.ud.patterns.syntax import LONGEST_PATTERN
 
 blueprint = Blueprint("search", __name__, url_prefix=f"{PROJECT}/search")
 _GROUPS_SHOWN = 200
@@ -28,10 +28,10 @@ class Search(PagedTrees):
     # Such as "X.upos, Y.lemma".
     group: Annotated[str, Field(max_length=200)] = ""
 
-    def run(self) -> tuple[Results[Entry], Sequence[patterns.Field]]:
+    def run(self) -> tuple[Results[Entry], Keys]:
         selection, request = self.selection(), parse_query(self.q)
-        fields = read_fields(self.group, request)
-        return corpus.search_layer(db, actor.project, selection, request, fields, self.shown), fields
+        keys = read_keys(self.group, request)
+        return corpus.search_layer(db, actor, selection, request, keys, self.shown), keys
 
 
 def _axes(groups: Counter[Group]) -> list[list[str | None]] | None:
@@ -56,14 +56,14 @@ def page() -> tuple[str, int]:
     shown = choices(given.selection()) | {"given": given, "quote": quote, "results": None, "problem": None}
     if given.q.strip():
         try:
-            results, fields = given.run()
+            results, keys = given.run()
         except UserError as error:
             return render_template("search.html", **shown | {"problem": str(error)}), 400
         shown |= {
             "results": results,
-            "fields": fields,
+            "fields": list(keys),
             "axes": _axes(results.groups),
             "groups": results.groups.most_common(_GROUPS_SHOWN),
-            "narrowed": lambda group: narrowed(given.q, fields, group),
+            "narrowed": lambda group: narrowed(given.q, keys, group),
         }
     return render_template("search.html", **shown), 200

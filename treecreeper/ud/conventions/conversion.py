@@ -7,7 +7,7 @@ from treecreeper.ud.conventions.scheme import Conversion, Scheme
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
 from treecreeper.ud.editing.roots import in_form
 from treecreeper.ud.patterns.rewriting import rewrite_all
-from treecreeper.ud.patterns.syntax import parse_request
+from treecreeper.ud.patterns.syntax import parse_rule
 from treecreeper.ud.tree import BLANK, UNDECIDED, Tree, Word, universal
 
 # Deeper than any nesting of phrases, and an end to a step that undoes its own work.
@@ -28,7 +28,7 @@ def _rewrite(trees: list[Tree], step: str, rounds: int) -> None:
     for _ in range(rounds):
         if not pending:
             return
-        results = rewrite_all([trees[index] for index in pending], [parse_request(step)])
+        results = rewrite_all([trees[index] for index in pending], [parse_rule(step)])
         changed = {index: tree for index, tree in zip(pending, results, strict=True) if tree is not trees[index]}
         for index, tree in changed.items():
             trees[index] = tree

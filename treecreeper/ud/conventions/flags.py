@@ -1,14 +1,15 @@
 """What is wrong with a tree under a scheme, and the fixes on offer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from treecreeper.errors import UserError
 from treecreeper.ud.conventions.scheme import Rule, Scheme, Severity
-from treecreeper.ud.patterns.matching import Deadline, by_tree, find
+from treecreeper.ud.patterns.enhanced import table_for
+from treecreeper.ud.patterns.matching import Deadline, Match, by_tree, find
 from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.rewriting import rewrite
-from treecreeper.ud.patterns.syntax import parse_request
+from treecreeper.ud.patterns.syntax import parse_rule
 from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.shorthand import read_shorthand
 from treecreeper.ud.tree import BLANK, Tree
@@ -31,7 +32,7 @@ class Flag:
     severity: Severity
     message: str
     # The request whose commands mend it, and its match.
-    fix: tuple[Request, Mapping[str, int]] | None = field(default=None, compare=False)
+    fix: tuple[Request, Match] | None = field(default=None, compare=False)
 
     def as_data(self) -> dict[str, object]:
         return {"word": self.word, "rule": self.rule, "severity": self.severity, "message": self.message}
@@ -56,19 +57,27 @@ def _label_flags(tree: Tree, scheme: Scheme) -> Iterator[Flag]:
             yield Flag(number, "second-root", "error", message)
 
 
+def _violations(table: WordTable, request: Request, deadline: Deadline) -> Iterator[tuple[int, int, Match]]:
+    """Each match with its tree's index and the word to flag, which is neither the anchor nor an empty node."""
+    table = table_for(request, table)
+    for matches in find(table, request, deadline):
+        for index, match in by_tree(table, matches):
+            deadline.check()
+            if isinstance(word := match[FLAGGED_NODE], int) and word:
+                yield index, word, match
+
+
 def rule_flags(table: WordTable, rules: Sequence[Rule]) -> list[list[Flag]]:
     """For each tree. A rule flags a word once, by the first of its patterns that matches."""
     found: list[dict[tuple[int, str], Flag]] = [{} for _ in table.blocks]
     deadline = Deadline()
     for rule in rules:
-        for request in map(parse_request, rule.patterns):
-            for matches in find(table, request, deadline):
-                for index, match in by_tree(table, matches):
-                    deadline.check()
-                    if (word := match[FLAGGED_NODE]) and (word, rule.id) not in found[index]:
-                        message = rule.message.replace("{X}", f"“{table.trees[index].words[word - 1].form}”")
-                        fix = (request, match) if request.commands else None
-                        found[index][word, rule.id] = Flag(word, rule.id, rule.severity, message, fix)
+        for request in map(parse_rule, rule.patterns):
+            for index, word, match in _violations(table, request, deadline):
+                if (word, rule.id) not in found[index]:
+                    message = rule.message.replace("{X}", f"“{table.trees[index].words[word - 1].form}”")
+                    fix = (request, match) if request.commands else None
+                    found[index][word, rule.id] = Flag(word, rule.id, rule.severity, message, fix)
     return [list(flags.values()) for flags in found]
 
 
@@ -110,7 +119,7 @@ def is_fixable(tree: Tree, flag: Flag) -> bool:
 
 
 def _check_rule(rule: Rule) -> None:
-    if not all(FLAGGED_NODE in parse_request(pattern).nodes for pattern in rule.patterns):
+    if not all(FLAGGED_NODE in parse_rule(pattern).nodes for pattern in rule.patterns):
         raise UserError(f"Each pattern needs a node {FLAGGED_NODE}, the word to flag.")
 
     def flags(tree: Tree) -> list[Flag]:
@@ -140,7 +149,7 @@ def check_scheme(scheme: Scheme) -> None:
     for target, conversion in scheme.conversions.items():
         for place, request in enumerate(conversion.steps, 1):
             try:
-                parse_request(request)
+                parse_rule(request)
             except UserError as error:
                 problems.append(f"Conversion to {target}, step {place}: {error}")
     if problems:

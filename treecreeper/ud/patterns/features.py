@@ -1,12 +1,26 @@
-"""Whether a name in a pattern stands for an item of FEATS or of MISC. Grew decides by a list, and so do we."""
+"""The features that a pattern can name, and where their values are written."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
+CELLS = ("form", "lemma", "upos", "xpos", "deprel")
+OF_NODES = (*CELLS, "textform", "wordform", "kind", "syntactic")
+LABEL_PARTS = ("1", "2", "deep", "enhanced")
+OF_EDGES = ("label", *LABEL_PARTS, "length", "delta")
+# A node's place in its tree. The anchor's is 0.
+PLACE = "__id__"
+# Only for tests: the text that starts at a word, which may run over several.
+TOKEN = "token"
+# With a name after them, a comment line of the tree, and a property of its shape.
+META, GLOBAL = "meta.", "global."
+SHAPES = ("projective", "tree", "forest", "cyclic")
+ANCHOR_FORM, EMPTY_FORM, ENHANCED = "__0__", "__EMPTY__", "E:"
+_LABEL = re.compile(rf"({ENHANCED})?([^:@]*)(?::([^@]*))?(?:@(.*))?")
 IN_MISC, IN_FEATS = "__MISC__", "__FEATS__"
 # Grew writes `Number[psor]` as `Number__psor`.
 _LAYER = re.compile(r"__(\w+)$")
-# The features that the treebanks of UD 2.16 have in FEATS, and SUD's `Shared`. See grew.fr/doc/conllu.
+# The features that the treebanks of UD 2.16 have in FEATS, and SUD's `Shared`. Grew goes by this list.
 _MORPHOLOGICAL = frozenset(
     """
     Abbr Accomp AdjType AdpType AdvType Advlz Agglutination Also Analyt Animacy Aspect BasStyle Case Caus Cfm Clas Class
@@ -21,6 +35,22 @@ _MORPHOLOGICAL = frozenset(
     Ventive VerbClass VerbForm VerbStem VerbType Voice
     """.split()  # noqa: SIM905 - a list would take a line for each
 )
+
+
+def is_of_nodes(feature: str) -> bool:
+    return feature in (*OF_NODES, PLACE) or feature[:1].isupper() or feature.startswith((IN_MISC, IN_FEATS))
+
+
+def label_parts(label: str) -> dict[str, str | None]:
+    """`E:comp:aux@pass` is enhanced, and has the parts 1, 2 and deep."""
+    enhanced, first, second, deep = _LABEL.findall(label)[0]
+    return {"1": first or None, "2": second or None, "deep": deep or None, "enhanced": "yes" if enhanced else None}
+
+
+def joined_label(parts: Mapping[str, str | None]) -> str:
+    label = ":".join(filter(None, [parts["1"], parts["2"]]))
+    label = "@".join(filter(None, [label, parts["deep"]]))
+    return ENHANCED + label if parts["enhanced"] else label
 
 
 def item_name(feature: str) -> str:

@@ -13,7 +13,7 @@ _CHARACTERS = 4_000_000
 
 def _is_sound(table: WordTable) -> bool:
     """Words numbered in order, and heads that lead to the anchor of the same tree, or to none."""
-    number, tree, head = table.number[: table.words], table.tree, table.head
+    number, tree, head = table.place[: table.words], table.tree, table.head
     in_order = ((number[1:] == 1) | (np.diff(number) == 1)).all() and np.count_nonzero(number == 1) == len(table.blocks)
     if not in_order or head.max() >= table.size or ((tree[head] != tree) & (head >= 0)).any():
         return False
