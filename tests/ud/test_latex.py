@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from testkit.support import case_tree, missing, tree_of
+from testkit.support import case, case_tree, missing, tree_of
+from treecreeper.annotator.reports import agreement_report, report_formats
 from treecreeper.ud.editing.numbering import concatenate
 from treecreeper.ud.latex import dependency_picture
 
@@ -50,6 +51,14 @@ def test_a_whole_tree_is_typeset_with_its_signs_and_emoji(typeset, tmp_path):
     assert "shouldn't've" in text
     # The emoji is a picture.
     assert b"/Image" in (tmp_path / "file.pdf").read_bytes()
+
+
+def test_the_agreement_table_is_typeset_with_its_names(typeset, team):
+    for name, side in (("a_b&c", "a"), ("Мира", "b")):
+        team.load(case(f"21_agreement_{side}"), layer=name)
+    report = agreement_report.project_report(team.db, team.project, agreement_report.Scope())
+    text = typeset(report_formats.as_latex(report))
+    assert {"a_b&c", "Мира", "LAS", "72.7"} <= set(text.split()), text
 
 
 def test_another_engine_typesets_ascii_and_else_names_the_right_one(typeset, tmp_path):
