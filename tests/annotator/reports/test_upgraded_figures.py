@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+import psycopg
 import pytest
 from sqlalchemy import select
 
@@ -71,3 +72,22 @@ def test_only_trees_submitted_during_practice_are_for_practice(upgraded, since, 
 def test_only_untouched_imports_are_marked_as_imported(upgraded):
     db = upgraded("UPDATE revisions SET action = 'cut' WHERE annotation_id = 3")
     assert sorted(db.scalars(select(Annotation.id).where(Annotation.imported))) == [2, 4]
+
+
+def test_the_log_is_read_alike_on_postgresql(postgresql, tmp_path):
+    log = [
+        (BEFORE, "Set blind to False"),
+        (AFTER, "Set blind to True"),
+        (AFTER, "Made tweet 1 a practice tweet"),
+    ]
+    with psycopg.connect(url := postgresql()) as old:
+        old.execute((CHECKOUT / "tests/databases/0004.postgresql.sql").read_text(encoding="utf-8"))
+        old.execute("SET search_path = public")
+        old.execute(SUBMIT)
+        old.cursor().executemany("INSERT INTO events (project_id, created_at, message) VALUES (1, %s, %s)", log)
+    home = Home(tmp_path, url)
+    with home.session() as db:
+        tree = db.get(Annotation, TREE)
+        assert (tree.user_id, tree.blind_revision, tree.practice) == (AUTHOR, None, False)
+        assert not blindness.is_blind(db, access.enter(db, db.get(User, AUTHOR), 1), db.get(Tweet, 1))
+    home.engine.dispose()
