@@ -131,6 +131,7 @@ def search(given: Search) -> Data:
     return {
         "trees": results.trees,
         "matches": results.matches,
+        "hints": results.hints,
         "groups": [{"values": group, "matches": count} for group, count in results.groups.most_common()],
         "hits": [
             {"tweet": hit.key.tweet, "words": [word.form for word in hit.tree.words], "matches": hit.matches}
