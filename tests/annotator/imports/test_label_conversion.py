@@ -3,8 +3,8 @@ from sqlalchemy import select
 
 from testkit.support import Team, run, tree_of
 from treecreeper.annotator.auth.access import Actor, Role
-from treecreeper.annotator.imports import linking, text_changes
-from treecreeper.annotator.privacy import takedown
+from treecreeper.annotator.imports import linking
+from treecreeper.annotator.privacy import redaction, takedown
 from treecreeper.annotator.store.tables import Tweet
 from treecreeper.annotator.treebank import splits
 from treecreeper.errors import NotFoundError, UserError
@@ -130,8 +130,6 @@ def test_no_other_project_is_written_to(db, old, team):
 def test_a_redaction_reaches_the_linked_project(db, old):
     linking.convert_into(db, old.lead, "new", scheme_source("ud"))
     tweet = old.tweets[0]
-    text_changes.correct_text(
-        db, old.lead, tweet, tweet.text, text := f"NAME {tweet.text.split(' ', 1)[1]}", redact=True
-    )
+    redaction.redact(db, old.lead, tweet, tweet.text, text := f"NAME {tweet.text.split(' ', 1)[1]}")
     db.commit()
     assert f"# text = {text}\n" in run("export", "new")

@@ -32,11 +32,6 @@ def real_addresses(text: str, marked: Collection[str] = ()) -> list[Address]:
     return [each for each in addresses(text, marked, phones=True) if not PSEUDONYM.fullmatch(each.text)]
 
 
-def address_spans(post: Post) -> list[tuple[int, int]]:
-    """What an import would replace, and the pseudonyms that are there already."""
-    return [(each.start, each.end) for each in addresses(post.text, post.marked, phones=True)]
-
-
 def replaced(text: str, found: Iterable[Address], name: Namer) -> str:
     parts, end = [], 0
     for address in found:
