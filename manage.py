@@ -15,6 +15,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent
 ENVIRONMENT = CHECKOUT / ".venv"
 OLDEST_PYTHON = (3, 11)
+_FOR_TESTS = ["pytest-timeout", "pytest-xdist", "playwright", "krippendorff", "selenium", "transformers"]
 
 
 def is_installed(extra: str) -> bool:
@@ -22,7 +23,7 @@ def is_installed(extra: str) -> bool:
     from importlib.metadata import distributions
 
     present = {distribution.name.lower() for distribution in distributions()}
-    return present >= {"treecreeper", *(["pytest", "playwright", "krippendorff", "transformers"] if extra else [])}
+    return present >= {"treecreeper", *(_FOR_TESTS if extra else [])}
 
 
 def own_python(extra: str) -> str:
