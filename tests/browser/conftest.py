@@ -61,6 +61,8 @@ def site(home):
 @pytest.fixture
 def tab(new_page, team, site):
     """The lead's browser, on a line that the test controls: see line.js."""
+    accounts.set_password(team.lead.user, PASSWORD)
+    team.db.commit()
     page = new_page()
     page.context.add_cookies([site.cookie_of(team.lead.user) | {"url": site.address}])
     page.context.add_init_script(path=Path(__file__).with_name("line.js"))

@@ -12,12 +12,12 @@ from treecreeper.ud import conllu
 
 
 @pytest.fixture
-def open_gold(team, server, page):
+def open_gold(team, site, tab):
     def open_it(source):
         team.load(case(source) if isinstance(source, str) else source)
-        page.goto(f"{server.address}/projects/1/tweets/{team.tweets[-1].id}?layer=gold")
-        expect(page.locator("#drawing .word").first).to_be_visible()
-        return page
+        tab.goto(f"{site.address}/projects/1/tweets/{team.tweets[-1].id}?layer=gold")
+        expect(tab.locator("#drawing .word").first).to_be_visible()
+        return tab
 
     return open_it
 
@@ -124,21 +124,23 @@ def test_a_cell_that_is_still_being_typed_survives_a_reload(open_gold, team):
     expect(page.get_by_label("lemma of 1")).to_have_value("Juno!")
 
 
-def test_the_model_mends_a_cycle_and_shows_what_moved(team, server, page):
+def test_the_model_mends_a_cycle_and_shows_what_moved(team, site, tab):
     team.load(["the cat is happy"])
     preannotate(team.db, team.project)
-    page.goto(f"{server.address}/projects/1/annotate")
-    expect(page.locator(".option")).to_have_count(9)
-    press(page, "% d c")
-    expect(page.locator("#message")).to_contain_text("cycle")
-    press(page, "% d c")
-    expect(page.locator('.arc.moved[data-relation="3"] text')).to_contain_text("↻")
-    press(page, "?")
-    expect(page.get_by_role("dialog")).to_contain_text("Submit, and go to the next tweet")
+    tab.goto(f"{site.address}/projects/1/annotate")
+    expect(tab.locator(".option")).to_have_count(9)
+    press(tab, "% d c")
+    expect(tab.locator("#message")).to_contain_text("cycle")
+    press(tab, "% d c")
+    expect(tab.locator('.arc.moved[data-relation="3"] text')).to_contain_text("↻")
+    press(tab, "?")
+    expect(tab.get_by_role("dialog")).to_contain_text("Submit, and go to the next tweet")
 
 
-def test_edits_outlive_a_dead_server_and_a_closed_tab(open_gold, team, server, new_page):
-    page = open_gold("22")
+def test_edits_outlive_a_dead_server_and_a_closed_tab(page, team, server, new_page):
+    team.load(case("22"))
+    page.goto(f"{server.address}/projects/1/tweets/1?layer=gold")
+    expect(page.locator("#drawing .word").first).to_be_visible()
     server.kill()
     page.keyboard.type("a.propn\neb/obl\n")
     expect(page.locator("#save-state")).to_contain_text("Offline: 3 edits kept here")
@@ -154,20 +156,20 @@ def test_edits_outlive_a_dead_server_and_a_closed_tab(open_gold, team, server, n
     ]
 
 
-def test_edits_wait_out_an_expired_sign_in(open_gold, team, server, new_page):
+def test_edits_wait_out_an_expired_sign_in(open_gold, team, site, new_page):
     page = open_gold("22")
     team.lead.user.session_key = new_key()
     team.db.commit()
     page.keyboard.type("a.propn\n")
     expect(page.locator("#save-state")).to_contain_text("Sign in again")
-    sign_in(new_page(beside=page), server, "lead")
+    sign_in(new_page(beside=page), site, "lead")
     saved(page)
     assert gold(team).words[0].upos == "PROPN"
 
 
-def test_a_conflict_keeps_the_second_edit_across_a_reload(open_gold, team, server, new_page):
+def test_a_conflict_keeps_the_second_edit_across_a_reload(open_gold, team, site, new_page):
     first = open_gold("22")
-    second = sign_in(new_page(), server, "lead")
+    second = sign_in(new_page(), site, "lead")
     second.goto(first.url)
     second.context.set_offline(True)
     second.keyboard.type("a.sym\n")
@@ -183,7 +185,7 @@ def test_a_conflict_keeps_the_second_edit_across_a_reload(open_gold, team, serve
     assert (gold(team).words[0].upos, gold(team).words[4].head) == ("SYM", 2)
 
 
-def test_a_question_reaches_the_lead_and_stays_out_of_the_tree(open_gold, team, server):
+def test_a_question_reaches_the_lead_and_stays_out_of_the_tree(open_gold, team, site):
     page = open_gold("22")
     press(page, "e #")
     page.keyboard.type("whose <binoculars>?")
@@ -191,7 +193,7 @@ def test_a_question_reaches_the_lead_and_stays_out_of_the_tree(open_gold, team, 
     page.get_by_label("Needs a ruling").check()
     page.get_by_role("button", name="Send").click()
     saved(page)
-    page.goto(f"{server.address}/projects/1")
+    page.goto(f"{site.address}/projects/1")
     expect(page.locator("main")).to_contain_text("whose <binoculars>?")
     page.get_by_role("link", name="Juno spotted").click()
     expect(page.locator("#panel")).to_contain_text("On “binoculars”")
@@ -214,11 +216,11 @@ def test_history_restores_and_the_lead_corrects_the_text(open_gold, team):
     expect(page.locator("#drawing")).to_contain_text("egrets")
 
 
-def test_a_reply_shows_its_parent_and_can_be_skipped_with_a_reason(team, server, page):
+def test_a_reply_shows_its_parent_and_can_be_skipped_with_a_reason(team, site, tab):
     team.load(case("25"))
-    page.goto(f"{server.address}/projects/1/tweets/4")
-    expect(page.locator("#post")).to_contain_text("the library cat has a new scarf")
-    page.keyboard.type("!no context\n")
-    expect(page.locator("#title")).to_contain_text("Tweet 1")
-    saved(page)
+    tab.goto(f"{site.address}/projects/1/tweets/4")
+    expect(tab.locator("#post")).to_contain_text("the library cat has a new scarf")
+    tab.keyboard.type("!no context\n")
+    expect(tab.locator("#title")).to_contain_text("Tweet 1")
+    saved(tab)
     assert team.view(team.lead, team.tweets[3])["note"] == "no context"

@@ -1,17 +1,22 @@
 """An edit changes what was meant, and no more."""
 
+import sqlite3
+from contextlib import closing
 from itertools import count
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import event, select
 
-from testkit.support import case, case_text, signed_in_client, tree_of
+from testkit.support import CHECKOUT, case, case_text, signed_in_client, tree_of
 from treecreeper.annotator.editor import conflicts, presentation
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.privacy import takedown
+from treecreeper.annotator.store.home import DATABASE, Home
+from treecreeper.annotator.store.tables import Revision
 from treecreeper.app import create_app
 from treecreeper.errors import ConflictError, UserError
+from treecreeper.ud import conllu
 
 
 @pytest.fixture
@@ -33,6 +38,17 @@ def test_typed_text_conflicts_only_in_the_cells_that_were_typed(edit):
 def test_a_negative_head_is_refused(edit):
     with pytest.raises(UserError, match="HEAD -1 is not a word"):
         edit("replace", conllu=case_text("22").replace("\t3\tnmod", "\t-1\tnmod"))
+
+
+def test_a_negative_head_that_an_earlier_release_stored_opens_as_a_blank(tmp_path):
+    with closing(sqlite3.connect(tmp_path / DATABASE)) as old, old:
+        old.executescript(next(CHECKOUT.glob("tests/**/0004*sqlite*")).read_text(encoding="utf-8"))
+        old.execute("UPDATE revisions SET conllu = replace(conllu, '\t0\troot', '\t-1\troot')")
+    home = Home(tmp_path)
+    with home.session() as db:
+        trees = [conllu.read_tree(block) for block in db.scalars(select(Revision.conllu))]
+    home.engine.dispose()
+    assert {word.head for tree in trees for word in tree.words if word.deprel == "root"} == {None}
 
 
 def test_only_the_tree_that_was_shown_is_submitted(edit):
