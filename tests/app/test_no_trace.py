@@ -131,8 +131,10 @@ def take_down(client, home):
     run_jobs(home)
 
 
-def redact(_client, _home):
-    assert WORD not in run("redact", "birds", ID, TEXT.replace(WORD, "NAME"))
+def redact(client, _home):
+    change = {"action": "redact", "seen": TEXT, "text": TEXT.replace(WORD, "NAME")}
+    answer = client.post("/api/projects/1/tweets/1/gold/manage", json=change)
+    assert (answer.status_code, WORD in answer.text, "Releases withdrawn" in answer.text) == (200, False, True)
 
 
 def every_page(app, client):

@@ -6,13 +6,16 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event
 
-from testkit.support import CHECKOUT, run
+from testkit.support import CHECKOUT, run, tree_of
 from testkit.traces import files_holding
 from treecreeper.annotator.privacy import erasure, takedown
+from treecreeper.annotator.releases import release_building, releases
 from treecreeper.annotator.store import scratch
 from treecreeper.annotator.store.home import DATABASE
+from treecreeper.annotator.store.tables import Project
 from treecreeper.annotator.workers import worker
 from treecreeper.annotator.workers.job_queue import JobQueue
+from treecreeper.errors import UserError
 
 WORD = "zebrafinch"
 KILLED_AT_WORK = f"""
@@ -91,3 +94,15 @@ def test_work_under_way_keeps_its_folder_and_the_erasure_open(team, home):
         assert erasure.UNFINISHED in take_down(team)
         assert folder.is_dir()
     assert erasure.finish(home)
+
+
+def test_a_release_that_is_being_made_is_stopped_and_leaves_nothing(team, home):
+    team.load([tree_of(f"{WORD}/NOUN/2/compound song/NOUN/0/root")])
+    release = releases.start(team.db, team.lead, releases.ReleaseOptions(version="1"))
+    team.db.commit()
+    told = []
+    with home.session() as db, pytest.raises(UserError, match="came in between"):
+        release_building.build(db, db.get(Project, 1), release.id, lambda _: told.extend(take_down(team)))
+    assert "Releases being made, which are stopped and must be made again: 1." in told
+    assert erasure.finish(home)
+    assert files_holding(home.folder, WORD) == []

@@ -1,18 +1,15 @@
-"""The lead's changes to a tweet itself: correcting or redacting its text, and joining or cutting imported units."""
+"""The lead's changes to a tweet itself: correcting its text, and joining or cutting imported units."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import regex
 from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
-from treecreeper.annotator.models import retraining
-from treecreeper.annotator.releases import releases
 from treecreeper.annotator.sources.posts import PART, limit_passed
-from treecreeper.annotator.store.home import UNSYNCED, forget_old_pages, lock
+from treecreeper.annotator.store.home import UNSYNCED, lock
 from treecreeper.annotator.store.tables import (
     MODEL,
     Annotation,
@@ -21,7 +18,6 @@ from treecreeper.annotator.store.tables import (
     State,
     Status,
     StoredProbabilities,
-    Suspect,
     Thread,
     Tie,
     Tweet,
@@ -33,11 +29,8 @@ from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.editing import text_edits
-from treecreeper.ud.editing.numbering import nodes
 from treecreeper.ud.text import is_storable, one_line
-from treecreeper.ud.tree import BLANK, Tree, squeeze
-
-_REMOVED = "…"
+from treecreeper.ud.tree import Tree, squeeze
 
 
 def check_text(text: str, words: int) -> None:
@@ -113,54 +106,11 @@ def reword(db: Session, actor: Actor, tweet: Tweet, text: str, action: str) -> N
     _finish(db, actor, tweet)
 
 
-def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str, *, redact: bool = False) -> None:
-    """With `redact`, the old words also leave the history, the comments, the notes and any linked project."""
+def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str) -> None:
+    """The old wording stays in the history. A redaction is what removes it."""
     _check_unchanged(db, tweet, seen)
-    text = one_line(text)
-    for linked, copies in tweets.linked_copies(db, actor.project, [tweet]) if redact else ():
-        for copy in copies:
-            correct_text(db, Actor(linked), copy, copy.text, text, redact=True)
-    _set_text(db, tweet, text, len(text.split()))
-    gone = set(regex.findall(r"\w+", seen)) - set(regex.findall(r"\w+", text)) if redact else set()
-    pattern = regex.compile(r"\b\L<gone>\b", regex.IGNORECASE, gone=gone)
-
-    def scrub(written: str) -> str:
-        return pattern.sub(_REMOVED, written) if gone else written
-
-    def change(tree: Tree) -> Tree:
-        result = text_edits.reword(tree, text)
-        for place, line in enumerate(result.comments):
-            key, equals, value = line.partition("=")
-            if key.strip("# ") not in ("text", "sent_id", "tweet_id"):
-                result.comments[place] = f"{key}={scrub(value)}" if equals else scrub(line)
-        for name, node in nodes(result):
-            node.misc = scrub(node.misc)
-            if "." in name and scrub(node.form) != node.form:
-                node.form = node.lemma = BLANK
-        return result
-
-    if tweet.given:
-        tweet.given = conllu.write(change(conllu.read_tree(tweet.given)))
-    for annotation in layers.all_of(db, tweet):
-        if redact:
-            annotation.note = scrub(annotation.note)
-            for revision in layers.revisions(db, annotation):
-                revision.conllu = conllu.write(change(conllu.read_tree(revision.conllu)))
-                revision.unlocked = revision.waivers = None
-            db.execute(delete(Suspect).filter_by(annotation_id=annotation.id))
-            annotation.conllu = layers.revision(db, annotation).conllu
-            db.flush()
-        _follow(db, actor, tweet, annotation, change, "redact" if redact else "correct text")
-    for thread in discussion.threads(db, actor, tweet):
-        thread.word = None
-        for comment in thread.comments:
-            comment.body = scrub(comment.body)
-    if redact:
-        releases.withdraw(db, actor, releases.holding(db, actor.project, {tweet.id}), {tweet.id})
-        retraining.forget_texts(db, actor.project)
-        forget_old_pages(db)
-    log(db, actor, f"Redacted tweet {tweet.id}" if redact else f"Corrected the text of tweet {tweet.id}")
-    _finish(db, actor, tweet)
+    reword(db, actor, tweet, one_line(text), "correct text")
+    log(db, actor, f"Corrected the text of tweet {tweet.id}")
 
 
 def _require_imported(tweet: Tweet | None) -> str:
