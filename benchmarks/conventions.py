@@ -99,7 +99,10 @@ def speed(figures: Figures, size: int) -> None:
         for query in QUERIES:
             taken = seconds(partial(show, "search", q=query))
             figures.add(f"search {size:,} tweets for {query[:36]}, s", taken, most=1)
-        figures.add("sweep, tweets a second", size / seconds(partial(show, "conventions/sweep")), least=5000)
+        taken = seconds(partial(show, "conventions/sweep", validator="false"))
+        figures.add("sweep with the scheme's rules, tweets a second", size / taken, least=5000)
+        taken = seconds(partial(show, "conventions/sweep", validator="true"))
+        figures.add("sweep with UD's validator too, tweets a second", size / taken)
 
 
 def main() -> None:

@@ -41,6 +41,11 @@ def word_tables(
             yield entries, WordTable([entry.conllu for entry in entries], wanted)
 
 
+def has_more_than(db: Session, project: Project, selection: Selection, trees: int) -> bool:
+    query = select(Tweet.id).join(Annotation).where(*selection.conditions(project))
+    return db.scalar(query.offset(trees).limit(1)) is not None
+
+
 def has_features(db: Session, project: Project, layer: str = GOLD) -> bool:
     """Whether any finished tree has FEATS. UD's validator then asks for some features in all of them."""
     with closing(word_tables(db, project, Selection(layer), ["feats"])) as parts:

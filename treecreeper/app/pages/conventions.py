@@ -20,11 +20,13 @@ from treecreeper.ud.analysis.statistics import Statistics
 from treecreeper.ud.shorthand import read_shorthand
 
 blueprint = Blueprint("conventions", __name__, url_prefix=f"{PROJECT}/conventions")
+# The validator takes a millisecond a tree, and a page cannot take minutes.
+_MOST_VALIDATED_UNASKED = 20_000
 
 
 class Sweep(PagedTrees):
     rule: str | None = None
-    validator: bool = True
+    validator: bool | None = None
 
 
 class ShownWord(Settings):
@@ -50,9 +52,14 @@ def page() -> str:
 def sweep() -> str:
     given, project = query(Sweep), actor.project
     selection, level = given.selection(), checking.sweep_level(project, project.scheme)
-    found = checking.sweep(db, project, selection, project.scheme, validator=given.validator)
+    validator = given.validator
+    if validator is None:
+        validator = not corpus.has_more_than(db, project, selection, _MOST_VALIDATED_UNASKED)
+    found = checking.sweep(db, project, selection, project.scheme, validator=validator)
     summary = checking.summarise(found, given.rule, given.shown)
-    return render_template("sweep.html", **choices(selection), given=given, summary=summary, level=level)
+    return render_template(
+        "sweep.html", **choices(selection), given=given, summary=summary, level=level, validator=validator
+    )
 
 
 @blueprint.get("/statistics")

@@ -37,8 +37,8 @@ def _rewrite(trees: list[Tree], step: str, rounds: int) -> None:
 
 def _choose(word: Word, old: str, choices: list[str], *, is_guess: bool = False) -> str:
     if is_guess or len(choices) > 1:
-        doubt = f"{old}>{'/'.join(choices)}"
-        word.set_misc(UNDECIDED, ",".join(filter(None, [word.misc_value(UNDECIDED), doubt])))
+        note = f"{old}>{'/'.join(choices)}"
+        word.set_misc(UNDECIDED, ",".join(filter(None, [word.misc_value(UNDECIDED), note])))
     return choices[0]
 
 
