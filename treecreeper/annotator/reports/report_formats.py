@@ -1,18 +1,16 @@
 """The agreement report as JSON, CSV and LaTeX."""
 
-import csv
-import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from treecreeper.annotator.reports.agreement_report import Report
+from treecreeper.annotator.reports.csv_tables import csv_table
 from treecreeper.annotator.reports.performance import Performance
 from treecreeper.ud import latex
 from treecreeper.ud.scoring.agreement import MEASURES, Summary
 
 NO_OVERLAP = "No tweet has two submissions that count, so there is no agreement to report."
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
 
 def left_out(not_blind: int) -> str:
@@ -52,21 +50,18 @@ def as_json(report: Report | None, annotators: Sequence[Performance] = ()) -> di
     }
 
 
-def as_csv(report: Report) -> str:
-    """With a byte order mark, by which spreadsheets know UTF-8."""
-    buffer = io.StringIO()
-    table = csv.writer(buffer)
-    table.writerow(["annotators", "tweets", "measure", "value", "low", "high", "agreed", "total"])
+def _csv_rows(report: Report) -> Iterator[list[object]]:
     for name, summary in rows(report).items():
-        start = [f"'{name}" if name.startswith(_FORMULA_STARTS) else name, summary.tweets]
+        start = [name, summary.tweets]
         for measure, figure in summary.figures.items():
-            table.writerow(
-                [*start, measure, figure.percent, *(figure.interval or ("", "")), figure.agreed, figure.total]
-            )
+            yield [*start, measure, figure.percent, *(figure.interval or ("", "")), figure.agreed, figure.total]
         for coefficient, values in (("kappa", summary.kappa), ("alpha", summary.alpha)):
             for aspect, value in values.items():
-                table.writerow([*start, f"{coefficient}_{aspect}", value and round(value, 4), "", "", "", ""])
-    return f"\ufeff{buffer.getvalue()}"
+                yield [*start, f"{coefficient}_{aspect}", value and round(value, 4), "", "", "", ""]
+
+
+def as_csv(report: Report) -> str:
+    return csv_table(["annotators", "tweets", "measure", "value", "low", "high", "agreed", "total"], _csv_rows(report))
 
 
 def _latex_row(name: str, *cells: str) -> str:

@@ -1,7 +1,7 @@
 """Finding a project's tweets, and keeping each one's status true to its trees."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -93,16 +93,6 @@ def context_of(db: Session, project: Project, tweet: Tweet) -> list[tuple[str, s
         if kind in (REPLY, QUOTE)
         and (text := db.scalar(select(Tweet.text).where(visible(project), Tweet.source_id == key).limit(1)))
     ]
-
-
-def linked_copies(db: Session, project: Project, originals: Collection[Tweet]) -> Iterator[tuple[Project, list[Tweet]]]:
-    """The same tweets in each project that was converted from this one."""
-    keys = {key for tweet in originals for key in (tweet.text_key, key_of(squeeze(tweet.text)))}
-    same = Tweet.text_key.in_(keys), Tweet.source_id.in_([f"t{tweet.id}" for tweet in originals])
-    for linked in db.scalars(select(Project).filter_by(origin_id=project.id)).all():
-        own = select(Tweet).filter_by(project_id=linked.id)
-        if copies := {tweet.id: tweet for wanted in same for tweet in db.scalars(own.where(wanted))}:
-            yield linked, list(copies.values())
 
 
 def neighbour(db: Session, project: Project, tweet: Tweet, *, after: bool) -> Tweet | None:
