@@ -11,6 +11,8 @@ import json
 from dataclasses import dataclass
 from datetime import timedelta
 from http import HTTPStatus
+from io import BufferedReader
+from typing import cast
 
 from cryptography.fernet import Fernet, InvalidToken
 from filelock import FileLock
@@ -51,7 +53,7 @@ def new_form_key() -> str:
 
 
 def _file_digest(file: FileStorage) -> str:
-    digest = hashlib.file_digest(file.stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(cast(BufferedReader, file.stream), "sha256").hexdigest()
     file.stream.seek(0)
     return digest
 
