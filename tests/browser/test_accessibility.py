@@ -43,7 +43,9 @@ def test_no_page_has_an_accessibility_violation(new_page, home, monkeypatch):
         paths = ["/nowhere", "/projects/1/agreement/examples?aspect=tag&one=NOUN&other=NOUN"]
         for rule in routes.iter_rules():
             if "GET" in rule.methods and "." not in rule.rule and not rule.rule.startswith(NO_PAGE):
-                ids = {name: 2 if name == "batch_id" else 1 for name in rule.arguments}
+                # The second batch is the preview. Only the first, which is published, can be taken back.
+                batch = 1 if rule.endpoint == "imports.plan_take_back" else 2
+                ids = {name: batch if name == "batch_id" else 1 for name in rule.arguments}
                 paths.append(routes.bind("").build(rule.endpoint, ids, "GET") + QUERIES.get(rule.endpoint, ""))
         for path in paths:
             assert page.goto(demo.address + path).ok == (path != "/nowhere"), path

@@ -102,7 +102,7 @@ def test_changes_on_both_sides_go_to_adjudication_once(team):
     assert "goes to adjudication" in team.load(A.replace("nsubj", "obj"), "x.conllu").notes[0]
     assert (team.export(), team.tweets[0].status) == (A.replace("nsubj", "obl"), "reopened")
     (dispute,) = team.view(team.lead, team.tweets[0], "gold")["disputes"]
-    assert [option["deprel"] for option in dispute["options"]] == ["obj"]
+    assert [(option["deprel"], option["current"]) for option in dispute["options"]] == [("obj", False), ("obl", True)]
     team.edit(team.lead, team.tweets[0], "submit", "gold")
     assert (team.load(A.replace("nsubj", "obj"), "x.conllu").conflicts, team.tweets[0].status) == (0, "gold")
 

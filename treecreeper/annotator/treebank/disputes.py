@@ -166,6 +166,8 @@ def merge(rivals: Sequence[Tree], *, single_root: bool, root_relation: str) -> D
         heads = best_tree(np.log(shares.arcs), single_root=one_root)
         for number, (word, head, row) in enumerate(zip(tree.words, heads, rows, strict=True), 1):
             write_arc(tree, number, head, shares.relation_choices(number, head)[0][0])
+            # A tie goes to whoever has this arc, or gold would mix two analyses into one that nobody chose.
+            held = sorted(filter(None, row), key=lambda each: (each.head, each.deprel) != (word.head, word.deprel))
             for column in _CELLS:
-                setattr(word, column, Counter(getattr(each, column) for each in row if each).most_common(1)[0][0])
+                setattr(word, column, Counter(getattr(each, column) for each in held).most_common(1)[0][0])
     return Draft(tree, unlocked)

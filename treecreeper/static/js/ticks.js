@@ -10,7 +10,8 @@ async function store(box, ticked) {
   if (ticked) body.set("ticked", box.value);
   const reply = await fetch(table.dataset.ticks, { method: "POST", body, keepalive: true }).catch(() => null);
   if (reply?.ok && !reply.redirected) {
-    document.querySelector("#rewrite-summary").innerHTML = await reply.text();
+    const summary = new DOMParser().parseFromString(await reply.text(), "text/html");
+    document.querySelector("#rewrite-summary").replaceChildren(...summary.body.childNodes);
   } else {
     box.checked = !ticked;
     table.before(problem(`The tick of tweet ${box.dataset.tweet} could not be stored. Reload the page.`));
