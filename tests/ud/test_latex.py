@@ -6,7 +6,7 @@ import pytest
 from testkit.support import case, case_tree, missing, tree_of
 from treecreeper.annotator.reports import agreement_report, report_formats
 from treecreeper.ud.editing.numbering import concatenate
-from treecreeper.ud.latex import dependency_picture
+from treecreeper.ud.latex import dependency_picture, table
 
 SIGNS = r"""\input{x}/X/0/root 5%&$#_/X/1/dep [~^|<>]/X/1/dep "'`--,,/X/1/dep"""
 
@@ -70,3 +70,9 @@ def test_another_engine_typesets_ascii_and_else_names_the_right_one(typeset, tmp
     assert {"Before", "owls", "nsubj", "after"} <= set(typeset(paper, "pdflatex").split())
     assert "owls" in typeset(dependency_picture(tree), "pdflatex").split()
     assert "LuaTeX is required" in typeset(dependency_picture(tree_of("😂/SYM/0/root")), "pdflatex")
+
+
+def test_every_cell_of_a_table_is_typeset_as_text(typeset):
+    names = [r"\input{x}", "*a&b", "[1]", "Number[psor]=Sing", "Мира"]
+    text = typeset(table(["Name", "%_1"], [[name, "1,000"] for name in names]))
+    assert {*names, "%_1", "1,000"} <= set(text.split()), text

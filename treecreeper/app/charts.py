@@ -1,4 +1,4 @@
-"""Charts as SVG. A page puts the signed data into an image's address, and so need not wait for the drawing."""
+"""Charts. A page puts the signed data into an image's address, and so need not wait for the drawing."""
 
 import base64
 import io
@@ -24,7 +24,13 @@ _MOST_TICKS, _FEWEST_PLACES = 8, 4
 _drawing = threading.Lock()
 
 
-def draw(kind: Literal["lines", "bars"], labels: Sequence[str], series: Series, unit: str) -> bytes:
+def draw(
+    kind: Literal["lines", "bars"],
+    labels: Sequence[str],
+    series: Series,
+    unit: str,
+    file_format: Literal["svg", "pdf"] = "svg",
+) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -33,6 +39,8 @@ def draw(kind: Literal["lines", "bars"], labels: Sequence[str], series: Series, 
     )
     # Names stay text: no formulas, and the browser's fonts draw them.
     style |= {"text.parse_math": False, "svg.fonttype": "none", "font.size": 9, "axes.axisbelow": True}
+    # Publishers refuse the Type 3 fonts that a PDF would otherwise get.
+    style["pdf.fonttype"] = 42
     with _drawing, matplotlib.rc_context(style):
         figure = Figure(figsize=(6.4, 2.7), layout="constrained")
         axes, handles = figure.subplots(), list[Any]()
@@ -65,7 +73,8 @@ def draw(kind: Literal["lines", "bars"], labels: Sequence[str], series: Series, 
         if len(series) > 1:
             figure.legend(handles, list(series), loc="outside right upper", frameon=False)
         buffer = io.BytesIO()
-        figure.savefig(buffer, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
+        unstated = {"Date" if file_format == "svg" else "CreationDate": None, "Creator": None}
+        figure.savefig(buffer, format=file_format, transparent=True, metadata=unstated)
     return buffer.getvalue()
 
 

@@ -14,12 +14,12 @@ from treecreeper.cli.common import (
     json_option,
     named_scheme,
     print_json,
-    print_table,
     progress_bars,
     selected_trees,
     tell,
 )
 from treecreeper.cli.rewrites import rewrite
+from treecreeper.cli.statistics import statistics
 
 if TYPE_CHECKING:
     from treecreeper.ud.conventions.flags import Flag
@@ -143,26 +143,6 @@ def search(pattern: str, file: Path | None, count: bool, group: str, **place: An
 
     with selected_trees(**place) as selected:
         run(corpus.word_tables(*selected, wanted))
-
-
-@click.command()
-@_file_or_project
-def statistics(file: Path | None, **place: Any) -> None:
-    """Sizes, and the share of syntactic and non-syntactic tokens."""
-    from treecreeper.ud.analysis.statistics import Statistics
-
-    whole = Statistics()
-    if _reads_a_file(file, place) and file:
-        for tree in (tree for trees in _chunks(file) for tree in trees):
-            whole.add(tree)
-    else:
-        from treecreeper.annotator.treebank import corpus
-
-        with selected_trees(**place) as selected:
-            whole = sum(corpus.statistics(*selected).values(), whole)
-    click.echo(f"{whole.tweets} tweets, {whole.sentences} sentences, {whole.words} words")
-    rows = ([name, *(f"{share:.2f}" for share in pair)] for name, pair in whole.shares().items())
-    print_table(["% of words", "Syntactic", "Non-syntactic"], rows)
 
 
 @click.command()

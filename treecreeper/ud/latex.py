@@ -1,7 +1,8 @@
-"""LaTeX files, and a tree as a tikz-dependency picture."""
+"""LaTeX files: a table, and a tree as a tikz-dependency picture."""
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 from treecreeper.ud.editing.numbering import enhanced_arcs, nodes
 from treecreeper.ud.tree import BLANK, Tree
@@ -73,6 +74,18 @@ def _form(text: str) -> str:
     if any(unicodedata.bidirectional(character) in ("R", "AL") for character in text):
         return rf"{{\textdir TRT {escape(text)}}}"
     return escape(text)
+
+
+def _row(cells: Iterable[str]) -> str:
+    # The braces keep a cell that starts with * from joining the line end before it.
+    return "  " + " & ".join(f"{{{_form(cell)}}}" for cell in cells) + r" \\"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A name and then figures in each row. Every cell is text."""
+    start = rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
+    lines = [start, r"  \toprule", _row(header), r"  \midrule", *map(_row, rows), r"  \bottomrule", r"\end{tabular}"]
+    return document("\n".join(lines), "booktabs")
 
 
 def _arc(head: int, dependent: int, deprel: str, options: str = "") -> str:
