@@ -61,6 +61,10 @@ def _fate(project: Project, user_id: int) -> ColumnElement[str]:
     )
 
 
+def can_go_to(project: Project, user_id: int) -> ColumnElement[bool]:
+    return _fate(project, user_id).in_([_ASSIGNED, _EXTRA])
+
+
 def preview(db: Session, actor: Actor, batch_id: int, user_id: int) -> Preview:
     project = actor.project
     batch, user = tweets.get_batch(db, project, batch_id), assignment.require_annotator(db, project, user_id)
@@ -83,7 +87,7 @@ def assign_batch(db: CommittingSession, actor: Actor, batch_id: int, user_id: in
         "by_hand": literal(True),
     }
     for ids in tweets.id_chunks(db, tweets.visible(project), Tweet.batch_id == batch.id):
-        wanted = _fate(lock(db, project), user_id).in_([_ASSIGNED, _EXTRA])
+        wanted = can_go_to(lock(db, project), user_id)
         places = select(*columns.values()).where(Tweet.id.in_(ids), wanted).order_by(Tweet.position)
         count += len(db.scalars(insert(Assignment).from_select(list(columns), places).returning(Assignment.id)).all())
         tweets.refresh(db, project, Tweet.id.in_(ids))
