@@ -18,7 +18,7 @@ from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, User
 from treecreeper.annotator.store.transactions import CommittingSession
-from treecreeper.annotator.team import handouts
+from treecreeper.annotator.team import handouts, practice, sharing
 from treecreeper.annotator.treebank import tweets
 from treecreeper.parser.progress import Report
 from treecreeper.settings import Settings
@@ -49,6 +49,28 @@ class Assigning(BulkChange):
         if self.undo:
             return f"Took back {handouts.unassign_batch(db, actor, self.batch, self.user, report):,} tweets."
         return f"Assigned {handouts.assign_batch(db, actor, self.batch, self.user, report):,} tweets."
+
+
+class Sharing(BulkChange):
+    kind: Literal["share"] = "share"
+    batch: int
+    users: list[int]
+    per_tweet: int | None = None
+    undo: bool = False
+
+    def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
+        if self.undo:
+            return f"Took back {sharing.take_back(db, actor, self.batch, self.users, report):,} tweets."
+        return sharing.share_batch(db, actor, self.batch, self.users, self.per_tweet, report).outcome()
+
+
+class Practising(BulkChange):
+    kind: Literal["practice"] = "practice"
+    batch: int
+    undo: bool = False
+
+    def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
+        return practice.change_batch(db, actor, self.batch, report, undo=self.undo)
 
 
 class FollowingSettings(BulkChange):
@@ -103,9 +125,9 @@ class TakingDown(BulkChange):
 
 class _Order(Settings):
     author: int
-    change: Accepting | Assigning | FollowingSettings | TakingBack | Rewriting | Linking | TakingDown = Field(
-        alias="chore", discriminator="kind"
-    )
+    change: (
+        Accepting | Assigning | Sharing | Practising | FollowingSettings | TakingBack | Rewriting | Linking | TakingDown
+    ) = Field(alias="chore", discriminator="kind")
 
 
 def submit(db: Session, actor: Actor, change: BulkChange) -> Job:
