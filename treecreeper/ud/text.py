@@ -94,8 +94,11 @@ def one_line(text: str) -> str:
     return (text if text.isprintable() else _ODD_SPACE.sub(" ", text)).strip()
 
 
-def decode_lines(stream: IO[bytes], source: str) -> Iterator[str]:
-    """The lines of a UTF-8 file, without a byte order mark and with any line end as a line feed."""
+def decode_lines(stream: IO[bytes], source: str, line_ends: list[str] | None = None) -> Iterator[str]:
+    """The lines of a UTF-8 file, without a byte order mark and with any line end as a line feed.
+
+    At the file's end, `line_ends` gets the kinds that it had.
+    """
     reader = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
     for number, line in enumerate(iter(partial(reader.readline, LONGEST_LINE), ""), 1):
         if len(line) == LONGEST_LINE:
@@ -103,6 +106,8 @@ def decode_lines(stream: IO[bytes], source: str) -> Iterator[str]:
         if not is_storable(line):
             raise UserError(f"{source}, line {number}: this is not UTF-8 text. Save the file as UTF-8 and try again.")
         yield line
+    if line_ends is not None and reader.newlines:
+        line_ends += [reader.newlines] if isinstance(reader.newlines, str) else reader.newlines
     reader.detach()
 
 
