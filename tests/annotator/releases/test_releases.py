@@ -68,7 +68,7 @@ def test_only_finished_gold_goes_in(team, release):
     team.load(case("16"), split="train")
     assert "no finished gold trees" in release(status=1)
     team.load(case("23"), split="train")
-    team.edit(team.lead, team.tweets[-1], "skip", "gold", reason="spam")
+    team.edit(team.lead, team.tweets[-1], "skip", "gold", {"force": True}, reason="spam")
     assert re.findall("sent_id = (.*)", train_file(release())) == ["c23-accept", "c23-edit"]
 
 
@@ -136,7 +136,7 @@ def test_a_release_never_changes_and_can_be_compared(from_posts, release, tmp_pa
         run("releases", "compare", "birds", 1, 2),
     )
     run("releases", "get", "birds", "1", "--out", tmp_path / "2")
-    assert {path.name: path.read_text(encoding="utf-8") for path in (tmp_path / "2").iterdir()} == first
+    assert {path.name: path.read_text(encoding="utf-8") for path in (tmp_path / "2").rglob("*.*")} == first
 
 
 def test_a_release_overwrites_no_strangers_file(from_posts, release, tmp_path):

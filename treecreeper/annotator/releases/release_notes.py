@@ -1,15 +1,34 @@
 """The README and the licence of a release, in the form that UD's repositories have."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from treecreeper.annotator.releases import readme_editing
 from treecreeper.annotator.releases.releases import LICENCES, ReleaseOptions
 from treecreeper.annotator.reports.agreement_report import Report
 from treecreeper.annotator.store.tables import Project, now
 from treecreeper.ud.analysis.statistics import Statistics
 from treecreeper.ud.scoring.agreement import MEASURES
 
+# The columns that a treebank may leave blank, by their names in the metadata.
+OPTIONAL_COLUMNS = {"Lemmas": "lemma", "XPOS": "xpos", "Features": "feats"}
+CONTRIBUTING_NOTE = """# Contributing
+
+The README's `Contributing` line says where this treebank is edited, and its `Contact` line whom to ask.
+In a Universal Dependencies repository, changes go to the `dev` branch: `master` holds the last release.
+"""
+_ABSENT, _MODEST_SOURCE = "not available", "automatic with corrections"
+USUAL_METADATA = {
+    "License": "",
+    "Parallel": "no",
+    "Genre": "social",
+    "UPOS": "manual native",
+    "Relations": "manual native",
+    "Contributors": "",
+    "Contributing": "elsewhere",
+    "Contact": "",
+}
 _FORMS = {
     "split": "Each sentence of a tweet is a tree of its own. Sentences that interleave are joined by `parataxis`.",
     "join": "Each tweet is one tree. Its later sentences are attached to the first by `parataxis`.",
@@ -33,42 +52,41 @@ class Facts:
     unfinished: int
     # Train tweets of imported splits that are linked to dev or test tweets.
     leaks: int
+    # Those of `OPTIONAL_COLUMNS` that have values.
+    filled: Collection[str]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def _metadata(facts: Facts) -> str:
-    options, columns = facts.options, facts.project.scheme.columns
+def truthful_sources(stated: Mapping[str, str], filled: Collection[str]) -> dict[str, str]:
+    """For the columns that have values and are said to have none. Their source is unknown, so the claim is modest."""
+    return {name: _MODEST_SOURCE for name in filled if stated.get(name, _ABSENT) == _ABSENT}
 
-    def source(column: str) -> str:
-        return "automatic with corrections" if column in columns else "not available"
 
-    fields = {
-        "Data available since": options.version,
-        "License": options.licence,
-        "Includes text": "no" if options.text_free else "yes",
-        "Parallel": "no",
-        "Genre": "social",
-        "Lemmas": source("lemma"),
-        "UPOS": "manual native",
-        "XPOS": source("xpos"),
-        "Features": source("feats"),
-        "Relations": "manual native",
-        "Contributors": options.contributors,
-        "Contributing": "elsewhere",
-        "Contact": options.contact,
-    }
-    lines = (f"{name}: {value}" for name, value in fields.items())
-    return "\n".join(
-        ["<pre>", "=== Machine-readable metadata (DO NOT REMOVE!) ".ljust(79, "="), *lines, "=" * 79, "</pre>"]
-    )
+def _metadata(options: ReleaseOptions, filled: Collection[str]) -> str:
+    values = USUAL_METADATA | options.metadata | {"Includes text": "no" if options.text_free else "yes"}
+    values |= {name: _ABSENT for name in OPTIONAL_COLUMNS if name not in filled}
+    return readme_editing.metadata_block(values | truthful_sources(values, filled))
+
+
+def _summary(project: Project, options: ReleaseOptions) -> str:
+    return options.summary or f"{project.name} is a treebank of social media posts, annotated with dependencies."
+
+
+def outline(project: Project, options: ReleaseOptions) -> str:
+    """The parts of the README that UD checks. They are known before the trees are read."""
+    return f"# Summary\n\n{_summary(project, options)}\n\n# Changelog\n\n{_metadata(options, ())}"
+
+
+def changelog_entry(options: ReleaseOptions, counted: str) -> str:
+    return readme_editing.changelog_entry(now().date(), options.version, [*filter(None, [options.changes, counted])])
 
 
 def _paragraphs(facts: Facts) -> Iterator[str]:
     project, options, whole = facts.project, facts.options, sum(facts.statistics.values(), Statistics())
-    yield from ("# Summary", options.summary or f"{project.name} is a dependency treebank of posts.", "# Introduction")
+    yield from ("# Summary", _summary(project, options), "# Introduction")
     yield (
         f"The trees follow the `{project.scheme.name}` scheme, and pass UD's validator at level "
         f"{project.scheme.validator_level}. {_FORMS[options.roots]}"
@@ -99,7 +117,7 @@ def _paragraphs(facts: Facts) -> Iterator[str]:
     if facts.changes:
         counts = ", ".join(f"{facts.changes[1][kind]:,} {kind}" for kind in ("added", "changed", "removed"))
         since = f"Tweets since {facts.changes[0]}: {counts}."
-    yield from ("# Changelog", f"* {now().date()} {options.version}\n  * {since}", _metadata(facts))
+    yield from ("# Changelog", changelog_entry(options, since), _metadata(options, facts.filled))
 
 
 def readme(facts: Facts) -> str:

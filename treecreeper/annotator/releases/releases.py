@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import numpy as np
 from more_itertools import chunked
@@ -16,10 +17,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.releases import readme_editing, repository
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.packing import unpack
-from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Release, Revision
+from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Release, Revision, now
 from treecreeper.annotator.store.transactions import after_commit
 from treecreeper.annotator.treebank import tweets
 from treecreeper.annotator.treebank.projects import log
@@ -35,7 +37,33 @@ LICENCES = {
     "CC BY-NC-SA 4.0": "https://creativecommons.org/licenses/by-nc-sa/4.0/legalcode",
     "CC0 1.0": "https://creativecommons.org/publicdomain/zero/1.0/legalcode",
 }
-_INHERITED = {"licence", "summary", "contributors", "contact"}
+NO_LICENCE = "All rights reserved"
+# The options that are lines of the README's metadata, with UD's names for them.
+METADATA = {
+    "since": "Data available since",
+    "licence": "License",
+    "parallel": "Parallel",
+    "genre": "Genre",
+    "lemmas": "Lemmas",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+    "features": "Features",
+    "relations": "Relations",
+    "contributors": "Contributors",
+    "contributing": "Contributing",
+    "contact": "Contact",
+}
+Source = Literal[
+    "manual native",
+    "converted from manual",
+    "converted with corrections",
+    "automatic with corrections",
+    "automatic",
+    "not available",
+]
+ContributingWay = Literal["here", "here source", "elsewhere", "to be adopted"]
+SOURCES, CONTRIBUTING_WAYS = get_args(Source), get_args(ContributingWay)
+_INHERITED = {"summary", *METADATA}
 Line = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f]*$")]
 
 
@@ -49,11 +77,24 @@ class Stage(StrEnum):
 class ReleaseOptions(Settings):
     version: Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.+-]{0,39}$")]
     roots: RootForm = "split"
+    # The next version of the repository that the trees came from. Metadata that is left empty stays as it is there.
+    in_place: bool = False
+    # A line for the changelog.
+    changes: Line = ""
     # Only the lead can grant one.
-    licence: Line = "All rights reserved"
+    licence: Line = NO_LICENCE
     summary: Line = ""
     contributors: Line = ""
     contact: Line = ""
+    since: Line = ""
+    parallel: Line = ""
+    genre: Line = ""
+    lemmas: Source | Literal[""] = ""
+    upos: Source | Literal[""] = ""
+    xpos: Source | Literal[""] = ""
+    features: Source | Literal[""] = ""
+    relations: Source | Literal[""] = ""
+    contributing: ContributingWay | Literal[""] = ""
     # Convention errors block it, as the validator's do.
     strict: bool = False
     # Release without the tweets that would block it.
@@ -62,6 +103,10 @@ class ReleaseOptions(Settings):
     # By default only those of batches that are not pseudonymised.
     source_ids: bool | None = None
     text_free: bool = False
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        return {title: value.strip() for name, title in METADATA.items() if (value := getattr(self, name)).strip()}
 
 
 class Entry(NamedTuple):
@@ -81,18 +126,54 @@ def get_release(db: Session, project: Project, **wanted: int | str) -> Release:
     return release
 
 
+def last_finished(db: Session, project: Project) -> Release | None:
+    return next((each for each in listed(db, project) if each.state in (Stage.DONE, Stage.WITHDRAWN)), None)
+
+
+def next_ud_release(day: date) -> str:
+    """UD takes data until 1 May and 1 November. Its release of May 2025 was 2.16."""
+    missed = sum(day.month >= month for month in (5, 11))
+    return f"UD v2.{16 + 2 * (day.year - 2025) + missed}"
+
+
 def with_earlier_details(db: Session, project: Project, options: ReleaseOptions) -> ReleaseOptions:
-    """The licence and the README's details, where they were left out, are the last release's."""
-    last = next((release.options for release in listed(db, project)), {})
+    last = next((each.options for each in listed(db, project) if not each.options.get("in_place")), {})
     left_out = _INHERITED - options.model_fields_set
-    return options.model_copy(update={name: value for name, value in last.items() if name in left_out})
+    options = options.model_copy(update={name: value for name, value in last.items() if name in left_out})
+    return options.model_copy(update={"since": options.since or next_ud_release(now().date())})
+
+
+def with_changes_only(options: ReleaseOptions, readme: str) -> ReleaseOptions:
+    """What the lead left alone must not undo a change that reaches the README before the release is built."""
+    if options.text_free or options.annotator_layers or options.source_ids is not None or options.summary:
+        raise UserError(
+            "A release in place keeps the repository's text, ids and prose. For one that is text-free, has "
+            "annotators' layers, other source ids or another summary, make a separate release in another folder."
+        )
+    if options.roots != "join" and "roots" in options.model_fields_set:
+        raise UserError("A release in place keeps one block for each tweet. Leave out the choice of roots.")
+    present = readme_editing.metadata(readme)
+    unchanged = {
+        name: ""
+        for name, title in METADATA.items()
+        if name not in options.model_fields_set or getattr(options, name) == present.get(title)
+    }
+    return options.model_copy(update={**unchanged, "roots": "join"})
+
+
+def completed(db: Session, project: Project, options: ReleaseOptions) -> ReleaseOptions:
+    """The licence and the README's details, where they were left out, are the repository's or the last release's."""
+    if options.in_place:
+        origin = repository.require_origin(db, project, repository.remembered(db, project))
+        return with_changes_only(options, origin.readme)
+    if options.text_free and options.source_ids is False:
+        raise UserError("A text-free release is restored by its source ids, so it cannot go without them.")
+    return with_earlier_details(db, project, options)
 
 
 def start(db: Session, actor: Actor, options: ReleaseOptions) -> Release:
     """An attempt that did not finish gives way to a new one of its version."""
-    if options.text_free and options.source_ids is False:
-        raise UserError("A text-free release is restored by its source ids, so it cannot go without them.")
-    options = with_earlier_details(db, lock(db, actor.project), options)
+    options = completed(db, lock(db, actor.project), options)
     if old := db.scalar(select(Release).filter_by(project_id=actor.project.id, version=options.version)):
         if old.state in (Stage.DONE, Stage.WITHDRAWN):
             raise UserError(f"Version {options.version} has been released, and never changes. Choose another version.")

@@ -24,10 +24,13 @@ from treecreeper.ud.sealing import SOURCE, unseal
 from treecreeper.ud.text import decode_lines
 from treecreeper.ud.tree import Tree
 
+# The one folder in which UD allows a treebank's other files. Version 0.1.0 had the next three at the top.
+EXTRAS = "not-to-release"
 # Both as `sha256sum` writes them: of the release's files, and of the treebank files once they have their text.
-CHECKSUMS, RESTORED = "checksums.sha256", "restored.sha256"
+CHECKSUMS, RESTORED = f"{EXTRAS}/checksums.sha256", f"{EXTRAS}/restored.sha256"
 # The columns that the imports named, if any did.
-COLUMNS = "columns.json"
+COLUMNS = f"{EXTRAS}/columns.json"
+CHECKSUM_FILES = (CHECKSUMS, Path(CHECKSUMS).name)
 _MOST_ADDRESSES_COMBINED = 8
 
 
@@ -73,6 +76,12 @@ def _opened(tree: Tree, posts: Iterable[Post]) -> str:
     return next(filter(None, blocks), "")
 
 
+def located(folder: Path, name: str) -> Path:
+    """One of a release's other files, wherever the version that made it put them."""
+    former = folder / Path(name).name
+    return former if former.exists() and not (folder / name).exists() else folder / name
+
+
 def read_checksums(path: Path) -> dict[str, str]:
     with path.open("rb") as stream:
         pairs = [line.strip().partition("  ") for line in decode_lines(stream, path.name) if line.strip()]
@@ -89,16 +98,16 @@ def _release_folder(release: Path) -> Iterator[Path]:
                     raise UserError(f"{release.name} is very large. Unpack it, and name its folder.")
                 archive.extractall(unpacked)
         top = release if release.is_dir() else Path(unpacked)
-        if not (found := [*top.glob(RESTORED), *top.glob(f"*/{RESTORED}")]):
+        if not (found := [folder for folder in (top, *top.glob("*")) if located(folder, RESTORED).exists()]):
             raise UserError(f"{release} is not a text-free release: it has no {RESTORED}.")
-        yield found[0].parent
+        yield found[0]
 
 
 def _columns_to_try(folder: Path, named: Columns) -> list[Columns]:
-    if named != Columns() or not (folder / COLUMNS).exists():
+    if named != Columns() or not located(folder, COLUMNS).exists():
         return [named]
     try:
-        return [*_COLUMN_LIST.validate_json((folder / COLUMNS).read_bytes()), named]
+        return [*_COLUMN_LIST.validate_json(located(folder, COLUMNS).read_bytes()), named]
     except ValidationError:
         raise UserError(f"The release's {COLUMNS} is damaged. Name the columns yourself.") from None
 
@@ -135,7 +144,7 @@ def restore(release: Path, files: Sequence[Path], out: Path, columns: Columns) -
     if out.exists() and any(out.iterdir()):
         raise UserError(f"{out} is not empty. Name another folder.")
     with _release_folder(release) as folder:
-        sums, choices = read_checksums(folder / RESTORED), _columns_to_try(folder, columns)
+        sums, choices = read_checksums(located(folder, RESTORED)), _columns_to_try(folder, columns)
         sealed = {name: conllu.read_file(folder / name) for name in sums}
     posts = _posts_by_id(files, choices, {_source_of(tree) for trees in sealed.values() for tree in trees})
     count, missing = 0, list[str]()

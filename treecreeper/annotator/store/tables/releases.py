@@ -30,6 +30,18 @@ class Release(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class RepositoryNotes(Base):
+    """All of a treebank's repository but its trees, as it was last seen."""
+
+    __tablename__ = "repository_notes"
+    project_id: Mapped[int] = mapped_column(owned_by("projects"), unique=True)
+    readme_name: Mapped[str]
+    readme: Mapped[str]
+    texts: Mapped[dict[str, Any]]
+    names: Mapped[list[Any]]
+    with_crlf: Mapped[list[Any]]
+
+
 class Removal(Base):
     """A keyed fingerprint of the id or the text of a removed post, so that no import brings it back."""
 
