@@ -122,3 +122,7 @@ def audit(db: Session, project: Project, report: Report = ignore) -> int:
         place = {"project_id": project.id, "annotation_id": entry.annotation, "revision": entry.revision, "word": word}
         found.append((Suspect(**place, score=scores[index, word], reason=" ".join(reasons[index, word])), tree))
     return review_queue.refill(db, project, found)
+
+
+def run_job(db: Session, project: Project, report: Report) -> str:
+    return f"Found {audit(db, project, report):,} words to look at."
