@@ -32,9 +32,14 @@ def suffix_of(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
 
 
+def is_data(name: str) -> bool:
+    """Whether a file in a folder or an archive is more than a hidden file or a note about the data."""
+    return not _NOT_DATA.search(name.removeprefix("./"))
+
+
 def _wanted(names: Sequence[str]) -> list[str]:
     """Of an account's archive only the tweets: it also holds private messages and the profile."""
-    shown = [name for name in sorted(names) if not _NOT_DATA.search(name.removeprefix("./"))]
+    shown = sorted(filter(is_data, names))
     return [*filter(_ACCOUNT_TWEETS.search, shown)] or [name for name in shown if suffix_of(name) in _READ_INSIDE]
 
 

@@ -76,7 +76,7 @@ def _read(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
         raise UserError(f"{suffix} files cannot be imported. Save it as text, CSV, xlsx, JSON or CoNLL-U.")
     if suffix == archives.WORKBOOK:
         return spreadsheets.from_workbook(stream, reading)
-    rest, opening = decode_lines(stream, name), []
+    rest, opening = decode_lines(stream, name, reading.line_ends), []
     # The first line that is no comment tells the format, where the name does not.
     for line in rest:
         opening.append(line)

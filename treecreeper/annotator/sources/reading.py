@@ -65,6 +65,7 @@ class FileReading:
     problems: list[Problem] = field(default_factory=list)
     # Records that are sound but are no posts to annotate, by the reason.
     passed_over: Counter[str] = field(default_factory=Counter)
+    line_ends: list[str] = field(default_factory=list)
 
     @property
     def text_names(self) -> tuple[str, ...]:
