@@ -1,5 +1,6 @@
 """The three forms of a tweet with several sentences: kept as one block, joined under one root, or split."""
 
+import re
 from itertools import accumulate, pairwise
 from typing import Literal
 
@@ -8,6 +9,8 @@ from treecreeper.ud.editing.numbering import enhanced_arcs, excerpt, nodes
 from treecreeper.ud.tree import Tree
 
 RootForm = Literal["keep", "join", "split"]
+# Comments that open a file, a document or a paragraph, or that give the whole text in another script or language.
+_SAID_ONCE = re.compile(r"#\s*(?:global\.|meta::|newdoc|newpar|text[_\[]|translit|\w+_text\b|english\b|parallel_id)")
 
 
 def _join(tree: Tree, roots: list[int]) -> None:
@@ -37,10 +40,7 @@ def _split(tree: Tree) -> list[Tree]:
     for first, after in pairwise([*_sentence_starts(tree), len(tree.words) + 1]):
         part = excerpt(tree, first, after - 1)
         _join(part, part.roots)
-        part.comments = list(tree.comments) if first == 1 else []
-        for key in ("sent_id", "tweet_id"):
-            if first > 1:
-                part.set_comment(key, tree.comment(key))
+        part.comments = [line for line in tree.comments if first == 1 or not _SAID_ONCE.match(line)]
         part.set_comment("text", text[places[anchors[first - 1].start] : places[anchors[after - 2].end - 1] + 1])
         parts.append(part)
     if tree.source_id and len(parts) > 1:
