@@ -236,7 +236,7 @@ class FileStaging:
             block, old, from_here = conllu.write(post.tree), current.get(row.id), self._came_from_here(post, row)
             change = old.change(block) if old else None
             other_text = squeeze(post.text) != squeeze(row.text)
-            is_as_before = old and change == Change.NOT_UPSTREAM and (from_here or old.conllu == block)
+            is_as_before = old and change == Change.NOT_UPSTREAM and (from_here or old.is_written_as(block))
             if is_as_before or staged.get(row.id) == block:
                 self.report.unchanged += 1
             elif row.status == Status.RETIRED or (other_text and tweets.is_reworded(row.text, row.text_key)):

@@ -10,7 +10,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treecreeper.annotator.sources.posts import Post, is_lasting
-from treecreeper.annotator.store.tables import Project, Status, Tweet
+from treecreeper.annotator.store.tables import Annotation, Project, Revision, Status, Tweet
+from treecreeper.annotator.store.tables.projects import PushedRevision
 from treecreeper.annotator.treebank import tweets
 from treecreeper.ud.tree import squeeze
 
@@ -49,7 +50,7 @@ class Matcher:
         query = query.where(Tweet.project_id == self.project.id, column.in_(keys))
         if not keys:
             return found
-        if column is not Tweet.source_id:
+        if column is not Tweet.source_id and column is not Tweet.written_id:
             if self.first_position == 1:
                 return found
             # Else a file of one repeated text would read all its own tweets for every chunk.
@@ -76,8 +77,23 @@ class Matcher:
         fitting = [row for row in free if post.source_id == f"t{row.id}" or not is_lasting(row.source_id)]
         return max(fitting, key=lambda row: post.source_id == f"t{row.id}", default=None)
 
+    def _add_written(
+        self, by_id: dict[Any, list[Known]], posts: Sequence[Post], keys: Sequence[dict[str, int]]
+    ) -> None:
+        """The tweets that we gave these ids to. Until it is pushed, such an id may go to another tree there."""
+        wanted = {post.source_id: key["text_key"] for post, key in zip(posts, keys, strict=True) if post.tree}
+        written = self._by(Tweet.written_id, wanted.keys() - {None})
+        if not written:
+            return
+        trees = select(Annotation.tweet_id).join(Revision).join(PushedRevision)
+        ids = [row.id for rows in written.values() for row in rows]
+        pushed = set(self.db.scalars(trees.where(Annotation.tweet_id.in_(ids))))
+        for name, rows in written.items():
+            by_id[name] += [row for row in rows if row.id in pushed or tweets.key_of(squeeze(row.text)) == wanted[name]]
+
     def match(self, posts: Sequence[Post], keys: Sequence[dict[str, int]]) -> Iterator[tuple[Verdict, Known | None]]:
         by_id = self._by(Tweet.source_id, {post.source_id for post in posts if post.source_id})
+        self._add_written(by_id, posts, keys)
         by_text = self._by(Tweet.text_key, {key["text_key"] for key in keys})
         # A tree that was exported after the lead changed its text has the new text.
         tree_keys = {key["copy_key"] for post, key in zip(posts, keys, strict=True) if post.tree}

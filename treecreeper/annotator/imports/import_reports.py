@@ -101,7 +101,7 @@ class Record(BaseModel):
     report: ImportReport = ImportReport()
     # The ranges of positions whose split was given.
     fixed: list[tuple[int, int]] = []
-    # Whether a file holds other tweets than at its last import, or in another order.
+    # Whether a file holds other tweets than at its last import, in another order or with other line ends.
     rearranged: bool = False
     # By their new split, the known tweets that move.
     moves: dict[str, list[int]] = {}

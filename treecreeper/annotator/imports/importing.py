@@ -214,10 +214,14 @@ def import_files(
     options: ImportOptions,
     *,
     any_size: bool = False,
+    spare_preview: bool = False,
 ) -> ImportReport:
+    """It replaces a waiting preview, or with `spare_preview` refuses to."""
     if not any_size:
         archives.check_size(sources)
     with one_at_a_time(db, actor.project):
+        if spare_preview and (earlier := waiting(db, actor.project)):
+            raise ConflictError(f"The preview of {earlier.name} is waiting under Import. Confirm or discard it first.")
         batch = _stage(db, actor, sources, options)
     return publish(db, actor, batch.id)
 

@@ -114,13 +114,15 @@ class Staging:
         stored.layer = self.run.layer if file.has_trees else None
         stored.former_name = file.earlier.name if file.earlier else None
         stored.pseudonymised = file.replacing
+        stored.crlf = self.reading.line_ends == ["\r\n"]
         stored.tweet_ids += pack(file.ids)
 
     def _record_files(self) -> None:
         with_trees = [file for file in self.files.values() if file.layer]
         for file in with_trees:
             earlier = self.run.tree_files.get(file.name)
-            self.record.rearranged |= bool(file.tweet_ids) and (not earlier or earlier.tweet_ids != file.tweet_ids)
+            is_same = earlier and (earlier.tweet_ids, earlier.crlf) == (file.tweet_ids, file.crlf)
+            self.record.rearranged |= bool(file.tweet_ids) and not is_same
         new_versions = [file for file in with_trees if file.former_name]
         is_whole = not (self.options.sample or self.options.filters or self.report.invalid)
         if new_versions and is_whole:

@@ -4,17 +4,19 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, or_, select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth import accounts
 from treecreeper.annotator.auth.access import Actor, Role
 from treecreeper.annotator.imports import text_changes
 from treecreeper.annotator.store.tables import GOLD, UPSTREAM, Annotation, Revision, Tweet, user_layer
+from treecreeper.annotator.store.tables.projects import PushedRevision
 from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.annotator.treebank.layers import IMPORT, Draft
 from treecreeper.ud import conllu
+from treecreeper.ud.editing.roots import in_form
 from treecreeper.ud.text import one_line
 from treecreeper.ud.tree import squeeze
 
@@ -29,32 +31,64 @@ class Change(Enum):
     BOTH = auto()
 
 
+def joined(block: str) -> str:
+    """A finished tree with one root, as it is written into a UD repository."""
+    if block.count("\t0\t") < 2 or not (tree := conllu.read_tree(block)).is_complete:
+        return block
+    return conllu.write(in_form(tree, "join")[0])
+
+
+class BaseVersion(NamedTuple):
+    """The last revision that came from a file, or was pushed into one."""
+
+    id: int
+    conllu: str
+    was_pushed: bool
+
+
 class Present(NamedTuple):
     annotation: int
     revision: int
     conllu: str
-    # The tree as the last import had it. None for one that was never imported.
-    imported: str | None
+    # None for a tree that was in no file.
+    base: BaseVersion | None
+
+    def is_written_as(self, incoming: str) -> bool:
+        return incoming in (self.conllu, joined(self.conllu))
 
     def change(self, incoming: str) -> Change:
-        if incoming == self.imported:
+        base = self.base
+        if base and (incoming == base.conllu or (base.was_pushed and incoming == joined(base.conllu))):
             return Change.NOT_UPSTREAM
         if incoming == self.conllu:
             return Change.IN_STEP
-        return Change.UPSTREAM if self.conllu == self.imported else Change.BOTH
+        if base and self.conllu == base.conllu:
+            return Change.UPSTREAM
+        # Taking in our own joined tree would cost it its sentences.
+        return Change.NOT_UPSTREAM if self.is_written_as(incoming) else Change.BOTH
+
+
+def sides(db: Session, layer: str) -> list[str]:
+    """The layer, and for gold also the one that holds a file's side of a conflict."""
+    holder = accounts.find_user(db, UPSTREAM) if layer == GOLD else None
+    return [layer, *([user_layer(holder.id)] if holder else [])]
+
+
+def bases(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, BaseVersion]:
+    was_pushed = select(PushedRevision.id).filter_by(revision_id=Revision.id).exists()
+    latest = select(func.max(Revision.id)).join(Annotation).group_by(Annotation.tweet_id)
+    latest = latest.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer.in_(sides(db, layer)))
+    latest = latest.where(or_(Revision.action == IMPORT, was_pushed))
+    query = select(Annotation.tweet_id, Revision.id, Revision.conllu, Revision.action != IMPORT).join(Revision)
+    return {tweet_id: BaseVersion(*cells) for tweet_id, *cells in db.execute(query.where(Revision.id.in_(latest)))}
 
 
 def present(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, Present]:
     """By tweet, the trees that this layer has."""
-    holder = accounts.find_user(db, UPSTREAM) if layer == GOLD else None
-    sides = [layer, *([user_layer(holder.id)] if holder else [])]
-    imports = select(func.max(Revision.id)).join(Annotation).group_by(Annotation.tweet_id)
-    imports = imports.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer.in_(sides), Revision.action == IMPORT)
-    last = select(Annotation.tweet_id, Revision.conllu).join(Revision).where(Revision.id.in_(imports))
-    imported = {tweet_id: block for tweet_id, block in db.execute(last)}
+    known = bases(db, tweet_ids, layer)
     query = select(Annotation.tweet_id, Annotation.id, Annotation.revision, Annotation.conllu)
     rows = db.execute(query.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer == layer))
-    return {tweet_id: Present(each, number, block, imported.get(tweet_id)) for tweet_id, each, number, block in rows}
+    return {tweet_id: Present(each, number, block, known.get(tweet_id)) for tweet_id, each, number, block in rows}
 
 
 def _hand_to_adjudicator(db: Session, actor: Actor, tweet: Tweet, staged: Annotation) -> None:

@@ -18,7 +18,7 @@ from sqlalchemy.orm import Session
 from treecreeper.annotator.store.failures import cause_of
 from treecreeper.annotator.store.migrate import upgrade
 from treecreeper.annotator.store.tables import Base
-from treecreeper.annotator.store.transactions import CommittingSession, after_commit, commit
+from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.errors import NotFoundError, UserError
 
 Row = TypeVar("Row", bound=Base)
@@ -116,17 +116,6 @@ def _connect(url: str | URL) -> Engine:
 def home_of(db: Session) -> Home:
     home: Home = db.info["home"]
     return home
-
-
-def forget_old_pages(db: Session) -> None:
-    """SQLite's log holds deleted text until it is emptied, which this does after the next commit."""
-
-    def empty_log() -> None:
-        with engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    if (engine := home_of(db).engine).dialect.name == "sqlite":
-        after_commit(db, empty_log)
 
 
 @cache

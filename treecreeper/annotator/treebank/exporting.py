@@ -120,10 +120,13 @@ def _listed(db: Session, project: Project, selection: Selection, ids: source_fil
 
 def by_source(db: Session, project: Project, selection: Selection) -> Files:
     """A tree that a file brought goes back into it even as a draft: leaving it out would delete it from the file."""
+    with_crlf = source_files.with_crlf(db, project, selection.layer)
     for name, (own, others) in source_files.layout(db, project, selection.layer).items():
-        parts = chain(
+        parts: Iterator[str] = chain(
             _listed(db, project, replace(selection, drafts=True), own), _listed(db, project, selection, others)
         )
+        if name in with_crlf:
+            parts = (part.replace("\n", "\r\n") for part in parts)
         if first := next(parts, None):
             yield name, chain([first], parts)
 

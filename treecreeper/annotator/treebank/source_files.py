@@ -103,6 +103,11 @@ def _as_treebank(name: str, infix: str = "") -> str:
     return f"{name[: len(name) - len(suffix)]}{infix}{suffix if suffix in TREEBANKS else TREEBANKS[0]}"
 
 
+def with_crlf(db: Session, project: Project, layer: str) -> set[str]:
+    """The names in the `layout` whose lines end in CRLF."""
+    return {_as_treebank(name) for name, file in latest(published(db, project), layer).items() if file.crlf}
+
+
 def layout(db: Session, project: Project, layer: str) -> dict[str, tuple[Ids, Ids]]:
     """For each file to write: the tweets that it brought into this layer, and then those that have no other place."""
     files, nothing = published(db, project), unpack(b"")

@@ -13,8 +13,9 @@ from treecreeper.annotator.auth import access
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.editor import adjudication
-from treecreeper.annotator.imports import linking, taking_back
+from treecreeper.annotator.imports import importing, linking, taking_back
 from treecreeper.annotator.privacy import takedown
+from treecreeper.annotator.repositories import syncing
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, User
 from treecreeper.annotator.store.transactions import CommittingSession
@@ -123,10 +124,46 @@ class TakingDown(BulkChange):
         return " ".join(takedown.take_down(db, actor, self.names, self.keep, self.shown).lines())
 
 
+class Pulling(BulkChange):
+    kind: Literal["pull"] = "pull"
+
+    def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
+        pulled = syncing.pull(db, actor, report)
+        importing.preannotate_new(db, actor.project, pulled)
+        return f"Pulled: {pulled.summary()}."
+
+
+class PreparingPush(BulkChange):
+    kind: Literal["prepare push"] = "prepare push"
+
+    def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
+        return syncing.prepare(db, actor, report).summary()
+
+
+class Pushing(BulkChange):
+    kind: Literal["push"] = "push"
+    preview: str
+    subject: str | None
+
+    def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
+        return syncing.push(db, actor, self.preview, self.subject, report)
+
+
 class _Order(Settings):
     author: int
     change: (
-        Accepting | Assigning | Sharing | Practising | FollowingSettings | TakingBack | Rewriting | Linking | TakingDown
+        Accepting
+        | Assigning
+        | Sharing
+        | Practising
+        | FollowingSettings
+        | TakingBack
+        | Rewriting
+        | Linking
+        | TakingDown
+        | Pulling
+        | PreparingPush
+        | Pushing
     ) = Field(alias="chore", discriminator="kind")
 
 

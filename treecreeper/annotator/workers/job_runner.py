@@ -42,7 +42,7 @@ def _work(db: CommittingSession, job: Job, report: Report, enqueue: Callable[[in
         case jobs.BULK_CHANGE:
             return bulk_changes.run_job(db, job, report)
         case jobs.AUDIT:
-            return f"Found {auditing.audit(db, project, report):,} words to look at."
+            return auditing.run_job(db, project, report)
         case jobs.RELEASE:
             return release_building.build(db, project, job.arguments["release"], report)
         case jobs.SCORE:

@@ -58,6 +58,8 @@ class SourceFile(Base):
     former_name: Mapped[str | None]
     # The lead has had the addresses in its trees replaced.
     pseudonymised: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # Its lines end in CRLF.
+    crlf: Mapped[bool] = mapped_column(default=False, server_default=false())
     # In the file's order, packed by `packing`.
     tweet_ids: Mapped[bytes] = mapped_column(deferred=True)
 
@@ -72,6 +74,7 @@ class Tweet(Base):
         Index(None, "project_id", "source_id"),
         Index(None, "project_id", "text_key"),
         Index(None, "project_id", "copy_key"),
+        partial_index("tweets_written_id", "project_id", "written_id", where="written_id IS NOT NULL"),
         partial_index("tweets_group", "group_id", where="group_id IS NOT NULL"),
         partial_index("tweets_by_lot", "project_id", "status", "lot", where="status = 'new'"),
         partial_index("tweets_by_doubt", "project_id", "status", "split", "uncertainty", where="status = 'new'"),
@@ -90,6 +93,8 @@ class Tweet(Base):
     position: Mapped[float]
     text: Mapped[str]
     source_id: Mapped[str | None]
+    # The `sent_id` that its gold tree was given for a repository's files.
+    written_id: Mapped[str | None]
     # The tokens and comments of an imported tree, and its cells if it was a gold draft. None for a raw post.
     given: Mapped[str | None] = mapped_column(deferred=True)
     text_key: Mapped[int] = mapped_column(BigInteger)
