@@ -2,34 +2,81 @@
 
 import zipfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from treecreeper.cli.common import FOLDER, in_project, print_table, progress_bars, roots_option, tell
 from treecreeper.cli.transfer import sources_argument
 from treecreeper.errors import UserError
 
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
+
+    from treecreeper.annotator.releases.releases import ReleaseOptions
+    from treecreeper.annotator.releases.repository import Repository
+    from treecreeper.annotator.store.tables import Project
+
 _out_option = click.option("--out", type=FOLDER, required=True, help="The folder to write.")
 
 
 def _check_free(out: Path) -> None:
-    """A folder that holds an earlier release, such as the treebank's repository, may be written over."""
-    from treecreeper.annotator.releases.text_free import CHECKSUMS
+    """A folder that holds an earlier release may be written over."""
+    from treecreeper.annotator.releases.text_free import CHECKSUMS, located
 
-    taken = [path for pattern in ("README.md", "LICENSE.txt", "*.conllu") for path in out.glob(pattern)]
-    if taken and not (out / CHECKSUMS).exists():
-        raise UserError(f"{taken[0]} is not of an earlier release, and could be overwritten. Name another folder.")
+    patterns = ("README.md", "LICENSE.txt", "*.conllu")
+    taken = [path for pattern in patterns for path in out.glob(pattern)]
+    if taken and not located(out, CHECKSUMS).exists():
+        raise UserError(
+            f"{taken[0]} is not of an earlier release, and could be overwritten. "
+            "Name another folder. To release a repository in place, import its trees first."
+        )
 
 
 def _unpack(archive: Path, out: Path) -> None:
     """Files that only the earlier release had go: they could hold text that this one withholds."""
-    from treecreeper.annotator.releases.text_free import CHECKSUMS, read_checksums
+    from treecreeper.annotator.releases.repository import CONTRIBUTING
+    from treecreeper.annotator.releases.text_free import CHECKSUMS, located, read_checksums
 
     with zipfile.ZipFile(archive) as files:
-        for name in read_checksums(out / CHECKSUMS) if (out / CHECKSUMS).exists() else ():
-            (out / name).unlink(missing_ok=True)
-        files.extractall(out)
+        if (listing := located(out, CHECKSUMS)).exists():
+            for name in read_checksums(listing).keys() - {CONTRIBUTING}:
+                (out / name).unlink(missing_ok=True)
+            listing.unlink()
+        # UD puts a note of its own into each repository.
+        files.extractall(out, [name for name in files.namelist() if name != CONTRIBUTING or not (out / name).exists()])
+
+
+def _origin(db: "Session", project: "Project", out: Path) -> "Repository | None":
+    """The folder, if it is the repository that the trees came from and not just one of the project's own releases."""
+    from treecreeper.annotator.releases import releases, repository
+    from treecreeper.annotator.releases.text_free import CHECKSUMS, located, read_checksums
+
+    found = repository.in_folder(out)
+    if not found or not repository.imported_files(db, project, found):
+        return None
+    last, listing = releases.last_finished(db, project), located(out, CHECKSUMS)
+    if last and not last.options.get("in_place") and listing.exists():
+        is_untouched = read_checksums(listing).get(found.readme_name) == releases.checksum(out / found.readme_name)
+        return None if is_untouched else found
+    return found
+
+
+def _options(given: dict[str, Any], *, in_place: bool) -> "ReleaseOptions":
+    from treecreeper.annotator.releases.releases import METADATA, ReleaseOptions
+    from treecreeper.settings import validated
+
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if click.get_current_context().get_parameter_source("roots") is ParameterSource.DEFAULT:
+        del chosen["roots"]
+    names = {title.lower(): name for name, title in METADATA.items()}
+    for line in chosen.pop("metadata"):
+        title, colon, value = line.partition(":")
+        if not colon or title.strip().lower() not in names:
+            raise UserError(f"--metadata takes a line such as 'Genre: social', for: {', '.join(METADATA.values())}.")
+        chosen[names[title.strip().lower()]] = value.strip()
+    return validated(ReleaseOptions, chosen | {"in_place": in_place}, "An option")
 
 
 @click.command()
@@ -38,32 +85,54 @@ def _unpack(archive: Path, out: Path) -> None:
 @_out_option
 @roots_option("split")
 @click.option("--licence", help="Such as 'CC BY-SA 4.0'. By default the last release's, else all rights are reserved.")
-@click.option("--summary", help="For the README; by default the last release's, as are the next two.")
+@click.option("--summary", help="For the README; by default the last release's, as are the next three.")
 @click.option("--contributors")
 @click.option("--contact")
+@click.option("--metadata", multiple=True, help="A line of the README's metadata, such as 'Lemmas: manual native'.")
+@click.option("--changes", help="A line for the README's changelog.")
+@click.option("--id-pattern", help="For trees that are new to the repository, such as '{split}_{n}'. It is kept.")
 @click.option("--strict", is_flag=True, help="Convention errors block the release too.")
 @click.option("--leave-out", is_flag=True, help="Release without the tweets that would block it.")
 @click.option("--annotator-layers", is_flag=True, help="Add every annotator's trees, without their names.")
 @click.option("--source-ids/--no-source-ids", default=None, help="By default only those of unpseudonymised batches.")
 @click.option("--text-free", is_flag=True, help="Seal all text, so that only holders of the posts can restore it.")
-def release(project: str, out: Path, **given: Any) -> None:
-    """Validate the gold trees, and write them in UD's layout."""
-    from treecreeper.annotator.releases import release_building, releases
+@click.option("--check", is_flag=True, help="Make no release: only say what UD's repository checks would report.")
+def release(project: str, out: Path, *, check: bool, id_pattern: str | None, **given: Any) -> None:
+    """Validate the gold trees, and write them in UD's layout, or into the repository that they came from."""
+    from treecreeper.annotator.releases import releases, repository, split_sizes
+    from treecreeper.annotator.repositories import releasing, sentence_ids
     from treecreeper.annotator.store.transactions import commit
-    from treecreeper.settings import validated
 
-    _check_free(out)
     with in_project(project) as (db, actor):
-        chosen = {name: value for name, value in given.items() if value is not None}
-        made = releases.start(db, actor, validated(releases.ReleaseOptions, chosen, "An option"))
+        origin = _origin(db, actor.project, out)
+        if not origin:
+            _check_free(out)
+        options = _options(given, in_place=bool(origin))
+        if id_pattern and not origin:
+            raise UserError(f"--id-pattern is for a release in place, and the trees did not come from {out}.")
+        if check:
+            sizes = split_sizes.finished(db, actor.project)
+            if problems := releasing.foreseen_problems(db, actor.project, options, origin, sizes):
+                raise UserError("\n".join(["UD's repository checks would report:", *problems]))
+            click.echo("UD's repository checks would report nothing.")
+            return
+        if origin:
+            repository.remember(db, actor.project, origin)
+        if id_pattern is not None:
+            sentence_ids.set_pattern(db, actor, id_pattern)
+        made = releases.start(db, actor, options)
         commit(db)
         try:
             with progress_bars() as report:
-                outcome = release_building.build(db, actor.project, made.id, report)
+                if origin:
+                    outcome = releasing.release_into(db, actor, made.id, out, report)
+                else:
+                    outcome = releasing.build(db, actor.project, made.id, report)
+                    _unpack(releases.archive(db, made), out)
         finally:
-            where = f"/projects/{actor.project.id}/tweets"
-            tell(*(f"{where}/{tweet}?layer=gold {kind}: {message}" for tweet, kind, message in made.findings))
-        _unpack(releases.archive(db, made), out)
+            for tweet, kind, message in made.findings:
+                link = f"/projects/{actor.project.id}/tweets/{tweet}?layer=gold " if tweet else ""
+                tell(f"{link}{kind}: {message}")
     click.echo(outcome)
 
 

@@ -64,7 +64,7 @@ Source = Literal[
 ContributingWay = Literal["here", "here source", "elsewhere", "to be adopted"]
 SOURCES, CONTRIBUTING_WAYS = get_args(Source), get_args(ContributingWay)
 _INHERITED = {"summary", *METADATA}
-Line = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f]*$")]
+Line = Annotated[str, Field(max_length=5000, pattern=r"^[^\x00-\x1f]*$")]
 
 
 class Stage(StrEnum):
