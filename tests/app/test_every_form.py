@@ -133,15 +133,16 @@ def hidden_pages(db):
     importing.preview(db, lead, [("waiting.txt", io.BytesIO(b"bats flap"))], ImportOptions())
     link = accounts.issue_link(db, Purpose.INVITATION, project_id=1, role="viewer")
     db.commit()
-    return f"/link/{link}", "/projects/1/assignments?batch=1&user=2"
+    handouts = "/projects/1/assignments?batch=1&user=2", "/projects/1/assignments?batch=1"
+    return f"/link/{link}", (*handouts, "/projects/1/practice?batch=1")
 
 
 @pytest.mark.timeout(300)
 def test_every_form_acts_once(home, db, files, hidden_pages):
     app = create_app(home)
-    walk, (link, handout) = Walk(app, app.test_client(), db, home.folder / DATABASE, files), hidden_pages
+    walk, (link, with_previews) = Walk(app, app.test_client(), db, home.folder / DATABASE, files), hidden_pages
     send(walk.client, form_on(walk.client, "/sign-in", "Sign in", **TYPED["auth.sign_in"]))
-    for address in (handout, "/", "/sign-in"):
+    for address in (*with_previews, "/", "/sign-in"):
         walk.visit(address)
     walk.client = app.test_client()
     walk.visit(link)

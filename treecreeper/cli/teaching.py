@@ -9,6 +9,23 @@ from treecreeper.cli.common import in_project, print_table, tell
 
 @click.command()
 @click.argument("project")
+@click.option(
+    "--role", type=click.Choice(["annotator", "adjudicator", "viewer", "lead"]), default="annotator", show_default=True
+)
+@click.option("--places", type=int, default=1, show_default=True, help="How many people can join by it.")
+@click.option("--address", default="http://127.0.0.1:8000", show_default=True, help="Where people reach the server.")
+def invite(project: str, role: str, places: int, address: str) -> None:
+    """Print an invitation link, which works for seven days."""
+    from treecreeper.annotator.auth.access import Role
+    from treecreeper.annotator.team import people
+
+    with in_project(project) as (db, actor):
+        token = people.invite(db, actor, Role(role), places)
+    click.echo(f"{address.rstrip('/')}/link/{token}")
+
+
+@click.command()
+@click.argument("project")
 @click.argument("batch")
 @click.option("--dry-run", is_flag=True, help="Only say which tweets it would touch.")
 @click.option("--undo", is_flag=True, help="End the practice. Submitted trees and scores stay.")
@@ -49,4 +66,4 @@ def scores(project: str, batch: str | None, form: str) -> None:
         tell(f"The pre-annotation alone has an LAS of {dict(zip(HEADER[1:], found.model, strict=True))['LAS']}.")
 
 
-COMMANDS = (practice, scores)
+COMMANDS = (invite, practice, scores)

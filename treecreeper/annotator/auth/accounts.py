@@ -8,7 +8,7 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import bindparam, delete, exists, select
+from sqlalchemy import bindparam, delete, exists, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, object_session
 
@@ -116,6 +116,7 @@ def issue_link(
     project_id: int | None = None,
     role: str | None = None,
     issuer_id: int | None = None,
+    places: int = 1,
 ) -> str:
     """The token of a new link. It replaces earlier ones of its kind, invitations aside."""
     if purpose != Purpose.INVITATION:
@@ -130,6 +131,7 @@ def issue_link(
             role=role,
             expires_at=expiry,
             issuer_id=issuer_id,
+            places=places,
         )
     )
     return token
@@ -147,5 +149,10 @@ def open_link(db: Session, token: str) -> Link:
 
 
 def spend_link(db: Session, link: Link) -> None:
-    if not db.scalar(delete(Link).filter_by(id=link.id).returning(Link.id)):
+    """Takes one of its places. The link goes with the last."""
+    taking = update(Link).filter_by(digest=link.digest).values(places=Link.places - 1)
+    left = db.scalar(taking.returning(Link.places))
+    if left is None:
         raise NotFoundError(_DEAD_LINK)
+    if not left:
+        db.execute(delete(Link).filter_by(digest=link.digest))

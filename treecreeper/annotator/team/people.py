@@ -15,6 +15,8 @@ from treecreeper.annotator.treebank import blindness
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import NotFoundError, UserError
 
+MOST_PLACES = 1000
+
 
 def members(db: Session, project: Project) -> Sequence[Member]:
     query = select(Member).join(Member.user).where(Member.project_id == project.id)
@@ -83,9 +85,13 @@ def change_member(db: Session, actor: Actor, user_id: int, role: Role, *, active
     log(db, actor, f"Made {member.user.name} {role if active else 'inactive'}")
 
 
-def invite(db: Session, actor: Actor, role: Role) -> str:
-    log(db, actor, f"Made an invitation for the role {role}")
-    return accounts.issue_link(db, Purpose.INVITATION, project_id=actor.project.id, role=role, issuer_id=actor.user_id)
+def invite(db: Session, actor: Actor, role: Role, places: int = 1) -> str:
+    if not 1 <= places <= MOST_PLACES:
+        raise UserError(f"An invitation has from 1 to {MOST_PLACES} places.")
+    log(db, actor, f"Made an invitation for the role {role}" + (f", with {places} places" if places > 1 else ""))
+    return accounts.issue_link(
+        db, Purpose.INVITATION, project_id=actor.project.id, role=role, issuer_id=actor.user_id, places=places
+    )
 
 
 def reset_link(db: Session, actor: Actor, user_id: int) -> str:
@@ -111,7 +117,7 @@ def revoke_link(db: Session, actor: Actor, digest: str) -> None:
 
 def redeem(db: Session, link: Link, signed_in: User | None, name: str, password: str) -> User:
     """Do what a one-time link is for, and give the user to sign in as."""
-    # First, so that of two who use one link at once, the second waits here and is refused.
+    # First, so that of two who use a link's last place at once, the second waits here and is refused.
     accounts.spend_link(db, link)
     if link.user_id:
         user = db.get_one(User, link.user_id)

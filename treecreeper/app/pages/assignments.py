@@ -1,11 +1,14 @@
 """Assigning a batch by hand, and taking back or giving back the tweets that someone holds."""
 
+from typing import Annotated
+
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
+from pydantic import Field
 
 from treecreeper.annotator.auth.access import Right, Role
 from treecreeper.annotator.store.fields import Number
-from treecreeper.annotator.team import handouts, people
+from treecreeper.annotator.team import handouts, people, sharing
 from treecreeper.annotator.treebank import tweets
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
@@ -15,8 +18,20 @@ from treecreeper.settings import Settings
 blueprint = Blueprint("assignments", __name__, url_prefix=f"{PROJECT}/assignments")
 
 
+PerTweet = Annotated[int, Field(ge=1, le=1000)]
+
+
 class Choice(InBatch):
-    user: Number | None = None
+    # By default, every annotator.
+    user: list[Number] = Field(default_factory=list)
+    per_tweet: PerTweet | None = None
+
+
+class SharedOrder(Settings):
+    batch: Number
+    user: list[Number]
+    per_tweet: PerTweet | None = None
+    undo: bool = False
 
 
 class Handout(Settings):
@@ -43,10 +58,18 @@ class Holder(Settings):
 @allow(Right.MANAGE)
 def page() -> str:
     chosen = query(Choice)
+    user_ids = chosen.user or sharing.every_annotator(db, actor.project)
+    preview: handouts.Preview | sharing.Shares | None = None
+    if chosen.batch and len(user_ids) == 1 and not chosen.per_tweet:
+        preview = handouts.preview(db, actor, chosen.batch, user_ids[0])
+    elif chosen.batch and user_ids:
+        preview = sharing.preview(db, actor, chosen.batch, user_ids, chosen.per_tweet)
     return render_template(
         "assignments.html",
         chosen=chosen,
-        preview=handouts.preview(db, actor, chosen.batch, chosen.user) if chosen.batch and chosen.user else None,
+        user_ids=user_ids,
+        preview=preview,
+        is_shared=isinstance(preview, sharing.Shares),
         annotators=[
             each.user for each in people.members(db, actor.project) if each.active and each.role != Role.VIEWER
         ],
@@ -59,6 +82,14 @@ def page() -> str:
 @allow(Right.MANAGE)
 def assign() -> ResponseReturnValue:
     return as_job(form(Order).as_change(), ".page")
+
+
+@blueprint.post("/share")
+@allow(Right.MANAGE)
+def share() -> ResponseReturnValue:
+    order = form(SharedOrder)
+    change = bulk_changes.Sharing(batch=order.batch, users=order.user, per_tweet=order.per_tweet, undo=order.undo)
+    return as_job(change, ".page")
 
 
 @blueprint.post("/give-back")

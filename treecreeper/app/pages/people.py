@@ -1,4 +1,4 @@
-"""The people page: members, invitations, password links and assignment by hand."""
+"""The people page: members, invitations and password links."""
 
 from flask import Blueprint, flash, render_template, url_for
 from flask.typing import ResponseReturnValue
@@ -18,20 +18,29 @@ class Membership(Settings):
     active: bool = True
 
 
+class Invitation(Settings):
+    role: Role
+    places: int = 1
+
+
 class Revocation(Settings):
     digest: str
 
 
-def _show_link(purpose: str, token: str) -> ResponseReturnValue:
+def _show_link(purpose: str, token: str, places: int = 1) -> ResponseReturnValue:
     flash(url_for("auth.link", token=token, _external=True), "link")
-    return done(f"{purpose} It works once, within seven days, and is shown only now.", ".page")
+    times = "once" if places == 1 else f"{places} times"
+    return done(f"{purpose} It works {times}, within seven days, and is shown only now.", ".page")
 
 
 @blueprint.get("")
 @allow(Right.MANAGE)
 def page() -> str:
     return render_template(
-        "people.html", members=people.members(db, actor.project), links=people.open_links(db, actor.project)
+        "people.html",
+        members=people.members(db, actor.project),
+        links=people.open_links(db, actor.project),
+        most_places=people.MOST_PLACES,
     )
 
 
@@ -46,8 +55,9 @@ def add() -> ResponseReturnValue:
 @blueprint.post("/invite")
 @allow(Right.MANAGE)
 def invite() -> ResponseReturnValue:
-    role = form(Membership).role
-    return _show_link(f"Send this link to the new {role}.", people.invite(db, actor, role))
+    given = form(Invitation)
+    token = people.invite(db, actor, given.role, given.places)
+    return _show_link(f"Send this link to the new {given.role}{'s' if given.places > 1 else ''}.", token, given.places)
 
 
 @blueprint.post("/revoke")

@@ -33,7 +33,7 @@ class Member(Base):
 
 
 class Link(Base):
-    """A one-time link. Only a digest of its token is kept."""
+    """A link that works once for each of its places. Only a digest of its token is kept."""
 
     __tablename__ = "links"
     digest: Mapped[str] = mapped_column(unique=True)
@@ -42,6 +42,8 @@ class Link(Base):
     project_id: Mapped[int | None] = mapped_column(owned_by("projects"))
     role: Mapped[str | None]
     expires_at: Mapped[datetime]
+    # How many can still use it.
+    places: Mapped[int] = mapped_column(default=1, server_default="1")
     # The lead who made it. None for a link that the server printed, or that an earlier version made.
     issuer_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     issuer: Mapped[User | None] = relationship(foreign_keys=issuer_id)
