@@ -213,7 +213,7 @@ def test_a_cut_and_a_join_are_written_in_place(team, repository):
 
 
 def test_removed_words_leave_the_files_and_do_not_come_back(team, repository):
-    takedown.take_down(team.db, team.lead, ["train_2"])
+    assert str(repository.bare) in " ".join(takedown.take_down(team.db, team.lead, ["train_2"]).lines())
     run("redact", "birds", "dev_1", "NAME hunt")
     assert "taken down" in pull()
     push()

@@ -80,7 +80,7 @@ def bases(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, Base
     latest = latest.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer.in_(sides(db, layer)))
     latest = latest.where(or_(Revision.action == IMPORT, was_pushed))
     query = select(Annotation.tweet_id, Revision.id, Revision.conllu, Revision.action != IMPORT).join(Revision)
-    return {tweet_id: BaseVersion(*cells) for tweet_id, *cells in db.execute(query.where(Revision.id.in_(latest)))}
+    return {row[0]: BaseVersion(*row[1:]) for row in db.execute(query.where(Revision.id.in_(latest)))}
 
 
 def present(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, Present]:

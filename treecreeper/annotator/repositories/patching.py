@@ -67,7 +67,7 @@ def tree_files(names: Iterable[str]) -> list[str]:
 def _golds(db: Session, tweet_ids: Collection[int]) -> dict[int, _Gold]:
     query = select(Annotation.tweet_id, Revision.id, Annotation.state, Annotation.conllu).join(Revision)
     current = Annotation.tweet_id.in_(tweet_ids), Annotation.layer == GOLD, Revision.number == Annotation.revision
-    return {tweet_id: _Gold(*cells) for tweet_id, *cells in db.execute(query.where(*current))}
+    return {row[0]: _Gold(*row[1:]) for row in db.execute(query.where(*current))}
 
 
 def _has_had(db: Session, tweet_id: int, block: str) -> bool:

@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 
 from treecreeper.annotator.conventions import auditing
 from treecreeper.annotator.models import aid_changes, job_files, model_versions, retraining
-from treecreeper.annotator.releases import release_building
+from treecreeper.annotator.repositories import publishing
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.failures import explain_failure, without_server_paths
 from treecreeper.annotator.store.home import Home
@@ -44,7 +44,7 @@ def _work(db: CommittingSession, job: Job, report: Report, enqueue: Callable[[in
         case jobs.AUDIT:
             return auditing.run_job(db, project, report)
         case jobs.RELEASE:
-            return release_building.build(db, project, job.arguments["release"], report)
+            return publishing.build(db, project, job.arguments["release"], report)
         case jobs.SCORE:
             dev = retraining.yardstick(db, project, None)
             return f"Scored on {model_versions.score_all(db, project, dev, report)}."

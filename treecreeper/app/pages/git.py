@@ -4,7 +4,7 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.repositories import proposals, remotes, sentence_ids, syncing
+from treecreeper.annotator.repositories import proposals, remotes, sentence_ids, syncing, visits
 from treecreeper.annotator.store.fields import Key
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
@@ -40,7 +40,7 @@ def page() -> str:
         default_branch=remotes.DEFAULT_BRANCH,
         proposal=proposal,
         shown=list(proposals.shown(db, proposal)) if proposal else [],
-        pulled=syncing.last_pull(db, remote) if remote else None,
+        pulled=visits.last_pull(db, remote) if remote else None,
     )
 
 
