@@ -71,7 +71,10 @@ SAME_POST = [
     ("a.json.bz2", bz2.compress(b'{"delete": {}}\n' + LINE)),
     ("a.jsonl.xz", lzma.compress(LINE)),
     ("a.tar.gz", tarred(**{"./01/00.json.bz2": bz2.compress(LINE), "README.txt": b"hello", "cat.png": b"\0"})),
-    ("a.zip", zipped(**{"data/tweets.js": f"window.YTD.tweets.part0 = [{LINE.decode()}]", "data/private.json": LINE})),
+    (
+        "a.zip",
+        zipped(**{"data/tweets.js": f"window.YTD.tweets.part0 = [{LINE.decode()}]", "data/direct-messages.js": LINE}),
+    ),
 ]
 
 

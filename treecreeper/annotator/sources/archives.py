@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import re
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -15,17 +16,34 @@ from typing import IO, Any
 
 from treecreeper.errors import UserError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 # A name, and the contents or where they are.
 Source = tuple[str, IO[bytes] | Path]
 MOST_BYTES = 2 * 2**30
-TREEBANKS, JSON_LINES, JSON = (".conllu", ".conll", ".conllx"), (".jsonl", ".ndjson"), (".json", ".js")
+TREEBANKS, PLUS_TREEBANKS = (".conllu", ".conll", ".conllx"), (".conllup", ".cupt")
+JSON_LINES, JSON = (".jsonl", ".ndjson"), (".json", ".js")
 DELIMITED, WORKBOOK = (".csv", ".tsv"), ".xlsx"
-_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_READ_INSIDE = {*TREEBANKS, *JSON_LINES, ".json", *DELIMITED, WORKBOOK, ".txt", *_OPENERS, ".zip", ".tar", ".tgz"}
+# Reddit's dumps are packed with the largest window, which a reader must ask for.
+_ANY_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda stream: zstd.open(stream, options=_ANY_WINDOW),
+}
+_PACKED = (*_OPENERS, ".zip", ".tar", ".tgz")
+_READ_INSIDE = {*TREEBANKS, *PLUS_TREEBANKS, *JSON_LINES, ".json", *DELIMITED, WORKBOOK, ".txt", *_PACKED}
 _NOT_DATA = re.compile(r"(?:^|/)(?:[.~]|__MACOSX/|not-to-release/|(?:readme|licen[cs]e|changelog)[^/]*$)", re.I)
-_ACCOUNT_TWEETS = re.compile(r"(?:^|/)(?:tweets?(?:-part\d+)?\.js|outbox\.json)$", re.IGNORECASE)
+# An X archive's other .js files hold private messages and the profile.
+_ACCOUNT_TWEETS = re.compile(r"(?:^|/)(?:community-)?tweets?(?:-part\d+)?\.js$", re.IGNORECASE)
+_ABOUT_TWEETS = re.compile(r"(?:^|/)(?:note|twitter-circle)-tweet(?:-part\d+)?\.js$", re.IGNORECASE)
+_ATTACHMENT = re.compile(r"(?:^|/)(?:assets|data/\w+_media|media_attachments)/")
 _DEEPEST = 5
-_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error, zstd.ZstdError)
 
 
 def suffix_of(name: str) -> str:
@@ -38,9 +56,12 @@ def is_data(name: str) -> bool:
 
 
 def _wanted(names: Sequence[str]) -> list[str]:
-    """Of an account's archive only the tweets: it also holds private messages and the profile."""
+    """The files to read. What an X archive says about its tweets comes before them."""
     shown = sorted(filter(is_data, names))
-    return [*filter(_ACCOUNT_TWEETS.search, shown)] or [name for name in shown if suffix_of(name) in _READ_INSIDE]
+    if any(_ACCOUNT_TWEETS.search(name) or PurePosixPath(name).name == "outbox.json" for name in shown):
+        shown = [name for name in shown if not _ATTACHMENT.search(name)]
+    posts = [name for name in shown if suffix_of(name) in _READ_INSIDE or _ACCOUNT_TWEETS.search(name)]
+    return [*filter(_ABOUT_TWEETS.search, shown), *posts]
 
 
 @contextmanager
@@ -107,7 +128,7 @@ def unpack(sources: Iterable[Source]) -> Iterator[tuple[str, IO[bytes]]]:
 
 def _plain_files(sources: Iterable[Source]) -> Iterator[Source]:
     """With each folder replaced by the files to read in it."""
-    for name, source in sources:
+    for name, source in sorted(sources, key=lambda source: not _ABOUT_TWEETS.search(source[0])):
         if isinstance(source, Path) and source.is_dir():
             names = [path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()]
             yield from ((each, source / each) for each in _wanted(names))

@@ -3,21 +3,23 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
-from treecreeper.annotator.sources import archives, platforms, spreadsheets
+from treecreeper.annotator.sources import archives, chats, platforms, spreadsheets
 from treecreeper.annotator.sources.posts import LONGEST_ID, Post, limit_passed, plain_id
 from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
-from treecreeper.ud import conllu
+from treecreeper.ud import conllu, conllu_plus
 from treecreeper.ud.synthetic import is_synthetic
 from treecreeper.ud.text import LONGEST_LINE, decode_lines, is_storable, one_line
 
+PASTED = "pasted text"
 # Read as one post a line, these would give nonsense without an error.
-_UNREAD = (".xls", ".ods", ".xml", ".html", ".htm", ".rtf", ".doc", ".docx", ".pdf", ".7z", ".rar", ".zst", ".parquet")
+_UNREAD = (".xls", ".ods", ".xml", ".html", ".htm", ".rtf", ".doc", ".docx", ".pdf", ".7z", ".rar", ".parquet")
 _ASSIGNMENT = re.compile(r"\s*(?:window\.YTD|Grailbird)\.[\w.]+\s*=")
 _JSON_START = re.compile(rf'\s*(?:\[\s*)?(?:\{{\s*"|[\[{{]\s*$)|{_ASSIGNMENT.pattern}')
+_CIRCLE = re.compile(r"\s*window\.YTD\.twitter_circle_tweet\.")
 _BLANKS = re.compile(r"\s*")
 # Numbers stay text, so that long ids stay exact.
 _decoder = json.JSONDecoder(parse_int=str)
@@ -65,6 +67,13 @@ def _from_json(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
         yield from platforms.posts_in(number, value, reading)
 
 
+def _from_circle(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
+    """An X archive lists these private tweets apart, and may have them among the others too."""
+    ids = {post.source_id for post in _from_json(lines, FileReading(problems=reading.problems)) if post.source_id}
+    reading.account.circle_ids |= ids
+    return iter(())
+
+
 def _is_word_line(line: str) -> bool:
     cells = line.split("\t")
     return len(cells) == len(conllu.COLUMNS) and cells[0] in ("1", "0.1", *(f"1-{n}" for n in range(2, 20)))
@@ -76,21 +85,31 @@ def _read(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
         raise UserError(f"{suffix} files cannot be imported. Save it as text, CSV, xlsx, JSON or CoNLL-U.")
     if suffix == archives.WORKBOOK:
         return spreadsheets.from_workbook(stream, reading)
-    rest, opening = decode_lines(stream, name, reading.line_ends), []
+    rest = decode_lines(stream, name, reading.line_ends)
+    opening = []
     # The first line that is no comment tells the format, where the name does not.
     for line in rest:
         opening.append(line)
         if (line.strip() and not line.startswith("#")) or len(opening) > 1000:
             break
-    first, lines = opening[-1] if opening else "", chain(opening, rest)
-    if suffix in archives.TREEBANKS or _is_word_line(first):
+    first = opening[-1] if opening else ""
+    opening += islice(rest, spreadsheets.HEADER_WITHIN)
+    lines = chain(opening, rest)
+    is_declared = bool(opening and conllu_plus.DECLARATION.match(opening[0]))
+    if suffix in (*archives.TREEBANKS, *archives.PLUS_TREEBANKS) or is_declared or _is_word_line(first):
         return _from_conllu(lines, reading)
-    if suffix in archives.DELIMITED or spreadsheets.has_tabbed_header(first, reading):
+    if suffix in archives.DELIMITED:
         return spreadsheets.from_delimited(lines, reading)
+    if _CIRCLE.match(first):
+        return _from_circle(lines, reading)
     if suffix in (*archives.JSON, *archives.JSON_LINES) or _JSON_START.match(first):
         whole_line = first.rstrip().endswith("}") and first.lstrip().startswith("{")
         in_lines = whole_line or (suffix in archives.JSON_LINES and first.strip() not in ("{", "["))
         return (_from_json_lines if in_lines else _from_json)(lines, reading)
+    if chats.is_whatsapp(opening):
+        return chats.from_whatsapp(lines, reading)
+    if spreadsheets.is_table(opening, reading, is_pasted=name == PASTED):
+        return spreadsheets.from_delimited(lines, reading)
     return _from_text(lines, reading)
 
 
@@ -119,7 +138,7 @@ def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[P
     """Stream the sound posts, and account for all else in `reading`."""
     with archives.explaining_damage(name):
         try:
-            for post in _read(name, stream, reading):
+            for post in spreadsheets.unless_rounded(_read(name, stream, reading)):
                 _tidy(post)
                 if not post.text:
                     reading.passed_over["posts without text"] += 1
@@ -129,5 +148,7 @@ def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[P
                     reading.note(post.line, cause)
                 else:
                     yield post
+            if reading.has_id_column is False:
+                raise UserError(f"There is no column “{reading.id_column}”.")
         except UserError as error:
             raise UserError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None

@@ -1,80 +1,43 @@
-"""The posts in the JSON of Twitter, Mastodon and Bluesky. Profiles are never read."""
+"""Finds the posts in JSON, and reads those of Mastodon and Bluesky. Profiles are never read."""
 
-import re
 from collections.abc import Iterator, Mapping
-from typing import Any
-from xml.sax.saxutils import unescape
 
-from treecreeper.annotator.sources import flat_records
+from treecreeper.annotator.sources import chats, flat_records, twitter
 from treecreeper.annotator.sources.flat_records import visible_text
-from treecreeper.annotator.sources.posts import QUOTE, REPLY, RETWEET, THREAD, Post
-from treecreeper.annotator.sources.reading import TEXT_NAMES, BadPostError, FileReading, plain_name, read_id
+from treecreeper.annotator.sources.posts import THREAD, Post
+from treecreeper.annotator.sources.reading import (
+    NOTICES,
+    PRIVATE_POSTS,
+    TEXT_NAMES,
+    BadPostError,
+    FileReading,
+    Record,
+    at,
+    plain_name,
+    read_id,
+    ties_of,
+)
 
-Record = Mapping[str, Any]
 _NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "warning", "disconnect"}
-# Bluesky's events, and Mastodon's boosts, that hold no post.
-_EVENTS = ({"did", "kind"}, {"type", "object"})
+# Bluesky's events, and Mastodon's boosts and profile, which hold no post.
+_EVENTS = ({"did", "kind"}, {"type", "object"}, {"inbox", "outbox"})
 # Under these keys a reply or a file holds its posts.
 _WRAPPERS = ("data", "statuses", "results", "tweets", "tweet", "posts", "feed", "records", "thread", "items")
 _OUTBOX_PARTS = ("orderedItems", "object")
 _THREAD_PARTS = ("parent", "post", "replies", "ancestors", "descendants")
-_TWITTER_ONLY = {"id_str", "edit_history_tweet_ids", "referenced_tweets", "public_metrics", "reply_settings"}
-_REFERENCES = {"replied_to": REPLY, "retweeted": RETWEET, "quoted": QUOTE}
-_RETWEET_START = re.compile(r"RT @\w+: ")
+_REDDIT_PARTS = ("children",)
+_NESTING = (*_WRAPPERS, *_THREAD_PARTS, *_OUTBOX_PARTS, *_REDDIT_PARTS)
+_LABEL_STUDIO_KEYS = {"annotations", "predictions", "completions"}
 _BLUESKY_POST = "app.bsky.feed.post"
-
-
-def _at(record: Any, *keys: str) -> Any:
-    for key in keys:
-        record = record.get(key) if isinstance(record, dict) else None
-    return record
-
-
-def _ties(**keys: object) -> dict[str, str]:
-    return {kind: key for kind, value in keys.items() if (key := read_id(value))}
-
-
-def _whole_text(tweet: Record) -> str:
-    text = _at(tweet, "note_tweet", "text") or _at(tweet, "extended_tweet", "full_text") or tweet.get("full_text")
-    return str(text or tweet.get("text") or "")
-
-
-def _entities(tweet: Record) -> Iterator[str]:
-    """The handles and links, as the text spells them. Their offsets are counted in more ways than one."""
-    for part in (tweet, tweet.get("extended_tweet"), tweet.get("note_tweet")):
-        entities = _at(part, "entities")
-        for mention in _at(entities, "user_mentions") or _at(entities, "mentions") or []:
-            if name := _at(mention, "screen_name") or _at(mention, "username"):
-                yield f"@{name}"
-        for link in [*(_at(entities, "urls") or []), *(_at(entities, "media") or [])]:
-            if address := _at(link, "url"):
-                yield str(address)
-
-
-def _twitter(line: int, tweet: Record, included: Mapping[str, Record]) -> Post:
-    references = {_REFERENCES.get(each["type"]): each for each in tweet.get("referenced_tweets") or []}
-    original = tweet.get("retweeted_status") or references.get(RETWEET) or {}
-    original, text = included.get(original.get("id", "")) or original, _whole_text(tweet)
-    # A retweet's own text is cut short.
-    if (start := _RETWEET_START.match(text)) and (whole := _whole_text(original)):
-        text = start[0] + whole
-    ties = _ties(
-        reply=tweet.get("in_reply_to_status_id_str") or _at(references.get(REPLY), "id"),
-        quote=tweet.get("quoted_status_id_str") or _at(references.get(QUOTE), "id"),
-        retweet=original.get("id_str") or original.get("id"),
-        thread=tweet.get("conversation_id"),
-    )
-    source_id, marked = read_id(tweet.get("id_str") or tweet.get("id")), (*_entities(tweet), *_entities(original))
-    return Post(line, unescape(text), source_id, ties, tweet.get("lang"), marked)
 
 
 def _mastodon(line: int, status: Record) -> Post:
     shown = status.get("reblog") or status
     text = f"{shown.get('spoiler_text') or ''}\n{visible_text(shown['content'])}"
-    ties = _ties(
+    ties = ties_of(
         reply=status.get("in_reply_to_id"),
-        retweet=_at(status, "reblog", "id"),
-        quote=_at(shown, "quote", "quoted_status", "id") or _at(shown, "quote", "quoted_status_id"),
+        retweet=at(status, "reblog", "id"),
+        quote=at(shown, "quote", "quoted_status", "id") or at(shown, "quote", "quoted_status_id"),
     )
     handles = tuple(f"@{mention['username']}" for mention in shown.get("mentions") or [])
     return Post(line, text, read_id(status.get("id")), ties, shown.get("language"), handles)
@@ -86,7 +49,7 @@ def _activity_note(line: int, note: Record) -> Post:
     names = [tag["name"] for tag in note.get("tag") or [] if tag.get("type") == "Mention"]
     handles = tuple(f"@{name.lstrip('@').partition('@')[0]}" for name in names)
     language = next(iter(note.get("contentMap") or ()), None)
-    return Post(line, text, read_id(note.get("id")), _ties(reply=note.get("inReplyTo")), language, handles)
+    return Post(line, text, read_id(note.get("id")), ties_of(reply=note.get("inReplyTo")), language, handles)
 
 
 def _bluesky(line: int, uri: object, record: Record) -> Post:
@@ -101,21 +64,19 @@ def _bluesky(line: int, uri: object, record: Record) -> Post:
             elif "." in shown and shown.rstrip(".…") in feature.get("uri", ""):
                 text = text[:start] + feature["uri"].encode() + text[end:]
                 marked.append(feature["uri"])
-    ties = _ties(
-        reply=_at(record, "reply", "parent", "uri"),
-        thread=_at(record, "reply", "root", "uri"),
-        quote=_at(record, "embed", "record", "uri") or _at(record, "embed", "record", "record", "uri"),
+    ties = ties_of(
+        reply=at(record, "reply", "parent", "uri"),
+        thread=at(record, "reply", "root", "uri"),
+        quote=at(record, "embed", "record", "uri") or at(record, "embed", "record", "record", "uri"),
     )
     return Post(line, text.decode(), read_id(uri), ties, (record.get("langs") or [None])[0], tuple(marked))
 
 
-def _platform_post(line: int, value: Record, included: Mapping[str, Record] | None) -> Post | None:
-    record = value.get("record") or value.get("value") or _at(value, "commit", "record") or value
-    if _at(record, "$type") == _BLUESKY_POST:
-        rkey = _at(value, "commit", "rkey")
+def _platform_post(line: int, value: Record) -> Post | None:
+    record = value.get("record") or value.get("value") or at(value, "commit", "record") or value
+    if at(record, "$type") == _BLUESKY_POST:
+        rkey = at(value, "commit", "rkey")
         return _bluesky(line, f"at://{value['did']}/{_BLUESKY_POST}/{rkey}" if rkey else value.get("uri"), record)
-    if _whole_text(value) and (included is not None or _TWITTER_ONLY & value.keys()):
-        return _twitter(line, value, included or {})
     if {"content", "visibility"} <= value.keys():
         return _mastodon(line, value)
     if {"content", "type", "to"} <= value.keys():
@@ -132,9 +93,9 @@ def _with_named_columns(post: Post, fields: Record, reading: FileReading) -> Pos
             post.text = named
     elif reading.text_column and name not in TEXT_NAMES:
         raise BadPostError(f'expected an object with a "{reading.text_column}"')
-    if reading.id_column and plain_name(reading.id_column) in fields:
+    if reading.id_column and (named_id := reading.named_id(fields)):
         post.written_id = None if reading.text_column else post.source_id
-        post.source_id = reading.named_id(fields)
+        post.source_id = named_id
     return post
 
 
@@ -150,20 +111,54 @@ def _walk(line: int, value: object, reading: FileReading, included: Mapping[str,
     if not isinstance(value, dict):
         raise BadPostError('expected an object with a "text"')
     fields = {plain_name(key): each for key, each in value.items()}
-    nested = [key for key in (*_WRAPPERS, *_THREAD_PARTS, *_OUTBOX_PARTS) if isinstance(value.get(key), dict | list)]
-    if flat_records.is_private(fields) or _at(value, "reblog", "visibility") in flat_records.PRIVATE:
-        reading.passed_over["private posts"] += 1
-    elif post := _platform_post(line, value, included):
+    tweet = twitter.as_tweet(value) or (value if included is not None and twitter.whole_text(value) else None)
+    if _is_private(value, fields) or (tweet and twitter.is_private(tweet, reading)):
+        reading.passed_over[PRIVATE_POSTS] += 1
+    elif tweet:
+        post = twitter.post_of(line, tweet, included or {}, reading)
+        if tweet is not value and isinstance(written := fields.get("rawcontent") or fields.get("content"), str):
+            post.written_text = written
         yield _with_named_columns(post, fields, reading)
-    elif any(isinstance(fields.get(name), str) for name in reading.text_names):
+    elif other := _platform_post(line, value):
+        yield _with_named_columns(other, fields, reading)
+    elif flat_records.has_text(fields, reading):
         yield from flat_records.posts_in(line, fields, reading)
+        if "subreddit" in value and isinstance(value.get("replies"), dict):
+            yield from _walk(line, value["replies"], reading, None)
+    else:
+        yield from _inside(line, value, reading, included)
+
+
+def _is_private(value: Record, fields: Record) -> bool:
+    return flat_records.is_private(fields) or at(value, "reblog", "visibility") in flat_records.PRIVATE
+
+
+def _is_notice(value: Record) -> bool:
+    # Mastodon's likes and bookmarks are lists of addresses.
+    if isinstance(items := value.get("orderedItems"), list) and all(isinstance(item, str) for item in items):
+        return True
+    return value.get("kind") == "more" or value.get("__typename") in ("TweetTombstone", "TweetUnavailable")
+
+
+def _inside(line: int, value: Record, reading: FileReading, included: Mapping[str, Record] | None) -> Iterator[Post]:
+    """The posts in an object that is none itself."""
+    nested = [key for key in _NESTING if isinstance(value.get(key), dict | list)]
+    if chats.is_telegram(value):
+        yield from chats.from_telegram(line, value, reading)
+    elif "noteTweet" in value:
+        twitter.remember_long_post(value["noteTweet"], reading)
+    elif _is_notice(value):
+        reading.passed_over[NOTICES] += 1
     elif nested:
-        if "data" in nested and {"includes", "meta", "matching_rules"} & value.keys():
-            included = {tweet["id"]: tweet for tweet in _at(value, "includes", "tweets") or []}
+        is_page = {"includes", "meta", "matching_rules"} & value.keys() and not _LABEL_STUDIO_KEYS & value.keys()
+        if "data" in nested and is_page:
+            included = {tweet["id"]: tweet for tweet in at(value, "includes", "tweets") or []}
         for key in nested:
             yield from _walk(line, value[key], reading, included)
+    elif any(plain_name(key) in reading.text_names and each is None for key, each in value.items()):
+        yield Post(line, "")
     elif value.keys() & {*_NOTICES, "meta", "notFound", "blocked"} or any(keys <= value.keys() for keys in _EVENTS):
-        reading.passed_over["deletion and other notices"] += 1
+        reading.passed_over[NOTICES] += 1
     else:
         raise BadPostError(f'expected an object with a "{reading.text_column or "text"}"')
 

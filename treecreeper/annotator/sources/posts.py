@@ -34,6 +34,8 @@ class Post:
     # The text and the id as version 0.1.0 read them, where that differs.
     written_text: str | None = None
     written_id: str | None = None
+    # Whether the file has only the start of the text.
+    is_cut: bool = False
 
     @property
     def handles(self) -> tuple[str, ...]:
@@ -50,13 +52,17 @@ def limit_passed(text: str, words: int, *, is_tree: bool = False) -> str | None:
     return f"the post has {words:,} words; the limit is {most_words:,}" if words > most_words else None
 
 
+def digest_id(address: str) -> str:
+    return f"post://{hashlib.blake2b(address.encode(errors='replace'), digest_size=10).hexdigest()}"
+
+
 def plain_id(source_id: str) -> str:
     """A post's web address names its author. Its number on the platform stands for it, or else a digest."""
     if not (address := _WEB_ADDRESS.match(source_id)):
         return source_id
     if number := _STATUS_NUMBER.search(address[1]):
         return number[1]
-    return f"post://{hashlib.blake2b(source_id.encode(errors='replace'), digest_size=10).hexdigest()}"
+    return digest_id(source_id)
 
 
 def is_lasting(source_id: str | None) -> bool:

@@ -1,24 +1,32 @@
-"""Posts from CSV, TSV and xlsx files. The header is the first row that names a text column."""
+"""Posts from CSV, TSV and xlsx files. The header is the row near the top that is most like one."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 from treecreeper.annotator.sources import flat_records
 from treecreeper.annotator.sources.posts import Post
-from treecreeper.annotator.sources.reading import BadPostError, FileReading, plain_name
+from treecreeper.annotator.sources.reading import ID_NAMES, OTHER_NAMES, BadPostError, FileReading, plain_name
 from treecreeper.errors import UserError
 from treecreeper.ud.conllu import Problem
 
 # A row's first line and its cells.
 Row = tuple[int, list[str]]
-_HEADER_WITHIN = 20
+HEADER_WITHIN = 20
 _DELIMITERS = ",;\t|"
 # For a file of one column, in which any other character is text.
 _NO_DELIMITER = "\x1f"
-_EXACT_BELOW = 10**15
+# A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
+_KEPT_DIGITS = 15
+_EXACT_BELOW = 10**_KEPT_DIGITS
+# How many such zeros cannot be chance: in a file with no exact long id, and in a run of rows.
+_ZEROS_IN_FILE, _ZEROS_IN_RUN = 4, 16
+_UNCOMPUTED = "#FORMULA?"
+_FORMULA_ERRORS = frozenset({_UNCOMPUTED, "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
+_UNLIKE_A_NAME = re.compile(r"\b\d+\b|(?:\S+\s+){4}\S")
 
 
 def _rows(lines: Iterable[str], delimiter: str, problems: list[Problem]) -> Iterator[Row]:
@@ -49,10 +57,46 @@ def _rows(lines: Iterable[str], delimiter: str, problems: list[Problem]) -> Iter
             taken.clear()
 
 
+class _Likeness(NamedTuple):
+    """How much a row is like a header, with the weightiest sign first."""
+
+    has_other_names: bool
+    has_only_names: bool
+    fits_next_rows: bool
+    # A title is one cell.
+    is_wide: bool
+    minus_line: int
+
+
+def _text_name(names: Sequence[str], reading: FileReading) -> str | None:
+    named = next((name for name in reading.text_names if name in names), None)
+    return named or ("selftext" if flat_records.is_submission(names, reading) else None)
+
+
+def _headers(rows: Sequence[Row], reading: FileReading) -> Iterator[tuple[_Likeness, Row]]:
+    """The rows that name a text column. A title or a post may hold such a word too."""
+    filled = [row for row in rows if any(row[1])]
+    for place, (number, cells) in enumerate(filled):
+        if not _text_name(names := [plain_name(cell) for cell in cells], reading):
+            continue
+        fitting = [len(later) == len(cells) for _, later in filled[place + 1 :]]
+        likeness = _Likeness(
+            has_other_names=not OTHER_NAMES.isdisjoint(names),
+            has_only_names=not any(map(_UNLIKE_A_NAME.search, cells)),
+            fits_next_rows=bool(fitting) and 2 * sum(fitting) >= len(fitting),
+            is_wide=sum(map(bool, cells)) > 1,
+            minus_line=-number,
+        )
+        is_post = any(cell.strip().isdigit() for cell in cells) or not (
+            likeness.has_only_names or likeness.fits_next_rows
+        )
+        if not (place and is_post) or likeness.has_other_names:
+            yield likeness, (number, cells)
+
+
 def _header(rows: Sequence[Row], reading: FileReading) -> Row | None:
-    """Of several rows that could be, the widest: a title is one cell."""
-    named = [row for row in rows if set(map(plain_name, row[1])).intersection(reading.text_names)]
-    return max(named, key=lambda row: sum(map(bool, row[1])) > 1, default=None)
+    best = max(_headers(rows, reading), default=None)
+    return best and best[1]
 
 
 def _numbered(reading: FileReading) -> bool:
@@ -82,53 +126,134 @@ def _posts(opening: Sequence[Row], rest: Iterable[Row], reading: FileReading) ->
     else:
         raise _no_header(opening, reading)
     names = [plain_name(cell) for cell in header]
-    text_name = next((name for name in reading.text_names if name in names), None)
+    text_name = _text_name(names, reading)
     if names.count(text_name or "") != 1 or not text_name:
         raise UserError(f"The table needs exactly one column “{text_name or reading.text_column}”.")
-    width = max(place for place, name in enumerate(names, 1) if name)
+    id_names = [plain_name(reading.id_column)] if reading.id_column else ID_NAMES
+    id_name = next((name for name in id_names if name in names), "")
+    if reading.id_column and not id_name:
+        raise UserError(f"There is no column “{reading.id_column}”.")
+    width, last_id = max(place for place, name in enumerate(names, 1) if name), ""
     for number, cells in chain(opening, rest):
         if number <= start or not "".join(cells).strip() or cells == header:
             continue
+        fields = dict(zip(own_names, cells, strict=False)) | dict(zip(names, cells, strict=False))
+        is_broken = len(cells) < width and not _only_lacks_empty_cells(
+            fields, width - len(cells), text_name, id_name, last_id
+        )
+        last_id = last_id if is_broken else fields.get(id_name, "")
         try:
-            if len(cells) < width or "".join(cells[len(names) :]).strip():
+            if is_broken or "".join(cells[len(names) :]).strip():
                 raise BadPostError(f"expected {width} cells, found {len(cells)}; does a text lack its quotation marks?")
-            fields = dict(zip(own_names, cells, strict=False)) | dict(zip(names, cells, strict=False))
-            yield from flat_records.posts_in(number, fields, reading)
+            if fields.get(text_name) in _FORMULA_ERRORS or fields.get(id_name) in _FORMULA_ERRORS:
+                raise BadPostError("a cell holds a formula that has no value; format its column as text")
+            yield from flat_records.posts_in(number, dict.fromkeys(names, "") | fields, reading)
         except BadPostError as error:
             reading.note(number, str(error))
 
 
-def has_tabbed_header(line: str, reading: FileReading) -> bool:
-    """Spreadsheets save tab-separated files as .txt."""
-    return "\t" in line and bool(reading.text_column or _header([(1, line.split("\t"))], reading))
+def _only_lacks_empty_cells(fields: dict[str, str], lacking: int, text_name: str, id_name: str, last_id: str) -> bool:
+    """Some tools end a row at its last value. The second line of a text without quotation marks is short too."""
+    if id_name not in fields:
+        return lacking == 1 and text_name in fields
+    own_id = fields[id_name].strip()
+    if own_id.isdigit():
+        return True
+    return text_name in fields and " " not in own_id and not (own_id and last_id.isdigit())
+
+
+def _best_header(opening: Sequence[str], reading: FileReading) -> tuple[_Likeness, str] | None:
+    """With the delimiter that makes it one."""
+    found = []
+    for delimiter in (_NO_DELIMITER, *_DELIMITERS):
+        for likeness, (number, cells) in _headers(list(_rows(opening, delimiter, [])), reading):
+            is_prose = number > 1 and f"{delimiter} " in opening[number - 1] and not likeness.has_other_names
+            if not is_prose:
+                found.append((likeness, len(cells), delimiter))
+    best = max(found, key=lambda each: each[:2], default=None)
+    return best and (best[0], best[2])
+
+
+def is_table(opening: Sequence[str], reading: FileReading, *, is_pasted: bool) -> bool:
+    """Spreadsheets save tab-separated files as .txt, and copy cells with tabs between them."""
+    filled = [line for line in opening if line.strip()]
+    tabbed = sum("\t" in line.strip() for line in filled)
+    if tabbed and (reading.text_column or (tabbed > 1 and 2 * tabbed > len(filled))):
+        return True
+    if not (best := _best_header(opening[:HEADER_WITHIN], reading)):
+        return False
+    likeness, delimiter = best
+    if delimiter == _NO_DELIMITER:
+        return (
+            is_pasted and likeness.minus_line == -1 and len(filled) > 1 and filled[0].strip().replace("_", "").isalpha()
+        )
+    return likeness.has_only_names and (delimiter == "\t" or (likeness.has_other_names and likeness.fits_next_rows))
+
+
+def _delimiter(opening: Sequence[str], reading: FileReading) -> str:
+    def least_width(delimiter: str) -> int:
+        return min((len(cells) for _, cells in _rows(opening, delimiter, []) if cells), default=0)
+
+    if _numbered(reading):
+        return max((_NO_DELIMITER, *_DELIMITERS), key=least_width)
+    best = _best_header(opening, reading)
+    return best[1] if best else max(_DELIMITERS, key="".join(opening[:1]).count)
 
 
 def from_delimited(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
-    opening = list(islice(lines, _HEADER_WITHIN))
+    opening = list(islice(lines, HEADER_WITHIN))
+    rows = _rows(chain(opening, lines), _delimiter(opening, reading), reading.problems)
+    yield from _posts(list(islice(rows, HEADER_WITHIN)), rows, reading)
 
-    def width(delimiter: str) -> int:
-        rows = list(_rows(opening, delimiter, []))
-        if _numbered(reading):
-            return min((len(cells) for _, cells in rows if cells), default=0)
-        header = _header(rows, reading)
-        return len(header[1]) if header else 0
 
-    widths = {delimiter: width(delimiter) for delimiter in (_NO_DELIMITER, *_DELIMITERS)}
-    if any(widths.values()):
-        delimiter = max(widths, key=widths.__getitem__)
-    else:
-        delimiter = max(_DELIMITERS, key="".join(opening[:1]).count)
-    rows = _rows(chain(opening, lines), delimiter, reading.problems)
-    yield from _posts(list(islice(rows, _HEADER_WITHIN)), rows, reading)
+def unless_rounded(posts: Iterable[Post]) -> Iterator[Post]:
+    """Refuses ids that a spreadsheet has held as numbers. One id can end in zeros by chance, and many cannot."""
+    first, zeros, any_exact = None, 0, False
+    for post in posts:
+        if not post.tree and post.source_id and post.source_id.isdigit() and (end := post.source_id[_KEPT_DIGITS:]):
+            if end.strip("0"):
+                first, zeros, any_exact = None, 0, True
+            else:
+                first, zeros = first or post, zeros + len(end)
+        if zeros >= _ZEROS_IN_RUN:
+            break
+        yield post
+    if first and zeros >= (_ZEROS_IN_RUN if any_exact else _ZEROS_IN_FILE):
+        raise UserError(
+            f"From line {first.line} on, ids such as {first.source_id} have been rounded to zeros by a spreadsheet. "
+            "Export their column as text from the original file, or delete the column."
+        )
 
 
 def _written(value: object) -> str:
     from openpyxl.utils.escape import unescape
 
     if isinstance(value, int | float) and abs(value) >= _EXACT_BELOW:
-        # A spreadsheet keeps 15 digits of a number, and this form says so.
+        # This form says that it has been rounded.
         return f"{value:.14E}"
     return "" if value is None else unescape(str(value))
+
+
+def _shown_rows(stream: IO[bytes], sheet: Any) -> Iterator[list[str]]:
+    """A formula gives the value that was saved with it. openpyxl reads only one of the two in a pass."""
+    from openpyxl import load_workbook
+
+    def saved_rows() -> Iterator[tuple[int, Sequence[Any]]]:
+        saved: Any = load_workbook(stream, read_only=True, data_only=True)[sheet.title]
+        saved.reset_dimensions()
+        yield from enumerate(saved.iter_rows())
+
+    def shown(cell: Any, saved: Any) -> str:
+        is_uncomputed = cell.data_type == "f" and saved.value is None and saved.data_type != "str"
+        return _UNCOMPUTED if is_uncomputed else _written(saved.value)
+
+    # The size that a sheet states can be too small.
+    sheet.reset_dimensions()
+    second_pass = saved_rows()
+    for place, row in enumerate(sheet.iter_rows()):
+        has_formula = any(cell.data_type == "f" for cell in row)
+        values = next(cells for number, cells in second_pass if number == place) if has_formula else row
+        yield [*map(shown, row, values)]
 
 
 def from_workbook(stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
@@ -140,13 +265,11 @@ def from_workbook(stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
     any_read, openings = False, list[Row]()
     try:
         for sheet in load_workbook(stream, read_only=True).worksheets:
-            # The size that a sheet states can be too small.
-            sheet.reset_dimensions()
-            cells = ([*map(_written, row)] for row in sheet.iter_rows(values_only=True))
-            first = list(islice(cells, _HEADER_WITHIN))
+            cells = _shown_rows(stream, sheet)
+            first = list(islice(cells, HEADER_WITHIN))
             width = max(map(len, first), default=0)
             rows = enumerate((row + [""] * (width - len(row)) for row in chain(first, cells)), 1)
-            openings += (opening := list(islice(rows, _HEADER_WITHIN)))
+            openings += (opening := list(islice(rows, HEADER_WITHIN)))
             if width and (_numbered(reading) or _header(opening, reading)):
                 any_read = True
                 yield from _posts(opening, rows, reading)
