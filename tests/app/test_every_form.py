@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import sqlite3
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from bs4 import BeautifulSoup
 from sqlalchemy import select
 
 from testkit.forms import form_on, forms_of, send
+from testkit.owl_treebank import make_clone
 from testkit.scrambled_speech import in_devanagari, treebank, written
 from testkit.support import CHECKOUT, PASSWORD, case_text, everything_stored, run
 from treecreeper.annotator.auth import access, accounts
@@ -20,6 +22,9 @@ from treecreeper.annotator.imports import importing
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models import model_versions
 from treecreeper.annotator.releases import releases
+from treecreeper.annotator.repositories import proposals, remotes
+from treecreeper.annotator.repositories.changes import Change
+from treecreeper.annotator.repositories.patching import Patch
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import DATABASE
 from treecreeper.annotator.store.tables import GOLD, Annotation, Suspect
@@ -115,11 +120,17 @@ def files(tmp_path):
         model_versions.write_zip(BUNDLED, archive)
     news = written(tmp_path / "news.conllu", treebank(in_devanagari))
     run("aid", "train-detector", news, "--out", tmp_path / "detector")
-    return {"models.upload": tmp_path / "model.zip", "aids.upload": tmp_path / "detector", "word_order.page": news}
+    shutil.make_archive(tmp_path / "clone", "zip", make_clone(tmp_path / "clone"))
+    return {
+        "releases.take_repository": tmp_path / "clone.zip",
+        "models.upload": tmp_path / "model.zip",
+        "aids.upload": tmp_path / "detector",
+        "word_order.page": news,
+    }
 
 
 @pytest.fixture
-def hidden_pages(db):
+def hidden_pages(db, tmp_path):
     """Sets the sample project up so that every form shows, and gives the pages that no link leads to."""
     accounts.set_password(user := ensure_demo(db), PASSWORD)
     accounts.add_user(db, "outsider", None)
@@ -131,6 +142,10 @@ def hidden_pages(db):
     jobs.cancel(db, jobs.get_job(db, lead.project, release.job_id))
     importing.import_files(db, lead, [("more.txt", io.BytesIO(b"wrens sing"))], ImportOptions())
     importing.preview(db, lead, [("waiting.txt", io.BytesIO(b"bats flap"))], ImportOptions())
+    # No git runs until a job does, and this test runs none.
+    remote = remotes.tie(db, lead, str(tmp_path / "treebank.git"), remotes.DEFAULT_BRANCH)
+    db.flush()
+    proposals.keep(remote, Patch([Change("removed", "x.conllu", 1, "key")]))
     link = accounts.issue_link(db, Purpose.INVITATION, project_id=1, role="viewer")
     db.commit()
     handouts = "/projects/1/assignments?batch=1&user=2", "/projects/1/assignments?batch=1"

@@ -21,6 +21,7 @@ _COLOURS = ("#2f9e77", "#d9822b", "#4a8fd6", "#c26aa8", "#a39320", "#8b8b8b")
 _MARKERS = "osD^vPX"
 _INK = "#858b86"
 _MOST_TICKS, _FEWEST_PLACES = 8, 4
+_LETTERS_ACROSS = 55
 _drawing = threading.Lock()
 
 
@@ -56,12 +57,13 @@ def draw(
                 shifted = [place + (index - (len(series) - 1) / 2) * width for place in places]
                 handles.append(axes.bar(shifted, heights, width, color=colour))
         step = math.ceil(len(labels) / _MOST_TICKS) if kind == "lines" and labels else 1
-        slanted = kind == "bars" and sum(map(len, labels)) > 60
+        slanted = kind == "bars" and len(labels) * max(map(len, labels), default=0) > _LETTERS_ACROSS
         axes.set_xticks(
             range(0, len(labels), step),
             labels[::step],
-            rotation=30 if slanted else 0,
+            rotation=40 if slanted else 0,
             ha="right" if slanted else "center",
+            rotation_mode="anchor",
         )
         axes.set_xlim(-0.6, max(len(labels), _FEWEST_PLACES) - 0.4)
         axes.set_ylabel(unit)

@@ -1,6 +1,7 @@
 """Each student's scores against gold. Only a first submission counts, as practice then shows the answer."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
@@ -57,12 +58,30 @@ def _trees(db: Session, *conditions: ColumnElement[bool]) -> dict[int, Version]:
     return {tweet: (annotation, revision) for tweet, annotation, revision in db.execute(query)}
 
 
+def _first_submissions(db: Session, *conditions: ColumnElement[bool]) -> Iterator[tuple[str, int, Version, float]]:
+    """Each as its layer, its tweet, its version and the seconds that it took."""
+    submissions = Revision.annotation_id == Annotation.id, Revision.state == State.SUBMITTED
+    first = select(func.min(Revision.number)).where(*submissions).scalar_subquery()
+    query = select(Annotation.layer, Tweet.id, Annotation.id, first, Annotation.seconds).select_from(Tweet)
+    query = query.join(Annotation).where(*conditions, Annotation.user_id.is_not(None))
+    for layer, tweet, annotation, revision, seconds in db.execute(query):
+        if revision:
+            yield layer, tweet, (annotation, revision), seconds
+
+
 def class_scores(db: Session, project: Project, batch_id: int | None) -> ClassScores:
     """Over the batch's tweets that have finished gold, or without a batch over all practice tweets."""
     chosen = Tweet.batch_id == tweets.get_batch(db, project, batch_id).id if batch_id else Tweet.practice.expression
     in_scope = tweets.visible(project), chosen
     gold = _trees(db, *in_scope, Annotation.layer == GOLD, Annotation.state == State.SUBMITTED)
-    all_words = sum(remembered(db, project, [(version,) for version in gold.values()], _words))
+    submitted, seconds = defaultdict[str, dict[int, Version]](dict), defaultdict[str, float](float)
+    for layer, tweet, version, spent in _first_submissions(db, *in_scope):
+        if tweet in gold:
+            submitted[layer][tweet] = version
+            seconds[layer] += spent
+    # A large treebank that nobody has practised on is not read.
+    model = _trees(db, *in_scope, Annotation.layer == MODEL, ~Tweet.from_scratch) if submitted else {}
+    all_words = sum(remembered(db, project, [(version,) for version in gold.values()], _words)) if submitted else 0
 
     def figures(trees: dict[int, Version], minutes: float | None) -> list[Figure]:
         pairs = [(gold[tweet], version) for tweet, version in trees.items() if tweet in gold]
@@ -70,19 +89,9 @@ def class_scores(db: Session, project: Project, batch_id: int | None) -> ClassSc
         right = round(100 * scores.counts["las"].correct / all_words, 2) if all_words else None
         return [len(pairs), len(gold), *(scores.counts[metric].f1 for metric in _METRICS), right, minutes]
 
-    submissions = Revision.annotation_id == Annotation.id, Revision.state == State.SUBMITTED
-    first = select(func.min(Revision.number)).where(*submissions).scalar_subquery()
-    query = select(Annotation.layer, Tweet.id, Annotation.id, first, Annotation.seconds).select_from(Tweet)
-    query = query.join(Annotation).where(*in_scope, Annotation.user_id.is_not(None))
-    submitted, seconds = defaultdict[str, dict[int, Version]](dict), defaultdict[str, float](float)
-    for layer, tweet, annotation, revision, spent in db.execute(query):
-        if revision and tweet in gold:
-            submitted[layer][tweet] = annotation, revision
-            seconds[layer] += spent
     students = {}
     for member in people.members(db, project):
         layer = user_layer(member.user_id)
         if member.role == Role.ANNOTATOR and (member.active or submitted[layer]):
             students[member.user.name] = figures(submitted[layer], round(seconds[layer] / 60, 2))
-    model = _trees(db, *in_scope, Annotation.layer == MODEL, ~Tweet.from_scratch)
     return ClassScores(len(gold), students, figures(model, None) if model.keys() & gold.keys() else None)

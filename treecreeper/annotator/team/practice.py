@@ -25,9 +25,9 @@ class Preview:
     without_gold: int
 
     def lines(self) -> list[str]:
-        lines = [f"{self.ready:,} tweets of {self.batch} would become practice."]
-        if self.practice:
-            lines.append(f"{self.practice:,} are practice already.")
+        lines = [f"{self.practice:,} tweets of {self.batch} are practice."] if self.practice else []
+        if self.ready:
+            lines.append(f"{self.ready:,} tweets of {self.batch} would become practice.")
         if self.without_gold:
             lines.append(f"{self.without_gold:,} left out: they have no finished gold tree.")
         return lines

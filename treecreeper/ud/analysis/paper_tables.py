@@ -124,7 +124,8 @@ def _labels(title: str, heading: str, columns: Parts, counted: Callable[[Descrip
     counts = {name: counted(part) for name, part in columns.items()}
     counts[ALL] = Counter(dict(sorted(counts[ALL].items(), key=lambda item: (-item[1], item[0]))))
     words = {name: part.sizes.words for name, part in columns.items()}
-    note = f"The chart has the {_MOST_BARS} most frequent." if len(counts[ALL]) > _MOST_BARS else ""
+    labels = len(counts[ALL])
+    note = f"The table has all {labels:,}, and the chart the {_MOST_BARS} most frequent." if labels > _MOST_BARS else ""
     return _distribution(title, note, heading, counts, words, "% of words")
 
 
