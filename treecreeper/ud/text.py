@@ -94,18 +94,28 @@ def one_line(text: str) -> str:
     return (text if text.isprintable() else _ODD_SPACE.sub(" ", text)).strip()
 
 
-def decode_lines(stream: IO[bytes], source: str, line_ends: list[str] | None = None) -> Iterator[str]:
-    """The lines of a UTF-8 file, without a byte order mark and with any line end as a line feed.
+class WrongEncodingError(UserError):
+    pass
+
+
+def decode_lines(
+    stream: IO[bytes], source: str, line_ends: list[str] | None = None, encoding: str = "utf-8"
+) -> Iterator[str]:
+    """The lines of a file, without a byte order mark and with any line end as a line feed.
 
     At the file's end, `line_ends` gets the kinds that it had.
     """
-    reader = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-    for number, line in enumerate(iter(partial(reader.readline, LONGEST_LINE), ""), 1):
-        if len(line) == LONGEST_LINE:
-            raise UserError(f"{source}, line {number}: a line can have {LONGEST_LINE:,} characters at most.")
-        if not is_storable(line):
-            raise UserError(f"{source}, line {number}: this is not UTF-8 text. Save the file as UTF-8 and try again.")
-        yield line
+    reader = io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, errors="surrogateescape")
+    refusal = f"this is not {encoding.upper()} text. Save the file as UTF-8 and try again."
+    try:
+        for number, line in enumerate(iter(partial(reader.readline, LONGEST_LINE), ""), 1):
+            if len(line) == LONGEST_LINE:
+                raise UserError(f"{source}, line {number}: a line can have {LONGEST_LINE:,} characters at most.")
+            if not is_storable(line):
+                raise WrongEncodingError(f"{source}, line {number}: {refusal}")
+            yield line
+    except UnicodeError:
+        raise WrongEncodingError(f"{source}: {refusal}") from None
     if line_ends is not None and reader.newlines:
         line_ends += [reader.newlines] if isinstance(reader.newlines, str) else reader.newlines
     reader.detach()

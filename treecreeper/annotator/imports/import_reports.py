@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
+from treecreeper.annotator.sources import encodings, languages
 from treecreeper.annotator.store.tables import GOLD
 from treecreeper.settings import Settings
 
@@ -28,7 +29,10 @@ class ImportOptions(Settings):
     batch_name: Name | None = None
     text_column: Name | None = None
     id_column: Name | None = None
-    language: Annotated[str, Field(pattern=r"^[a-z]{2,3}$")] | None = None
+    encoding: Annotated[Name, AfterValidator(encodings.known)] = encodings.UTF8
+    # Posts of which the file has only the start.
+    keep_truncated: bool = False
+    language: Annotated[Name, AfterValidator(languages.known)] | None = None
     # These two need the project's aids.
     romanised_percent: Annotated[int, Field(ge=1, le=100)] | None = None
     only_scrambled: bool = False

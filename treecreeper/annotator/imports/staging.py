@@ -1,6 +1,7 @@
 """Reads files into a batch that is not published, in short transactions and flat memory."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -10,11 +11,11 @@ from sqlalchemy import ColumnElement, select
 from treecreeper.annotator.imports.file_staging import BatchUnderWay, FileStaging
 from treecreeper.annotator.imports.import_reports import Record
 from treecreeper.annotator.models import aids
-from treecreeper.annotator.sources import archives
+from treecreeper.annotator.sources import archives, languages
 from treecreeper.annotator.sources.formats import read_posts
 from treecreeper.annotator.sources.posts import Post
 from treecreeper.annotator.sources.reading import FileReading
-from treecreeper.annotator.sources.sampling import Sample, language_of
+from treecreeper.annotator.sources.sampling import Sample
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.fields import safe_name
 from treecreeper.annotator.store.packing import pack, unpack
@@ -50,9 +51,9 @@ class Staging:
         return self.record
 
     def _read(self, sources: Sequence[archives.Source]) -> Files:
-        name = None
+        name, options, account = None, self.options, self.reading.account
         for name, stream in archives.unpack(sources):
-            self.reading = reading = FileReading(self.options.text_column, self.options.id_column)
+            self.reading = reading = FileReading(options.text_column, options.id_column, options.encoding, account)
             yield safe_name(name), read_posts(name, stream, reading)
             self.report.passed_over += reading.passed_over
             if self.options.skip_invalid:
@@ -63,26 +64,33 @@ class Staging:
         if name is None:
             raise UserError(f"{sources[0][0]} holds no file of a kind that can be imported.")
 
-    def _why_unwanted(self, post: Post) -> str | None:
+    def _why_unwanted(self, post: Post) -> tuple[str, str | None] | None:
+        """What it is counted among, and what a note of its own calls it."""
         db, project, options = self.db, self.project, self.options
-        if options.language and language_of(post) != options.language:
-            return "posts in other languages"
+        if post.is_cut and not options.keep_truncated:
+            return "truncated posts", "truncated"
+        if options.language and (other := languages.other_language(post, options.language)):
+            return "posts in other languages", languages.name_of(other)
         least = options.romanised_percent
         if least and aids.romanised(db, project).percent_in_language(post.tokens()) < least:
-            return "posts in other languages"
+            return "posts in other languages", None
         if options.only_scrambled and aids.rate(db, project, [post.tokens()])[0] <= SCRAMBLED_ABOVE:
-            return "posts in canonical order"
+            return "posts in canonical order", None
         return None
 
-    def _filter(self, files: Files) -> Files:
-        def wanted(posts: Iterable[Post]) -> Iterator[Post]:
-            for post in posts:
-                if reason := self._why_unwanted(post):
-                    self.report.passed_over[reason] += 1
-                else:
-                    yield post
+    def _is_wanted(self, name: str, post: Post) -> bool:
+        if not (unwanted := self._why_unwanted(post)):
+            return True
+        reason, label = unwanted
+        self.report.passed_over[reason] += 1
+        if label:
+            # No text: a takedown could not reach it in the report.
+            source_id = f", id {post.source_id}" if post.source_id else ""
+            self.report.note([f"{name}, line {post.line}{source_id}: left out as {label}."])
+        return False
 
-        return ((name, wanted(posts)) for name, posts in files)
+    def _filter(self, files: Files) -> Files:
+        return ((name, filter(partial(self._is_wanted, name), posts)) for name, posts in files)
 
     def _sample(self, files: Files, size: int) -> Files:
         def key(post: Post) -> str:

@@ -28,7 +28,7 @@ from treecreeper.annotator.store.tables import GOLD, Annotation, Revision, State
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import exporting, layers, removals, source_files, tweets
 from treecreeper.errors import UserError
-from treecreeper.ud import conllu
+from treecreeper.ud import conllu, conllu_plus
 from treecreeper.ud.tree import squeeze
 
 _UNFINISHED = "Its gold tree is not submitted."
@@ -161,6 +161,8 @@ class _Planning:
     def read(self, name: str, path: Path) -> None:
         last = self.db.scalar(select(func.max(Tweet.position)).filter_by(project_id=self.project.id)) or 0
         matcher, reading = Matcher(self.db, self.project, int(last) + 1), FileReading()
+        if conllu_plus.is_plus_file(path):
+            raise UserError(f"{name} is CoNLL-U Plus, which cannot be pushed. Write it with `export --out`.")
         with path.open("rb") as stream:
             for posts in chunked(read_posts(name, stream, reading), tweets.CHUNK):
                 self.ids_in_files.update(post.source_id for post in posts if post.source_id)

@@ -16,7 +16,7 @@ from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.annotator.treebank.tweets import CHUNK
 from treecreeper.errors import UserError
 from treecreeper.files import replacing
-from treecreeper.ud import conllu
+from treecreeper.ud import conllu, conllu_plus
 from treecreeper.ud.text import decode_lines, one_line
 
 _FILES_NAMED = 10
@@ -24,7 +24,7 @@ _FILES_NAMED = 10
 
 def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Each with its first line's number. Reading them as trees would take ten times as long."""
-    for is_blank, group in groupby(enumerate(lines, 1), lambda item: item[1].isspace()):
+    for is_blank, group in groupby(conllu_plus.numbered_lines(lines), lambda item: item[1].isspace()):
         if not is_blank:
             numbers, block = zip(*group, strict=True)
             yield numbers[0], "".join(block).rstrip("\n") + "\n\n"

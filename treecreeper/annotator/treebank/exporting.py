@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from treecreeper.annotator.store.tables import GOLD, MODEL, SPLITS, Annotation, Project, State, Tweet
 from treecreeper.annotator.treebank import layers, source_files
 from treecreeper.annotator.treebank.tweets import CHUNK, visible
-from treecreeper.ud import conllu
+from treecreeper.ud import conllu, conllu_plus
 from treecreeper.ud.conventions.conversion import convert
 from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.editing.roots import RootForm, in_form
@@ -87,8 +87,8 @@ def _in_form(block: str, roots: RootForm) -> str:
 def export(db: Session, project: Project, selection: Selection) -> Iterator[str]:
     """One query, so the result is the project at one moment."""
     query = select(Tweet.id, Annotation.conllu).join(Annotation).where(*selection.conditions(project))
-    for rows in db.execute(query.order_by(Tweet.position), execution_options={"yield_per": CHUNK}).partitions():
-        yield written(rows, project, selection)
+    result = db.execute(query.order_by(Tweet.position), execution_options={"yield_per": CHUNK})
+    yield from conllu_plus.as_imported(written(rows, project, selection) for rows in result.partitions())
 
 
 def count_by_split(db: Session, project: Project, selection: Selection) -> tuple[dict[str, int], bool]:
@@ -125,6 +125,7 @@ def by_source(db: Session, project: Project, selection: Selection) -> Files:
         parts: Iterator[str] = chain(
             _listed(db, project, replace(selection, drafts=True), own), _listed(db, project, selection, others)
         )
+        parts = conllu_plus.as_imported(parts)
         if name in with_crlf:
             parts = (part.replace("\n", "\r\n") for part in parts)
         if first := next(parts, None):

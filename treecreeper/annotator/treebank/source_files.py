@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
-from treecreeper.annotator.sources.archives import TREEBANKS, suffix_of
+from treecreeper.annotator.sources.archives import PLUS_TREEBANKS, TREEBANKS, suffix_of
 from treecreeper.annotator.store.packing import pack, unpack
 from treecreeper.annotator.store.tables import SPLITS, Batch, Project, SourceFile
 
@@ -100,7 +100,7 @@ def insert_after(db: Session, project: Project, tweet_id: int, new_id: int) -> N
 
 def _as_treebank(name: str, infix: str = "") -> str:
     suffix = suffix_of(name)
-    return f"{name[: len(name) - len(suffix)]}{infix}{suffix if suffix in TREEBANKS else TREEBANKS[0]}"
+    return f"{name[: len(name) - len(suffix)]}{infix}{suffix if suffix in TREEBANKS + PLUS_TREEBANKS else TREEBANKS[0]}"
 
 
 def with_crlf(db: Session, project: Project, layer: str) -> set[str]:

@@ -11,6 +11,8 @@ from treecreeper.annotator.imports import hiding, importing, screening, taking_b
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models import model_store
 from treecreeper.annotator.sources.archives import Source
+from treecreeper.annotator.sources.encodings import ENCODINGS
+from treecreeper.annotator.sources.formats import PASTED
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.team import people
@@ -53,6 +55,7 @@ def page() -> str:
     return render_template(
         "import.html",
         batches=batches,
+        encodings=ENCODINGS.items(),
         report=next((importing.report_of(batch) for batch in batches if batch.id == shown), None),
         waiting=importing.waiting(db, project),
         members=people.members(db, project),
@@ -63,7 +66,7 @@ def page() -> str:
 def given_sources() -> list[Source]:
     sources: list[Source] = [*uploads("files")]
     if (pasted := form(Pasted).pasted).strip():
-        sources.append(("pasted text", io.BytesIO(pasted.encode())))
+        sources.append((PASTED, io.BytesIO(pasted.encode())))
     if not sources:
         raise UserError("Choose a file, or paste some posts.")
     return sources
