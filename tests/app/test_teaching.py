@@ -46,6 +46,7 @@ def join(app, link, name):
     return app.test_client().post(link, data={"name": name, "password": PASSWORD}).status_code
 
 
+@pytest.mark.on_servers
 def test_a_link_admits_as_many_as_it_has_places_though_they_come_at_once(app, lead, team):
     page = lead.post(f"{PROJECT}/people/invite", data={"role": "annotator", "places": 4}, follow_redirects=True)
     link = re.search(r"/link/[\w-]+", page.text)[0]
@@ -65,6 +66,7 @@ def test_the_command_prints_a_link_with_places(app, team):
     assert [join(app, link, name) for name in "abc"] == [303, 303, 404]
 
 
+@pytest.mark.on_servers
 def test_a_batch_is_dealt_evenly_and_only_once(home, lead, team):
     team.load([f"{bird} sing" for bird in ("owls", "wrens", "larks", "tits", "jays", "rooks")], batch_name="new")
     students = [team.member(name).user_id for name in "abcd"]
@@ -102,6 +104,7 @@ def test_one_who_cannot_annotate_stops_the_whole_assignment(team):
     assert not places(team)
 
 
+@pytest.mark.on_servers
 def test_practice_is_blind_until_submitted_and_only_the_first_try_scores(home, lead, client_of, team, exercise):
     keen, formula, _ = (team.member(name) for name in ("keen", "=1+1", "absent"))
     assert "3 tweets of week1 would become practice." in lead.get(f"{PROJECT}/practice?batch={exercise}").text

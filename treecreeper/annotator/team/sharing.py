@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import insert, select, union
+from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Role
@@ -69,7 +69,8 @@ class _Dealer:
         submitted = select(Annotation.tweet_id, Annotation.user_id).where(
             Annotation.tweet_id.in_(ids), Annotation.state == State.SUBMITTED
         )
-        return Counter(tweet for tweet, user in self.db.execute(union(held, submitted)) if user in self.names)
+        pairs = {*self.db.execute(held), *self.db.execute(submitted)}
+        return Counter(tweet for tweet, user in pairs if user in self.names)
 
     def deal(self, ids: Sequence[int]) -> list[tuple[int, int]]:
         """The new places on these tweets, each as a tweet's id and a user's."""
