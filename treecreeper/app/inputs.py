@@ -4,7 +4,7 @@ import io
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import IO, TypeVar, get_origin
+from typing import IO, Any, TypeVar, get_origin
 
 from flask import Response, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
@@ -45,6 +45,18 @@ def query(kind: type[M]) -> M:
 
 def form(kind: type[M], defaults: Mapping[str, object] = {}) -> M:
     return _read(kind, request.form, defaults)
+
+
+def changed_fields(kind: type[M]) -> dict[str, Any]:
+    """What the user changed in a form that has `ui.drawn_with`. The rest may have been changed elsewhere since."""
+    given = form(kind).model_dump()
+    if "drawn_with" not in request.form:
+        return given
+    try:
+        drawn = kind.model_validate_json(request.form["drawn_with"]).model_dump()
+    except ValidationError as error:
+        raise UserError(f"The form is not valid: {explain(error)}") from None
+    return {name: value for name, value in given.items() if value != drawn[name]}
 
 
 def body(kind: type[M]) -> M:

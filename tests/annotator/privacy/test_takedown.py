@@ -294,3 +294,20 @@ def test_an_edit_that_races_it_is_refused(team, home, monkeypatch):
 def test_bad_names_are_refused(team, names):
     with pytest.raises(UserError, match="Name 1 to"):
         take_down(team, *names)
+
+
+def test_the_words_leave_summaries_notes_and_hashtags(team, tmp_path):
+    team.load([sentence("met Quibblewick", "# sent_id = a"), sentence("owls hoot", "# sent_id = b")], "a.conllu")
+    run("release", "birds", "--version", "1", "--summary", "Adds Quibblewick", "--out", tmp_path / "release")
+    other = team.tweets[1]
+    discussion.remark(team.db, team.lead, other, discussion.Remark(id="c", body="see #QuibblewickGate"))
+    team.edit(team.member("ann"), other, "skip", reason="as with Quibblewick")
+    take_down(team, "a")
+    assert "quibblewick" not in everything_stored(team.db).lower()
+
+
+def test_an_import_is_not_taken_back_from_under_its_conversion(team):
+    team.load([sentence(WORDS, f"# tweet_id = {ID}")], "a.conllu")
+    linking.convert_into(team.db, team.lead, "other", scheme_source("postwita"))
+    team.db.commit()
+    assert "converted into other" in run("take-back", "birds", "a.conllu", status=1)

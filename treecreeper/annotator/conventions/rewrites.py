@@ -291,3 +291,11 @@ def undo(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report =
         raise UserError("This rewrite has not been applied.")
     _move(db, rewrite, Fate.KEPT, Fate.APPLIED)
     _carry_out(db, actor, rewrite, Step.UNDONE, report)
+    found = fates(db, rewrite)
+    if found[Fate.KEPT] and not found[Fate.UNDONE]:
+        rewrite.state = Step.APPLIED
+
+
+def outcome(db: Session, rewrite: Rewrite) -> str:
+    counted = "; ".join(f"{count:,} {fate}" for fate, count in fates(db, rewrite).items())
+    return f"The rewrite is {rewrite.state}. Trees: {counted or 'none'}."

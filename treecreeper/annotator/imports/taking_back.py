@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from more_itertools import chunked
 from sqlalchemy import delete, func, or_, select, update
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy.orm import Session, aliased, undefer
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.imports import importing
@@ -17,7 +17,16 @@ from treecreeper.annotator.models.preannotation import STAGE
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.store.home import UNSYNCED, lock
 from treecreeper.annotator.store.packing import unpack
-from treecreeper.annotator.store.tables import Annotation, Assignment, Batch, Revision, SourceFile, Thread, Tweet
+from treecreeper.annotator.store.tables import (
+    Annotation,
+    Assignment,
+    Batch,
+    Project,
+    Revision,
+    SourceFile,
+    Thread,
+    Tweet,
+)
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import disputes, source_files, splits, tweets
 from treecreeper.annotator.treebank.layers import IMPORT
@@ -117,6 +126,12 @@ def _why_it_stays(db: Session, actor: Actor, batch: Batch) -> str | None:
     added_to = db.scalars(select(Annotation.tweet_id).filter_by(batch_id=batch.id)).all()
     if holding := releases.holding(db, actor.project, [*db.scalars(own), *added_to]):
         return f"Its tweets are in the release {holding[0].version}."
+    # A later takedown finds the converted copies through these tweets.
+    converted = aliased(Tweet)
+    texts = select(Tweet.text_key).where(Tweet.id.in_(own))
+    copies = select(converted.id).where(converted.project_id == Project.id, converted.text_key.in_(texts))
+    if linked := db.scalar(select(Project.name).where(Project.origin_id == actor.project.id, copies.exists())):
+        return f"Its trees were converted into {linked}. Take that import back there first, or take the tweets down."
     return None
 
 

@@ -21,6 +21,7 @@ from treecreeper.annotator.releases.releases import Stage
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.tables import Backup, Batch, Project, Release, Status, Tweet
+from treecreeper.annotator.store.tables.projects import Remote
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank.tweets import CHUNK
 from treecreeper.errors import ConflictError
@@ -35,6 +36,7 @@ class Plan:
     tweets: list[Found]
     # The wordings that must go.
     texts: set[str]
+    words: Words
     releases: list[Release]
     mentioned: Words
     mentions: list[Mention]
@@ -74,7 +76,8 @@ class Plan:
         return [*listed(named), *self.consequences]
 
     def mention_line(self, mention: Mention) -> str:
-        return f"{mention.title} ({mention.key}) loses: {', '.join(sorted(self.mentioned.found_in(mention.text)))}."
+        words = self.mentioned.found_in(mention.text) | self.mentioned.in_hashtags(mention.text)
+        return f"{mention.title} ({mention.key}) loses: {', '.join(sorted(words))}."
 
 
 def listed(named: dict[str, list[str]]) -> list[str]:
@@ -90,7 +93,7 @@ def make(db: Session, projects: list[Project], found: list[Found], texts: set[st
     mentioned, where = mentions.find(db, projects, words, {each.tweet.id for each in found})
     uploads = [path for project in projects for path in training_files.uploads_holding(db, project, texts)]
     copies = erasure.upgrade_copies(home_of(db)) if found else []
-    plan = Plan(projects, found, texts, releases_holding(db, projects, found), mentioned, where, uploads, copies)
+    plan = Plan(projects, found, texts, words, releases_holding(db, projects, found), mentioned, where, uploads, copies)
     building = [
         f"{release.version}{plan.of_project(project.id)}"
         for project in _holders(plan)
@@ -117,7 +120,12 @@ def _other_projects(db: Session, actor: Actor, plan: Plan) -> list[str]:
     linked = {each.id for each in reach.linked_projects(db, actor.project)}
     others = db.scalars(select(Project).where(Project.id.not_in([each.id for each in plan.projects]))).all()
     known = [each for each in others if each.id in linked or reach.leads(db, actor, each)]
-    return [project.name for project in known if reach.copies(db, project, plan.tweets)]
+
+    def holds_the_words(project: Project) -> bool:
+        copies = reach.copies(db, project, plan.tweets)
+        return any(not plan.words or plan.words.found_in(tweet.text) for tweet in copies)
+
+    return [project.name for project in known if holds_the_words(project)]
 
 
 def beyond_reach(db: Session, actor: Actor, plan: Plan) -> list[str]:
@@ -132,6 +140,10 @@ def beyond_reach(db: Session, actor: Actor, plan: Plan) -> list[str]:
         place = plan.of_project(project.id)
         versions += [f"{n}{place}" for n in training_files.versions_concerned(db, project, plan.texts, since)]
         aids += [f"{kind}{place}" for kind in project.aids]
+    remotes = db.scalars(select(Remote.address).where(Remote.project_id.in_([each.id for each in _holders(plan)])))
+    quoting = {mention.row_id for mention in plan.mentions if mention.column is Release.options}
+    staying = quoting - {release.id for release in plan.releases}
+    readmes = db.scalars(select(Release.version).where(Release.id.in_(staying), Release.state == Stage.DONE))
     schemes = [project.name for project in plan.projects if plan.mentioned.found_in(project.scheme_source)]
     return listed(
         {
@@ -139,6 +151,8 @@ def beyond_reach(db: Session, actor: Actor, plan: Plan) -> list[str]:
             "Model versions that have learned from them, which you can remove under Models": versions,
             "Aids, which may hold them if you trained one on them": aids,
             "Projects whose scheme uses words of theirs, which you can edit": schemes,
+            "Releases without the tweet whose README uses words of theirs": list(readmes),
+            "Git repositories, whose files lose the words at the next push, and whose history does not": list(remotes),
             "Other projects that hold them too, and need a takedown of their own": _other_projects(db, actor, plan),
         }
     )

@@ -26,6 +26,9 @@ _CUT_SHORT = regex.compile(_ELLIPSIS)
 _CUT_WORD = regex.compile(rf"(?<!{_LETTER}){_LETTER}{{2,}}(?={_ELLIPSIS})", regex.V1)
 _GAPS = regex.compile(rf"{GAP}(?:\s*{GAP})+")
 _SHORTEST_TELLING = 3
+_HASHTAG = regex.compile(r"#\w+")
+# A shorter word is part of many hashtags by chance.
+_SHORTEST_IN_HASHTAG = 5
 _KEPT_COMMENTS = ("text", "sent_id", "tweet_id")
 
 
@@ -87,6 +90,10 @@ class Words:
         whole = words_of(folded) if inside else set()
         return {word for word in inside if word in whole or _IS_UNSPACED.match(word)}
 
+    def in_hashtags(self, text: str) -> set[str]:
+        hashtags = _folded(" ".join(_HASHTAG.findall(text)))
+        return {word for word in self.words if len(word) >= _SHORTEST_IN_HASHTAG and word in hashtags}
+
     def not_in(self, text: str) -> "Words":
         found = self.found_in(text)
         return Words(self.words - found) if found else self
@@ -101,6 +108,9 @@ class Words:
 
     def scrub(self, text: str, gap: str = GAP) -> str:
         return self._pattern.sub(gap, text)
+
+    def scrub_with_hashtags(self, text: str) -> str:
+        return self.scrub(_HASHTAG.sub(lambda tag: GAP if self.in_hashtags(tag[0]) else tag[0], text))
 
 
 def _scrub_comment(line: str, gone: Words) -> str:

@@ -67,11 +67,15 @@ def add_member(db: Session, actor: Actor, name: str, role: Role) -> None:
     log(db, actor, f"Added {user.name} as {role}")
 
 
-def change_member(db: Session, actor: Actor, user_id: int, role: Role, *, active: bool) -> None:
+def change_member(
+    db: Session, actor: Actor, user_id: int, role: Role | None = None, *, active: bool | None = None
+) -> None:
     """A deactivated person's trees stay and still count. The tweets that they held go back to the pool."""
     # Or two leads could deactivate each other at once.
     lock(db, actor.project)
     member = get_member(db, actor.project, user_id)
+    role = role or Role(member.role)
+    active = member.active if active is None else active
     leads = {other.user_id for other in members(db, actor.project) if other.active and other.role == Role.LEAD}
     if user_id in leads and not (active and role == Role.LEAD):
         if len(leads) == 1:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Role, open_to
 from treecreeper.annotator.store.fields import clean_name, fold
+from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.store.tables import Event, Member, ModelVersion, Project, User
 from treecreeper.annotator.treebank import blindness, tweets
@@ -52,7 +53,8 @@ def projects_of(db: Session, user: User) -> Sequence[Project]:
 
 def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> bool:
     """Gives whether `tweets.refresh_all` must follow."""
-    project, old = actor.project, actor.project.policy
+    project = lock(db, actor.project)
+    old = project.policy
     policy = validated(Policy, old.model_dump() | dict(changes), "The setting")
     if policy.batch_id:
         tweets.get_batch(db, project, policy.batch_id)

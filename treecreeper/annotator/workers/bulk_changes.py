@@ -101,7 +101,7 @@ class Rewriting(BulkChange):
     def run(self, db: CommittingSession, actor: Actor, report: Report) -> str:
         rewrite = rewrites.get_rewrite(db, actor.project, self.rewrite)
         (rewrites.undo if self.undo else rewrites.apply)(db, actor, rewrite, report)
-        return f"The rewrite is {rewrite.state}."
+        return rewrites.outcome(db, rewrite)
 
 
 class Linking(BulkChange):

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from treecreeper.annotator.auth.access import Right, Role
 from treecreeper.annotator.team import people
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import done, form
+from treecreeper.app.inputs import changed_fields, done, form
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("people", __name__, url_prefix=f"{PROJECT}/people")
@@ -70,8 +70,7 @@ def revoke() -> ResponseReturnValue:
 @blueprint.post("/<int:user_id>")
 @allow(Right.MANAGE)
 def change(user_id: int) -> ResponseReturnValue:
-    given = form(Membership)
-    people.change_member(db, actor, user_id, given.role, active=given.active)
+    people.change_member(db, actor, user_id, **changed_fields(Membership))
     return done("Saved.", ".page" if user_id != actor.user_id else "projects.index")
 
 

@@ -12,7 +12,7 @@ from treecreeper.annotator.team import discussion, handouts, people
 from treecreeper.annotator.treebank import counts, projects, tweets
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
-from treecreeper.app.inputs import InBatch, as_job, done, form, query, uploads
+from treecreeper.app.inputs import InBatch, as_job, changed_fields, done, form, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 from treecreeper.ud.conventions.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
@@ -92,6 +92,6 @@ def settings() -> str:
 @blueprint.post(f"{PROJECT}/settings")
 @allow(Right.MANAGE)
 def change_settings() -> ResponseReturnValue:
-    moves_places = projects.change_policy(db, actor, form(Policy).model_dump())
+    moves_places = projects.change_policy(db, actor, changed_fields(Policy))
     flash("The settings are saved.")
     return as_job(bulk_changes.FollowingSettings(), ".settings") if moves_places else done(None, ".settings")

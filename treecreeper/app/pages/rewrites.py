@@ -43,6 +43,7 @@ class Ticks(Settings):
 
 class Action(Ticks):
     action: Literal["next", "spare", "apply", "undo"]
+    drawn_ticked: Annotated[list[Number], Field(max_length=rewrite_previews.PAGE)] = []
 
 
 def _page(wanted: RewriteRequest, problem: str | None = None) -> str:
@@ -119,7 +120,9 @@ def tick(rewrite_id: int) -> str:
 def act(rewrite_id: int) -> ResponseReturnValue:
     rewrite, given, place = rewrites.get_rewrite(db, actor.project, rewrite_id), form(Action), query(Place)
     if rewrite.state == Step.PREVIEW:
-        rewrites.tick(db, rewrite, given.shown, given.ticked)
+        # A row that was ticked all along may have been unticked in another tab, and stays so.
+        untouched = set(given.ticked) & set(given.drawn_ticked)
+        rewrites.tick(db, rewrite, set(given.shown) - untouched, set(given.ticked) - untouched)
     if given.action == "next":
         after = max(given.shown, default=0)
         return done(None, ".show", rewrite_id=rewrite_id, after=after, fate=place.fate, harmful=place.harmful or None)
