@@ -48,19 +48,42 @@ def _unpack(archive: Path, out: Path) -> None:
         files.extractall(out, [name for name in files.namelist() if name != CONTRIBUTING or not (out / name).exists()])
 
 
+def _edited_readme(out: Path) -> str | None:
+    """That of an earlier release in the folder, if someone has changed it since."""
+    from treecreeper.annotator.releases import releases, repository
+    from treecreeper.annotator.releases.text_free import CHECKSUMS, located, read_checksums
+
+    path, listing = out / repository.READMES[0], located(out, CHECKSUMS)
+    if not path.is_file() or not listing.exists() or read_checksums(listing).get(path.name) == releases.checksum(path):
+        return None
+    return path.read_bytes().decode(errors="surrogateescape")
+
+
+def _unpack_next(archive: Path, out: Path, options: "ReleaseOptions") -> None:
+    """An edited README is continued. It leaves the checksums, and so counts as edited the next time too."""
+    from treecreeper.annotator.releases import release_notes, repository
+    from treecreeper.annotator.releases.text_free import CHECKSUMS
+
+    edited, path = _edited_readme(out), out / repository.READMES[0]
+    _unpack(archive, out)
+    if edited is not None:
+        readme = release_notes.continued(edited, path.read_text(encoding="utf-8"), options)
+        path.write_bytes(readme.encode(errors="surrogateescape"))
+        sums = (out / CHECKSUMS).read_bytes().splitlines(keepends=True)
+        (out / CHECKSUMS).write_bytes(b"".join(line for line in sums if not line.endswith(f"  {path.name}\n".encode())))
+
+
 def _origin(db: "Session", project: "Project", out: Path) -> "Repository | None":
     """The folder, if it is the repository that the trees came from and not just one of the project's own releases."""
     from treecreeper.annotator.releases import releases, repository
-    from treecreeper.annotator.releases.text_free import CHECKSUMS, located, read_checksums
+    from treecreeper.annotator.releases.text_free import CHECKSUMS, located
 
     found = repository.in_folder(out)
     if not found or not repository.imported_files(db, project, found):
         return None
-    last, listing = releases.last_finished(db, project), located(out, CHECKSUMS)
-    if last and not last.options.get("in_place") and listing.exists():
-        is_untouched = read_checksums(listing).get(found.readme_name) == releases.checksum(out / found.readme_name)
-        return None if is_untouched else found
-    return found
+    last = releases.last_finished(db, project)
+    is_own_release = last and not last.options.get("in_place") and located(out, CHECKSUMS).exists()
+    return None if is_own_release else found
 
 
 def _options(given: dict[str, Any], *, in_place: bool) -> "ReleaseOptions":
@@ -128,7 +151,7 @@ def release(project: str, out: Path, *, check: bool, id_pattern: str | None, **g
                     outcome = releasing.release_into(db, actor, made.id, out, report)
                 else:
                     outcome = releasing.build(db, actor.project, made.id, report)
-                    _unpack(releases.archive(db, made), out)
+                    _unpack_next(releases.archive(db, made), out, options)
         finally:
             for tweet, kind, message in made.findings:
                 link = f"/projects/{actor.project.id}/tweets/{tweet}?layer=gold " if tweet else ""

@@ -5,7 +5,7 @@ import pytest
 
 from testkit.owl_treebank import TEST, TRAIN, add_post, block, contents, make_clone, with_entry
 from testkit.support import Team, corpus, run
-from treecreeper.annotator.releases import releases
+from treecreeper.annotator.releases import releases, text_free
 from treecreeper.annotator.store.tables import now
 from treecreeper.ud import conllu
 
@@ -18,6 +18,11 @@ def clone(team, tmp_path):
 
 def release(clone, *options, version="2.6", status=0):
     return run("release", "birds", "--version", version, "--out", clone, *options, status=status)
+
+
+def has_true_checksums(folder):
+    sums = text_free.read_checksums(folder / text_free.CHECKSUMS)
+    return sums and sums == {name: releases.checksum(folder / name) for name in sums}
 
 
 def tweet(team, word):
@@ -123,3 +128,26 @@ def test_a_real_repository_changes_only_in_its_changelog(db, tmp_path):
     entry = f"* {now().date()} v2.20\n  * No tree has changed.\n\n* 2019"
     expected["README.md"] = expected["README.md"].replace(b"* 2019", entry.encode())
     assert contents(clone) == expected
+
+
+def test_an_own_release_keeps_its_changelog_and_what_was_added_to_its_readme(team, tmp_path):
+    add_post(team, "bats/NOUN/2/nsubj flit/VERB/0/root", "train")
+    path = tmp_path / "out" / "README.md"
+    for version in "12":
+        release(path.parent, version=version)
+    path.write_text("Our own words.\n" + path.read_text("utf-8").replace("Genre: social", "Genre: web"), "utf-8")
+    for version in "34":
+        release(path.parent, "--contact", "bats@example.org", version=version)
+    readme = path.read_text("utf-8")
+    assert all(part in readme for part in ("Our own words.", "Genre: web", "Contact: bats@example.org"))
+    assert re.findall(r"\* \S+ v(\S+)", readme) == ["4", "3", "2", "1"]
+    assert has_true_checksums(path.parent)
+
+
+def test_another_projects_release_is_continued_with_true_checksums(db, team, tmp_path):
+    add_post(Team(db, "bats"), "bats/NOUN/2/nsubj flit/VERB/0/root", "train")
+    run("release", "bats", "--version", "1", "--out", out := tmp_path / "out")
+    run("import", "birds", out)
+    set_cells(team, "bats", lemma="bat")
+    assert "in place" in release(out)
+    assert has_true_checksums(out)

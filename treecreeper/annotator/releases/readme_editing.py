@@ -14,6 +14,7 @@ _BLOCK = re.compile(r"^(?:#+ *Metadata\s+)?(?:(?:<pre>|```)\s+)?=== *Machine-rea
 _CHANGELOG = re.compile(
     r"^[#* ]*change *log[:* ]*\r?\n(?:[-=]{3,}\r?\n)?(?:[ \t]*\r?\n)*", re.MULTILINE | re.IGNORECASE
 )
+_ENTRY = re.compile(r"^\* \d{4}-.*(?:\n  \* .*)*", re.MULTILINE)
 _SECTION_HEADING = re.compile(r"#(?!#)(.*)|===(.*?)=+.*")
 
 
@@ -64,6 +65,12 @@ def with_entry(readme: str, entry: str) -> str:
     else:
         place, added = len(readme), f"\n\n# Changelog\n\n{entry}\n"
     return readme[:place] + _in_style_of(readme, added) + readme[place:]
+
+
+def entries(readme: str) -> list[str]:
+    """Of a changelog that was written here, newest first."""
+    heading = _CHANGELOG.search(readme)
+    return _ENTRY.findall(readme, heading.end()) if heading else []
 
 
 def summary(readme: str) -> str:

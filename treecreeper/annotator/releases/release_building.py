@@ -3,16 +3,17 @@
 import hashlib
 import re
 import unicodedata
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.releases import release_notes, releases, repository_checks, text_free
+from treecreeper.annotator.releases import readme_editing, release_notes, releases, repository_checks, text_free
 from treecreeper.annotator.releases.gate import HELD_BACK, REPOSITORY, UNFINISHED, Gate, GoldRow, conclude
 from treecreeper.annotator.releases.releases import ReleaseOptions, Stage
 from treecreeper.annotator.releases.repository import CONTRIBUTING, LICENCE, READMES
@@ -25,6 +26,7 @@ from treecreeper.annotator.store.packing import pack
 from treecreeper.annotator.store.scratch import scratch_folder
 from treecreeper.annotator.store.tables import SPLITS, Annotation, Batch, Project, Release, State, Tweet
 from treecreeper.annotator.store.transactions import CommittingSession
+from treecreeper.errors import UserError
 from treecreeper.parser.progress import Report, ignore
 from treecreeper.ud import conllu
 from treecreeper.ud.analysis.statistics import Statistics
@@ -126,6 +128,15 @@ def problems(project: Project, options: ReleaseOptions, sizes: Sizes) -> list[st
     return repository_checks.problems(project, options, [*data, LICENCE, CONTRIBUTING], readme, sizes)
 
 
+def _earlier_entries(db: Session, project: Project) -> list[str]:
+    """The changelog of the last release that still has its files."""
+    for release in releases.listed(db, project):
+        if release.state == Stage.DONE and not release.options.get("in_place"):
+            with suppress(UserError), zipfile.ZipFile(releases.archive(db, release)) as files:
+                return readme_editing.entries(files.read(READMES[0]).decode())
+    return []
+
+
 def _write_notes(db: Session, builder: _Builder) -> None:
     project, folder, options = builder.project, builder.folder, builder.options
     changes = None
@@ -142,6 +153,7 @@ def _write_notes(db: Session, builder: _Builder) -> None:
         builder.count(UNFINISHED),
         builder.leaks,
         builder.filled,
+        _earlier_entries(db, project),
     )
     texts = {
         READMES[0]: release_notes.readme(facts),

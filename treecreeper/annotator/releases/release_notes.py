@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from treecreeper.annotator.releases import readme_editing
-from treecreeper.annotator.releases.releases import LICENCES, ReleaseOptions
+from treecreeper.annotator.releases.releases import LICENCES, METADATA, ReleaseOptions
 from treecreeper.annotator.reports.agreement_report import Report
 from treecreeper.annotator.store.tables import Project, now
 from treecreeper.ud.analysis.statistics import Statistics
@@ -54,6 +54,7 @@ class Facts:
     leaks: int
     # Those of `OPTIONAL_COLUMNS` that have values.
     filled: Collection[str]
+    earlier_entries: Sequence[str]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -117,11 +118,21 @@ def _paragraphs(facts: Facts) -> Iterator[str]:
     if facts.changes:
         counts = ", ".join(f"{facts.changes[1][kind]:,} {kind}" for kind in ("added", "changed", "removed"))
         since = f"Tweets since {facts.changes[0]}: {counts}."
-    yield from ("# Changelog", changelog_entry(options, since), _metadata(options, facts.filled))
+    yield from ("# Changelog", changelog_entry(options, since), *facts.earlier_entries)
+    yield _metadata(options, facts.filled)
 
 
 def readme(facts: Facts) -> str:
     return "\n\n".join(_paragraphs(facts)) + "\n"
+
+
+def continued(edited: str, generated: str, given: ReleaseOptions) -> str:
+    """A README that someone has edited keeps their words. `given` has the lines that the lead has set this time."""
+    stated, made = readme_editing.metadata(edited), readme_editing.metadata(generated)
+    chosen = [title for name, title in METADATA.items() if name in given.model_fields_set]
+    unfit = [name for name, value in made.items() if stated.get(name, "") in ("", _ABSENT) and value]
+    lines = {name: made[name] for name in (*chosen, *unfit, "Includes text")}
+    return readme_editing.with_entry(readme_editing.with_metadata(edited, lines), readme_editing.entries(generated)[0])
 
 
 def licence(options: ReleaseOptions) -> str:

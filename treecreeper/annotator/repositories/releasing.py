@@ -19,13 +19,13 @@ from treecreeper.annotator.releases import (
     releases,
     repository,
     repository_checks,
+    repository_updates,
 )
 from treecreeper.annotator.releases.gate import HELD_BACK, REPOSITORY, UNFINISHED, Gate, GoldRow, conclude
 from treecreeper.annotator.releases.releases import ReleaseOptions, Stage
-from treecreeper.annotator.releases.repository import CONTRIBUTING, LICENCE, Repository
+from treecreeper.annotator.releases.repository import Repository
 from treecreeper.annotator.releases.repository_checks import SPLIT_FILE
 from treecreeper.annotator.releases.split_sizes import Sizes
-from treecreeper.annotator.releases.text_free import CHECKSUM_FILES
 from treecreeper.annotator.repositories import changes, patching
 from treecreeper.annotator.store.home import home_of
 from treecreeper.annotator.store.packing import pack, unpack
@@ -36,7 +36,6 @@ from treecreeper.annotator.treebank import source_files
 from treecreeper.annotator.treebank.layers import IMPORT
 from treecreeper.annotator.treebank.tweets import CHUNK
 from treecreeper.errors import UserError
-from treecreeper.files import replacing
 from treecreeper.parser.progress import Report, ignore
 from treecreeper.ud import conllu
 from treecreeper.ud.editing.repair import repaired
@@ -133,42 +132,6 @@ def _counted_changes(db: Session, gate: _Gate) -> str:
     return f"Trees: {', '.join(parts)}." if parts else "No tree has changed."
 
 
-def _revised(origin: Repository, options: ReleaseOptions, filled: Collection[str] = ()) -> Repository:
-    """With the metadata that the lead has changed, and the files that follow from it."""
-    stated, texts = readme_editing.metadata(origin.readme), dict(origin.texts)
-    edits = {name: value for name, value in options.metadata.items() if stated.get(name) != value}
-    if "License" in edits:
-        texts[LICENCE] = release_notes.licence(options)
-    if stated or edits:
-        edits |= release_notes.truthful_sources(stated | edits, filled)
-        texts.setdefault(CONTRIBUTING, release_notes.CONTRIBUTING_NOTE)
-    readme = readme_editing.with_metadata(origin.readme, edits)
-    return replace(origin, readme=readme, texts=texts, names=sorted({*origin.names, *texts}))
-
-
-def _files_in(folder: Path) -> dict[str, Path]:
-    return {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
-
-
-def _with_new_checksums(listing: str, files: Path) -> str:
-    entries = (line.partition("  ") for line in listing.splitlines() if line)
-    present = _files_in(files)
-    return "".join(
-        f"{releases.checksum(present[name]) if name in present else digest}  {name}\n" for digest, _, name in entries
-    )
-
-
-def _write_notes(origin: Repository, files: Path) -> Repository:
-    """Checksums come last, as they cover the rest."""
-    texts = {origin.readme_name: origin.readme, **origin.texts}
-    for name in sorted(texts, key=lambda name: name in CHECKSUM_FILES):
-        if name in CHECKSUM_FILES:
-            texts[name] = _with_new_checksums(texts[name], files)
-        (files / name).parent.mkdir(exist_ok=True)
-        (files / name).write_bytes(texts[name].encode())
-    return replace(origin, texts={name: texts[name] for name in origin.texts})
-
-
 def _without_unknown(sizes: Sizes, origin: Repository, known: Collection[str]) -> Sizes:
     unknown = {found["split"] for name in origin.names if name not in known and (found := SPLIT_FILE.fullmatch(name))}
     return Sizes(sizes.sentences, {split: count for split, count in sizes.words.items() if split not in unknown})
@@ -221,15 +184,15 @@ def _assemble(
 ) -> Repository:
     """Write the release's files, and return the repository as it will be."""
     sizes = _write_trees(db, actor, gate, origin, base, files)
-    names = _files_in(files).keys()
+    names = repository_updates.files_in(files).keys()
     entry = release_notes.changelog_entry(gate.options, _counted_changes(db, gate))
-    revised = _revised(origin, gate.options, gate.filled)
+    revised = repository_updates.with_metadata(origin, gate.options, gate.filled)
     revised = replace(
         revised, readme=readme_editing.with_entry(revised.readme, entry), names=sorted({*revised.names, *names})
     )
     problems = repository_checks.problems(gate.project, gate.options, revised.names, revised.readme, sizes)
     gate.findings += [(0, REPOSITORY, problem) for problem in problems]
-    return _write_notes(revised, files)
+    return repository_updates.write_notes(revised, files)
 
 
 def _write_last_import(db: Session, project: Project, origin: Repository, folder: Path) -> None:
@@ -241,18 +204,6 @@ def _write_last_import(db: Session, project: Project, origin: Repository, folder
                 found = upstream.present(db, ids, GOLD)
                 versions = (found[each].base or found[each] for each in ids if each in found)
                 file.writelines(version.conllu for version in versions)
-
-
-def _copy_changes(files: Path, clone: Path, unchanged: Collection[str]) -> None:
-    """A licence that is not UTF-8 was read with losses, so one that has not changed is never written back."""
-    for name, path in _files_in(files).items():
-        target = clone / name
-        if name in unchanged or (target.is_file() and releases.checksum(target) == releases.checksum(path)):
-            continue
-        with replacing(target) as draft:
-            shutil.copyfile(path, draft)
-            if target.is_file():
-                shutil.copymode(target, draft)
 
 
 def release_into(
@@ -277,7 +228,9 @@ def release_into(
         repository.remember(db, project, revised)
         commit(db)
         if clone:
-            _copy_changes(files, clone, [name for name, text in origin.texts.items() if revised.texts[name] == text])
+            repository_updates.copy_changes(
+                files, clone, [name for name, text in origin.texts.items() if revised.texts[name] == text]
+            )
     kept = {tweet for tweet, kind, _ in gate.findings if kind == KEPT}
     left_out = {tweet for tweet, kind, _ in gate.findings if kind in (HELD_BACK, UNFINISHED)} | gate.failed
     return (
@@ -302,7 +255,7 @@ def foreseen_problems(
     if not options.in_place:
         return release_building.problems(project, releases.completed(db, project, options), sizes)
     origin = repository.require_origin(db, project, found)
-    revised = _revised(origin, releases.with_changes_only(options, origin.readme))
+    revised = repository_updates.with_metadata(origin, releases.with_changes_only(options, origin.readme))
     sizes = _without_unknown(sizes, origin, repository.imported_files(db, project, origin))
     # A split that has trees and no file gets one.
     treebank = next((match["treebank"] for match in map(SPLIT_FILE.fullmatch, origin.names) if match), None)
