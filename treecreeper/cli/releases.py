@@ -75,14 +75,15 @@ def _unpack_next(archive: Path, out: Path, options: "ReleaseOptions") -> None:
 
 def _origin(db: "Session", project: "Project", out: Path) -> "Repository | None":
     """The folder, if it is the repository that the trees came from and not just one of the project's own releases."""
-    from treecreeper.annotator.releases import releases, repository
+    from treecreeper.annotator.releases import readme_editing, releases, repository
     from treecreeper.annotator.releases.text_free import CHECKSUMS, located
 
     found = repository.in_folder(out)
     if not found or not repository.imported_files(db, project, found):
         return None
-    last = releases.last_finished(db, project)
-    is_own_release = last and not last.options.get("in_place") and located(out, CHECKSUMS).exists()
+    separate = {each.version for each in releases.listed(db, project) if not each.options.get("in_place")}
+    newest = readme_editing.newest_version(found.readme)
+    is_own_release = separate & {newest, newest.removeprefix("v")} and located(out, CHECKSUMS).exists()
     return None if is_own_release else found
 
 

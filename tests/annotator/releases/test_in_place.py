@@ -149,5 +149,6 @@ def test_another_projects_release_is_continued_with_true_checksums(db, team, tmp
     run("release", "bats", "--version", "1", "--out", out := tmp_path / "out")
     run("import", "birds", out)
     set_cells(team, "bats", lemma="bat")
+    release(tmp_path / "separate", version="0.9")
     assert "in place" in release(out)
     assert has_true_checksums(out)

@@ -73,6 +73,12 @@ def entries(readme: str) -> list[str]:
     return _ENTRY.findall(readme, heading.end()) if heading else []
 
 
+def newest_version(readme: str) -> str:
+    """As the top of the changelog spells it, after the date."""
+    words = next(iter(entries(readme)), "").split()
+    return words[2] if len(words) > 2 else ""
+
+
 def summary(readme: str) -> str:
     """That section as UD measures it: with its line ends, and with single spaces."""
     lines, is_inside = [], False

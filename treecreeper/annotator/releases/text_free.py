@@ -117,8 +117,9 @@ def _posts_in(source: archives.Source, choices: Sequence[Columns]) -> Iterator[P
     failures = []
     for columns in choices:
         try:
+            reading = FileReading(columns.text_column, columns.id_column)
             for name, stream in archives.unpack([source]):
-                yield from read_posts(name, stream, FileReading(columns.text_column, columns.id_column))
+                yield from read_posts(name, stream, reading)
         except UserError as error:
             failures.append(error)
     if len(failures) == len(choices):

@@ -195,6 +195,12 @@ def _assemble(
     return repository_updates.write_notes(revised, files)
 
 
+def _as_in_file(tree: upstream.Present) -> str:
+    if tree.base and tree.base.was_pushed:
+        return upstream.joined(tree.base.conllu)
+    return (tree.base or tree).conllu
+
+
 def _write_last_import(db: Session, project: Project, origin: Repository, folder: Path) -> None:
     """The repository's CoNLL-U files as the project last read them."""
     for name, source in repository.imported_files(db, project, origin).items():
@@ -202,8 +208,7 @@ def _write_last_import(db: Session, project: Project, origin: Repository, folder
         with (folder / name).open("w", encoding="utf-8", newline="\r\n" if name in origin.with_crlf else "\n") as file:
             for ids in chunked(map(int, unpack(source.tweet_ids)), CHUNK):
                 found = upstream.present(db, ids, GOLD)
-                versions = (found[each].base or found[each] for each in ids if each in found)
-                file.writelines(version.conllu for version in versions)
+                file.writelines(_as_in_file(found[each]) for each in ids if each in found)
 
 
 def release_into(
