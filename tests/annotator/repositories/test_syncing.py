@@ -154,6 +154,12 @@ def test_new_trees_join_their_splits_files_and_are_known_at_the_next_pull(team, 
     assert push() == "There is nothing to push.\n"
 
 
+def test_a_copy_of_a_dev_tweet_is_not_pushed_into_train(team, repository):
+    add_tweet(team, "Frogs", "train")
+    patch = syncing.prepare(team.db, team.lead).patch
+    assert (patch.changes, [each.tweet_id for each in patch.held]) == ([], [team.tweets[-1].id])
+
+
 def test_an_id_that_a_colleague_takes_first_is_theirs(team, repository):
     run("git", "ids", "birds", "{split}_{n}")
     add_tweet(team, "eels", "dev")

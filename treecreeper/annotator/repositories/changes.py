@@ -31,7 +31,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Held:
-    """A tree that has changed here, and that stays as the file has it."""
+    """A tree that is new or has changed here, and that is not written."""
 
     file: str
     tweet_id: int

@@ -33,6 +33,7 @@ from treecreeper.ud.tree import squeeze
 
 _UNFINISHED = "Its gold tree is not submitted."
 _LEFT_OUT = "It was left out."
+_LEAKS = "It is linked to a dev or test tweet, so it stays out of the training data."
 _REOPENED = "It waits for adjudication."
 _UNSEEN = "The file has a version that the project has not taken in. If their texts differ, make them the same."
 _SPLIT_IN_UD_NAME = re.compile(r"-ud-(?:train|dev|test)[^/.]*")
@@ -207,13 +208,18 @@ class _Planning:
                 self.patch.changes[place] = replace(change, block=block)
                 self.patch.joined.append(change.tweet_id)
 
-    def _place_for(self, tweet: Tweet, gold: _Gold) -> tuple[str, int | None] | None:
+    def _place_for(self, tweet: Tweet) -> tuple[str, int | None] | None:
         """The second half of a cut tweet follows the first. Any other finished tree goes last in its split."""
         first_half = tweets.neighbour(self.db, self.project, tweet, after=False) if tweet.position % 1 else None
         if first_half and first_half.id in self.places:
             is_held = any(each.tweet_id == first_half.id for each in self.patch.held)
             return None if is_held else self.places[first_half.id]
-        return (self._file_for(tweet.split), None) if tweet.status == Status.GOLD else None
+        if tweet.status != Status.GOLD:
+            return None
+        if tweet.held_back and not tweet.given:
+            self.patch.held.append(Held(self._file_for(tweet.split), tweet.id, None, _LEAKS))
+            return None
+        return self._file_for(tweet.split), None
 
     def add_new(self, former_names: Collection[str]) -> None:
         db, once_in_files = self.db, self._once_in_files(former_names)
@@ -228,7 +234,7 @@ class _Planning:
                 if tweet.id in bases and tweet.id in once_in_files:
                     # It was deleted in the repository. It stays out, and no other tree gets its id.
                     self.ids_in_files.update(filter(None, [sent_id]))
-                elif place := self._place_for(tweet, golds[tweet.id]):
+                elif place := self._place_for(tweet):
                     self.places[tweet.id] = place
                     new.append((tweet, sent_id))
         naming = sentence_ids.Naming(self.project.id_pattern, self.ids_in_files)
