@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
+from treecreeper.errors import UserError
 from treecreeper.ud.tree import BLANK
 
 STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -23,11 +24,11 @@ def _key(column: str) -> str:
     return f"Column:{column}="
 
 
-def _folded(line: str, columns: list[str]) -> str:
-    """A word line with the usual columns. One of the wrong width is returned as a bad line."""
+def _folded(number: int, line: str, columns: list[str]) -> str:
+    """A word line with the usual columns."""
     written = line.removesuffix("\n").split("\t")
     if len(written) != len(columns):
-        return f"{written[0]}\n"
+        raise UserError(f"Line {number} has {len(written)} columns, but {_DECLARED} names {len(columns)}.")
     cells = dict(zip(columns, written, strict=True))
     items = [] if cells.get("MISC", BLANK) == BLANK else [cells["MISC"]]
     for column, cell in cells.items():
@@ -47,7 +48,7 @@ def _folded_lines(lines: Iterator[str], declaration: str, columns: list[str]) ->
             if starts_block and not _MEMORY.match(line):
                 yield number, memory
             starts_block = False
-            yield number, line if line.startswith("#") else _folded(line, columns)
+            yield number, line if line.startswith("#") else _folded(number, line, columns)
 
 
 def _own_columns(first_line: str) -> list[str]:

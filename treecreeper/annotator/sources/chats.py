@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from more_itertools import split_before
 
 from treecreeper.annotator.sources.posts import REPLY, Post, digest_id
-from treecreeper.annotator.sources.reading import NOTICES, PRIVATE_POSTS, FileReading, Record, at
+from treecreeper.annotator.sources.reading import NOTICES, PRIVATE_POSTS, FileReading, Record, at, read_id
 from treecreeper.ud.text import addresses
 
 _DIRECT_CHATS = ("personal_chat", "bot_chat", "saved_messages", "replies", "verification_codes")
@@ -22,13 +22,15 @@ _STAMP = re.compile(rf"(?P<flag>\u200e)?\u200f?(?:\[{_TIME}\]|{_TIME} [-–]) ")
 _SENDER = re.compile(r"""[^:"“”„«\n]{1,80}:(?:\s|$)""")
 # iOS puts this mark before all that the app itself writes.
 _APP_MARK = "\u200e"
-_APP_WORDS = re.compile(r"\u200e?<[^\W\d][^<>\n]*[ :][^<>\n]*>\s*$|^\S+\.\w{3,4} \([^()\n]+\)$", re.MULTILINE)
+# Such as <Media omitted> and <This message was edited>, in any language.
+_APP_WORDS = re.compile(r"\u200e?<[^\W\d][^<>\n]{0,40}[ :][^<>\n]{0,80}>$")
+_ATTACHED = re.compile(r"^.{1,120}\.(?:jpe?g|png|webp|gif|mp[34]|opus|m4a|aac|pdf|vcf|docx?|xlsx?|zip) \([^()\n]+\)")
 _ANDROID_NOTICE = re.compile(
     r"(?:null|This message was deleted|You deleted this message|Waiting for this message|Missed (?:voice|video) call"
     r"|live location shared|\w+: https://maps\.google\.com/\S+|POLL:\n.*)\.?",
     re.DOTALL,
 )
-_MENTION = re.compile(r"@\u2068[^\u2069\n]+\u2069|@\d{7,}")
+_MENTION = re.compile(r"@\u2068[^\u2069\n]{1,80}\u2069|@\d{7,}")
 
 
 def _telegram_post(line: int, chat: Record, message: Record) -> Post:
@@ -45,7 +47,7 @@ def _telegram_post(line: int, chat: Record, message: Record) -> Post:
 
     def id_of(number: str) -> str:
         """Each chat numbers its messages from 1, and a channel's id would name the author."""
-        return digest_id(f"telegram {chat.get('id') or chat.get('name')} {number}")
+        return digest_id(f"telegram {chat.get('id') or chat.get('name')} {read_id(number)}")
 
     is_reply = "reply_to_message_id" in message and "reply_to_peer_id" not in message
     ties = {REPLY: id_of(message["reply_to_message_id"])} if is_reply else {}
@@ -84,7 +86,7 @@ def _own_words(message: str) -> str:
     text = message[sender.end() :].strip()
     if stamp["flag"] or text.startswith(_APP_MARK):
         text = text.partition(_APP_MARK)[0]
-    return "" if _ANDROID_NOTICE.fullmatch(text) else _APP_WORDS.sub("", text).strip()
+    return "" if _ANDROID_NOTICE.fullmatch(text) else _ATTACHED.sub("", _APP_WORDS.sub("", text)).strip()
 
 
 def from_whatsapp(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:

@@ -16,7 +16,6 @@ PRIVATE = ("private", "direct", "limited", "followers", "specified")
 _AUDIENCES = ("to", "cc", "objectto", "objectcc")
 _ACTIVITIES = ("Create", "Note", "Question")
 _MARKUP = ("content", "objectcontent", "reblogcontent")
-_PROTECTED = ("protected", "authorprotected", "userprotected")
 _DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
 # Reddit writes the kind of thing before an id: t1 for a comment, t3 for a submission.
 _REDDIT_KIND = re.compile(r"^t[13]_")
@@ -65,7 +64,7 @@ def _twitter(post: Post, fields: Fields) -> None:
 def _twarc(post: Post, fields: Fields) -> None:
     """It writes line breaks out, and gives a retweet the text of its original."""
     post.text = post.text.replace("\\n", "\n")
-    if (author := fields.get("retweetedusername")) and not post.text.startswith("RT @"):
+    if (author := fields.get("retweetedusername")) and post.text and not post.text.startswith("RT @"):
         post.text = f"RT @{author}: {post.text}"
     _twitter(post, fields)
 
@@ -80,7 +79,8 @@ def _snscrape(post: Post, fields: Fields) -> None:
 
 def _reddit(post: Post, fields: Fields) -> None:
     body = post.text or str(fields.get("selftext") or "")
-    title = str(fields.get("title") or fields.get("subject") or "")
+    # Beside a comment, a title is its submission's. 4CAT has a subject, which is empty for a comment.
+    title = str(fields.get("subject") or ("" if post.text else fields.get("title")) or "")
     if title in _DELETED or body in _DELETED:
         post.text = _DELETED[0]
         return
@@ -129,8 +129,8 @@ def has_text(fields: Fields, reading: FileReading) -> bool:
 
 
 def is_private(fields: Fields) -> bool:
-    """By the label of a post, its author or its subreddit, or by the audience of an ActivityPub post."""
-    if fields.get("subreddittype") == "private" or any(_is_true(fields[name]) for name in _PROTECTED if name in fields):
+    """By the label of a post or its subreddit, or by the audience of an ActivityPub post."""
+    if fields.get("subreddittype") == "private":
         return True
     if str(fields.get("visibility")).strip().lower() in PRIVATE:
         return True

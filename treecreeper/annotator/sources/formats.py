@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO
 
-from treecreeper.annotator.sources import archives, chats, platforms, spreadsheets
+from treecreeper.annotator.sources import archives, chats, encodings, platforms, spreadsheets
 from treecreeper.annotator.sources.posts import LONGEST_ID, Post, limit_passed, plain_id
 from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu, conllu_plus
 from treecreeper.ud.synthetic import is_synthetic
-from treecreeper.ud.text import LONGEST_LINE, decode_lines, is_storable, one_line
+from treecreeper.ud.text import LONGEST_LINE, WrongEncodingError, decode_lines, is_storable, one_line
 
 PASTED = "pasted text"
 # Read as one post a line, these would give nonsense without an error.
@@ -85,7 +85,8 @@ def _read(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
         raise UserError(f"{suffix} files cannot be imported. Save it as text, CSV, xlsx, JSON or CoNLL-U.")
     if suffix == archives.WORKBOOK:
         return spreadsheets.from_workbook(stream, reading)
-    rest = decode_lines(stream, name, reading.line_ends)
+    # A browser sends what was pasted as UTF-8, whatever the files beside it are.
+    rest = decode_lines(stream, name, reading.line_ends, encodings.UTF8 if name == PASTED else reading.encoding)
     opening = []
     # The first line that is no comment tells the format, where the name does not.
     for line in rest:
@@ -95,7 +96,7 @@ def _read(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
     first = opening[-1] if opening else ""
     opening += islice(rest, spreadsheets.HEADER_WITHIN)
     lines = chain(opening, rest)
-    is_declared = bool(opening and conllu_plus.DECLARATION.match(opening[0]))
+    is_declared = any(map(conllu_plus.DECLARATION.match, opening))
     if suffix in (*archives.TREEBANKS, *archives.PLUS_TREEBANKS) or is_declared or _is_word_line(first):
         return _from_conllu(lines, reading)
     if suffix in archives.DELIMITED:
@@ -150,5 +151,7 @@ def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[P
                     yield post
             if reading.has_id_column is False:
                 raise UserError(f"There is no column “{reading.id_column}”.")
+        except WrongEncodingError as error:
+            raise UserError(f"{error} {encodings.ADVICE}") from None
         except UserError as error:
             raise UserError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None

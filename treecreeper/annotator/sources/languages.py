@@ -1,6 +1,7 @@
 """The language filter. It drops only what is clearly another language."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,7 @@ def code_of(label: str) -> str | None:
     """From a code or a tag such as `eng` or `pt_BR`, or a name such as `English` or `italiano`."""
     import langcodes
 
-    if (label := label.strip()).lower() in _NO_LABEL:
+    if (label := unicodedata.normalize("NFKC", label).strip(" .\t")).lower() in _NO_LABEL:
         return None
     try:
         code = (langcodes.get(label) if langcodes.tag_is_valid(label) else langcodes.find(label)).language

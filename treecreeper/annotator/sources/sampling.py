@@ -1,29 +1,11 @@
-"""Chooses among posts: by language, and by lot."""
+"""Chooses among posts by lot."""
 
 import hashlib
 import heapq
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
-from treecreeper.annotator.sources.posts import Post
-from treecreeper.annotator.sources.pseudonyms import without_addresses
-
 Item = TypeVar("Item")
-_NOT_LANGUAGE = re.compile(r"^RT\b|#\w+")
-_UNDETERMINED = ("", "und", "unknown")
-# Twitter still uses these older codes.
-_RENAMED = {"in": "id", "iw": "he"}
-
-
-def language_of(post: Post) -> str:
-    """The platform's label where there is one. It has seen more than the text."""
-    if (label := str(post.language or "").strip().lower().replace("_", "-").partition("-")[0]) not in _UNDETERMINED:
-        return _RENAMED.get(label, label)
-    import py3langid
-
-    words = _NOT_LANGUAGE.sub("", without_addresses(post.text))
-    return str(py3langid.classify(words)[0]) if any(map(str.isalpha, words)) else "und"
 
 
 class Sample(Generic[Item]):

@@ -26,7 +26,8 @@ _EXACT_BELOW = 10**_KEPT_DIGITS
 _ZEROS_IN_FILE, _ZEROS_IN_RUN = 4, 16
 _UNCOMPUTED = "#FORMULA?"
 _FORMULA_ERRORS = frozenset({_UNCOMPUTED, "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
-_UNLIKE_A_NAME = re.compile(r"\b\d+\b|(?:\S+\s+){4}\S")
+_NUMBER = re.compile(r"\b\d+\b")
+_MOST_WORDS_IN_NAME = 4
 
 
 def _rows(lines: Iterable[str], delimiter: str, problems: list[Problem]) -> Iterator[Row]:
@@ -82,7 +83,7 @@ def _headers(rows: Sequence[Row], reading: FileReading) -> Iterator[tuple[_Liken
         fitting = [len(later) == len(cells) for _, later in filled[place + 1 :]]
         likeness = _Likeness(
             has_other_names=not OTHER_NAMES.isdisjoint(names),
-            has_only_names=not any(map(_UNLIKE_A_NAME.search, cells)),
+            has_only_names=all(len(cell.split()) <= _MOST_WORDS_IN_NAME and not _NUMBER.search(cell) for cell in cells),
             fits_next_rows=bool(fitting) and 2 * sum(fitting) >= len(fitting),
             is_wide=sum(map(bool, cells)) > 1,
             minus_line=-number,

@@ -15,6 +15,7 @@ _RETWEET_START = re.compile(r"RT @\w+: ")
 _REPLY_START = re.compile(r"(?:@\w+ +)*")
 _CUT_END = re.compile(r"…(?: ?(?P<link>https?://t\.co/\w+))?(?: https?://t\.co/\w+)?$")
 _LINK = re.compile(r"https?://\S+")
+_IS_PRIVATE = "is_private"
 _COMPARED = 40
 # The lengths at which Twitter cuts, less what a cut at a word's end saves.
 _CUT_RETWEET, _CUT_TWEET, _CUT_LONG_POST = range(135, 145), range(125, 141), 265
@@ -43,7 +44,8 @@ def _from_web_page(result: Record) -> Record:
         "note_tweet": {"text": start + note.get("text", ""), "entities": note.get("entity_set")},
         "truncated": "note_tweet" in result and not note.get("text"),
         "retweeted_status": _from_web_page(original) if "legacy" in original else {"id_str": original.get("rest_id")},
-        "user": {"protected": is_protected or "trusted_friends_info_result" in result},
+        # A browser records all that scrolls by, also what only followers or a Circle may see.
+        _IS_PRIVATE: is_protected or "trusted_friends_info_result" in result,
     }
 
 
@@ -58,13 +60,13 @@ def _from_snscrape(tweet: Record) -> Record:
         "quoted_status_id_str": at(tweet, "quotedTweet", "id"),
         "retweeted_status": _from_snscrape(tweet["retweetedTweet"]) if tweet.get("retweetedTweet") else None,
         "entities": {"mentions": tweet.get("mentionedUsers"), "urls": [{"url": link} for link in links]},
-        "user": tweet.get("user"),
+        _IS_PRIVATE: at(tweet, "user", "protected"),
     }
 
 
 def as_tweet(value: Record) -> Record | None:
     """In the API's shape, if it is a tweet in any of the others."""
-    if at(value, "legacy", "full_text") is not None:
+    if isinstance(value.get("legacy"), dict) and "full_text" in value["legacy"]:
         return _from_web_page(value)
     if {"id", "conversationId", "retweetedTweet"} <= value.keys() and not isinstance(value["retweetedTweet"], str):
         return _from_snscrape(value)
@@ -72,9 +74,7 @@ def as_tweet(value: Record) -> Record | None:
 
 
 def is_private(tweet: Record, reading: FileReading) -> bool:
-    if any(at(tweet, author, "protected") is True for author in ("user", "author")):
-        return True
-    return tweet.get("id_str") in reading.account.circle_ids
+    return tweet.get(_IS_PRIVATE) is True or tweet.get("id_str") in reading.account.circle_ids
 
 
 def _entities(tweet: Record) -> Iterator[str]:
