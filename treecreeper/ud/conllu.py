@@ -14,10 +14,11 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value, parse_int_value
 
 from treecreeper.errors import UserError
+from treecreeper.ud import conllu_plus
 from treecreeper.ud.text import decode_lines
 from treecreeper.ud.tree import BLANK, Multiword, Tree, Word, find_cycle
 
-COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+COLUMNS = conllu_plus.STANDARD
 CELLS = tuple(name.lower() for name in COLUMNS)
 _SPACELESS = ("UPOS", "FEATS", "DEPREL")
 _SPACE = re.compile(r"\s")
@@ -150,7 +151,7 @@ class _Block:
 
 def _blocks(lines: Iterable[str]) -> Iterator[_Block]:
     block = None
-    for number, line in enumerate(lines, 1):
+    for number, line in conllu_plus.numbered_lines(lines):
         if line and not line.isspace():
             block = block or _Block(number)
             block.add(number, line.removesuffix("\n"))

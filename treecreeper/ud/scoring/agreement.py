@@ -193,10 +193,11 @@ def _listed(names: Sequence[str], counts: NDArray[np.int64]) -> list[Breakdown]:
 
 
 def pair_files(files: Mapping[str, Sequence[Tree]]) -> list[Pairing]:
-    """Trees are matched by id and occurrence where all have ids, and else in order."""
+    """Trees are matched in order where that pairs the same texts or ids are lacking, else by id and occurrence."""
     for name, trees in files.items():
         refuse_synthetic(name, trees, "for agreement")
-    by_id = all(tree.source_id for trees in files.values() for tree in trees)
+    texts = {tuple(squeeze(tree.spelling()) for tree in trees) for trees in files.values()}
+    by_id = len(texts) > 1 and all(tree.source_id for trees in files.values() for tree in trees)
     if not by_id and len({len(trees) for trees in files.values()}) > 1:
         counts = ", ".join(f"{name} has {len(trees)}" for name, trees in files.items())
         raise UserError(f"Files without ids are compared in order, so they need as many trees each: {counts}.")
