@@ -20,16 +20,20 @@ from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.imports import importing
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.reports import list_sources
 from treecreeper.annotator.store.tables import GOLD, Tweet, User, new_key, now
 from treecreeper.annotator.store.transactions import CommittingSession
-from treecreeper.annotator.team import discussion, people
+from treecreeper.annotator.team import discussion, people, work_lists
 from treecreeper.annotator.treebank import projects
+from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.ud.conventions.flags import is_fixable
 from treecreeper.ud.conventions.scheme import DEFAULT, scheme_source
+from treecreeper.ud.patterns.queries import parse_query
 from treecreeper.ud.tree import Anchor
 
 LEAD = "demo"
 _TWEETS = Path(__file__).with_name("demo_tweets.txt")
+_SUBJECTS = "pattern { X [deprel=nsubj] }"
 _DESCRIPTION = (
     "Invented tweets with model-labelled trees. The two sample annotators are scripts that pick among the model's "
     "analyses, and their times are made up."
@@ -83,6 +87,26 @@ def _adjudicate(space: Workspace) -> None:
     _apply(_settled(space), ops.Submit(type="submit", reviewed={each.id: each.revision for each, _ in space.rivals}))
 
 
+def _colleague(db: CommittingSession, lead: Actor) -> Actor:
+    user = accounts.add_user(db, "sample-c", None)
+    people.enrol(db, lead.project, user, Role.ADJUDICATOR)
+    return Actor(lead.project, user, Role.ADJUDICATOR)
+
+
+def _leave_work(db: CommittingSession, lead: Actor, annotator: Actor, tweet: Tweet) -> None:
+    """A question, an answer and a work list wait for the lead."""
+    question = discussion.Remark(id=new_key(), body="Sample question: is this one sentence or two?", needs_ruling=True)
+    discussion.remark(db, annotator, tweet, question, annotator.own_layer)
+    discussion.remark(db, lead, tweet, discussion.Remark(id=new_key(), body="Sample comment: does this need a rule?"))
+    answer = discussion.Remark(
+        id=new_key(), thread=discussion.threads(db, lead, tweet)[-1].id, body="Sample answer: no."
+    )
+    discussion.remark(db, _colleague(db, lead), tweet, answer)
+    subjects = work_lists.create(db, lead, list_sources.search(db, lead, Selection(), parse_query(_SUBJECTS)))
+    work_lists.save(db, lead, subjects, "Sample list: subjects in gold")
+    work_lists.assign(db, lead, subjects, lead.user_id)
+
+
 def ensure_demo(db: CommittingSession) -> User:
     """Make the sample project unless it is there, and give its lead. Work done in it is kept."""
     lead = accounts.find_user(db, LEAD) or accounts.add_user(db, LEAD, None, admin=True)
@@ -106,6 +130,5 @@ def ensure_demo(db: CommittingSession) -> User:
             _annotate(Workspace(db, actor, tweet, actor.own_layer), chance, index // _PER_DAY)
         if index < _ADJUDICATED:
             _adjudicate(Workspace(db, boss, tweet, GOLD))
-    question = discussion.Remark(id=new_key(), body="Sample question: is this one sentence or two?", needs_ruling=True)
-    discussion.remark(db, annotators[0], done[14], question)
+    _leave_work(db, boss, annotators[0], done[14])
     return lead

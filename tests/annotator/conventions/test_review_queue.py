@@ -1,6 +1,6 @@
 import pytest
 
-from testkit.support import SAMPLE_POSTS, tree_of
+from testkit.support import SAMPLE_POSTS, Team, tree_of
 from treecreeper.annotator.conventions import auditing, review_queue
 
 pytestmark = pytest.mark.on_servers
@@ -66,3 +66,28 @@ def test_a_page_from_before_an_audit_dismisses_the_word_that_it_shows(team, audi
     team.edit(team.lead, audited, "undo", "gold")
     auditing.audit(team.db, team.project)
     assert doubted(team) == []
+
+
+def test_the_queue_says_when_no_model_was_asked(db):
+    team = Team(db, scheme="ud", language="it")
+    team.load([tree_of(USUAL.format("oh"))])
+    assert "No model was asked about any tree" in auditing.audit(db, team.project).message()
+
+
+def test_a_model_that_objects_to_most_words_adds_few_and_is_called_weak(team, sample_trees):
+    for word in (word for tree in sample_trees for word in tree.words):
+        word.upos = "X"
+    team.load(sample_trees)
+    outcome = auditing.audit(team.db, team.project)
+    assert outcome.objections > outcome.words_read / 2
+    assert "too weak" in outcome.message()
+    assert "No model" not in outcome.message()
+
+    def guesses():
+        return [case for case in review_queue.queue(team.db, team.project) if case.reason.startswith("A model")]
+
+    first = guesses()
+    assert len(first) == 10
+    dismiss(team, first[0])
+    auditing.audit(team.db, team.project)
+    assert (len(guesses()), first[0] in guesses()) == (10, False)

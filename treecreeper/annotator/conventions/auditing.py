@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from more_itertools import chunked
@@ -28,6 +29,10 @@ if TYPE_CHECKING:
     from treecreeper.parser.model import Model
 
 _KEPT = 5000
+# Where only a model objects, the queue takes this share of the words that it read, and at least so many.
+_GUESSED_SHARE, _FEWEST_GUESSES = 0.02, 10
+# Finished gold hardly has more errors than this, so a model that finds more is itself at fault.
+_WEAK_ABOVE = 0.15
 _FOLDS = 3
 _FEWEST_TO_TRAIN_ON, _MOST_TO_TRAIN_ON = 60, 6000
 _MOST_WORDS_OF_TRAINING = 800_000
@@ -38,6 +43,39 @@ _UNSTORED_RELATION = math.sqrt(_FLOOR)
 _CONFIDENT = 0.7
 # A score is the log of the odds against the gold analysis. The most lopsided variation adds this much.
 _VARIATION_WEIGHT = 6
+
+
+@dataclass
+class Outcome:
+    trees: int
+    queued: int = 0
+    # What the models read, and how many of the words they objected to.
+    trees_read: int = 0
+    words_read: int = 0
+    objections: int = 0
+
+    @property
+    def is_model_weak(self) -> bool:
+        return self.objections > max(_FEWEST_GUESSES, _WEAK_ABOVE * self.words_read)
+
+    @property
+    def most_guesses(self) -> int:
+        return _FEWEST_GUESSES if self.is_model_weak else max(_FEWEST_GUESSES, int(_GUESSED_SHARE * self.words_read))
+
+    def message(self) -> str:
+        lines = [f"Found {self.queued:,} words to look at."]
+        if unread := self.trees - self.trees_read:
+            which = f"about {unread:,} of the {self.trees:,} trees" if self.trees_read else "about any tree"
+            lines.append(
+                f"No model was asked {which}: the project has none that has not learned from them, "
+                f"and training one takes {_FEWEST_TO_TRAIN_ON} gold trees."
+            )
+        if self.is_model_weak:
+            share = self.objections / self.words_read
+            lines.append(f"The model objects to {share:.0%} of the words, so it is too weak to be trusted here.")
+        if self.objections > self.most_guesses:
+            lines.append(f"Of the words that only a model doubts, at most {self.most_guesses:,} are listed.")
+        return " ".join(lines)
 
 
 def _objections(tree: Tree, predicted: Probabilities) -> Iterator[tuple[int, float, str]]:
@@ -94,8 +132,8 @@ def _unbiased_models(
                 yield train(Plan(_brief_recipe(), [others], language=project.language), folder, report), held
 
 
-def audit(db: Session, project: Project, report: Report = ignore) -> int:
-    """Fills the review queue afresh, and gives its length."""
+def audit(db: Session, project: Project, report: Report = ignore) -> Outcome:
+    """Fills the review queue afresh."""
     entries = [entry for part, _ in corpus.word_tables(db, project, Selection(), []) for entry in part]
     finished = [(entry, tree) for entry in entries if (tree := conllu.read_tree(entry.conllu)).is_complete]
     trees = [tree for _, tree in finished]
@@ -105,7 +143,7 @@ def audit(db: Session, project: Project, report: Report = ignore) -> int:
     for variant in variants(trees):
         scores[variant.tree, variant.word] += _VARIATION_WEIGHT * variant.strength
         reasons[variant.tree, variant.word].append(variant.message)
-    done = 0
+    varied, outcome = set(scores), Outcome(len(trees))
     for model, indices in _unbiased_models(db, project, trees, report):
         for chunk in chunked(indices, tweets.CHUNK):
             bare = [trees[index].without_annotation() for index in chunk]
@@ -114,15 +152,23 @@ def audit(db: Session, project: Project, report: Report = ignore) -> int:
                 for number, odds, message in _objections(trees[index], predicted) if predicted else ():
                     scores[index, number] += odds
                     reasons[index, number].append(message)
-            done += len(chunk)
-            report(Progress("checking", done, len(trees)))
-    found = []
-    for index, word in sorted(scores, key=scores.__getitem__, reverse=True)[:_KEPT]:
-        entry, tree = finished[index]
-        place = {"project_id": project.id, "annotation_id": entry.annotation, "revision": entry.revision, "word": word}
-        found.append((Suspect(**place, score=scores[index, word], reason=" ".join(reasons[index, word])), tree))
-    return review_queue.refill(db, project, found)
+                    outcome.objections += 1
+                outcome.words_read += len(trees[index].words)
+            outcome.trees_read += len(chunk)
+            report(Progress("checking", outcome.trees_read, len(trees)))
+
+    def ranked(words: Iterable[tuple[int, int]]) -> Iterator[tuple[Suspect, Tree]]:
+        for index, word in sorted(words, key=scores.__getitem__, reverse=True)[:_KEPT]:
+            entry, tree = finished[index]
+            place = {"annotation_id": entry.annotation, "revision": entry.revision, "word": word}
+            reason = " ".join(reasons[index, word])
+            yield Suspect(project_id=project.id, **place, score=scores[index, word], reason=reason), tree
+
+    found = list(ranked(word for word in scores if word in varied))
+    guesses = list(ranked(word for word in scores if word not in varied))
+    outcome.queued = review_queue.refill(db, project, found, guesses, outcome.most_guesses)
+    return outcome
 
 
 def run_job(db: Session, project: Project, report: Report) -> str:
-    return f"Found {audit(db, project, report):,} words to look at."
+    return audit(db, project, report).message()

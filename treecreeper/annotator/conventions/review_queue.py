@@ -19,6 +19,8 @@ from treecreeper.ud import conllu
 from treecreeper.ud.tree import Anchor, Tree
 
 PAGE = 50
+# Each suspect with the tree that was audited.
+Audited = Sequence[tuple[Suspect, Tree]]
 _AS_AUDITED = (Revision.annotation_id == Suspect.annotation_id) & (Revision.number == Suspect.revision)
 
 
@@ -55,12 +57,12 @@ def _stored(db: Session, *conditions: ColumnElement[bool]) -> Iterator[tuple[Sus
             yield suspect, analysis
 
 
-def refill(db: Session, project: Project, found: Sequence[tuple[Suspect, Tree]]) -> int:
-    """Each suspect comes with the tree that was audited. Gives how many are in the queue."""
+def refill(db: Session, project: Project, found: Audited, guesses: Audited, most_guesses: int) -> int:
+    """Takes all that were `found`, and the first of the `guesses` that nobody has dismissed. Gives how many in all."""
     lock(db, project)
     db.execute(delete(Suspect).filter_by(project_id=project.id, dismissed=False))
     dismissed = {(each.annotation_id, analysis) for each, analysis in _stored(db, Suspect.project_id == project.id)}
-    audited = select(Annotation).where(Annotation.id.in_({suspect.annotation_id for suspect, _ in found}))
+    audited = select(Annotation).where(Annotation.id.in_({suspect.annotation_id for suspect, _ in (*found, *guesses)}))
     current = {each.id: each for each in db.scalars(audited, execution_options={"populate_existing": True})}
 
     def is_wanted(suspect: Suspect, tree: Tree) -> bool:
@@ -72,18 +74,19 @@ def refill(db: Session, project: Project, found: Sequence[tuple[Suspect, Tree]])
         return (annotation.id, _analyses(tree)[suspect.word - 1]) not in dismissed
 
     wanted = [suspect for suspect, tree in found if is_wanted(suspect, tree)]
+    wanted += islice((suspect for suspect, tree in guesses if is_wanted(suspect, tree)), most_guesses)
     db.add_all(wanted)
     db.flush()
     return len(wanted)
 
 
-def _cases(db: Session, project: Project) -> Iterator[Case]:
+def _cases(db: Session, *conditions: ColumnElement[bool]) -> Iterator[Case]:
     query = select(
         *(Suspect.word, Suspect.reason, Revision.conllu.label("audited")),
         *(Annotation.tweet_id, Annotation.revision, Annotation.conllu),
     )
     query = query.select_from(Suspect).join(Annotation).join(Revision, _AS_AUDITED)
-    query = query.where(Suspect.project_id == project.id, Suspect.dismissed.is_(False))
+    query = query.where(*conditions, Suspect.dismissed.is_(False))
     for row in db.execute(query.order_by(Suspect.score.desc(), Suspect.id)).all():
         tree, word = conllu.read_tree(row.conllu), row.word
         if row.conllu != row.audited:
@@ -96,7 +99,11 @@ def _cases(db: Session, project: Project) -> Iterator[Case]:
 
 def queue(db: Session, project: Project, start: int = 0, limit: int = PAGE) -> list[Case]:
     """Likeliest errors first. A word leaves the queue when its token, tag, head or relation is changed."""
-    return list(islice(_cases(db, project), start, start + limit))
+    return list(islice(_cases(db, Suspect.project_id == project.id), start, start + limit))
+
+
+def of_tweet(db: Session, tweet_id: int) -> list[Case]:
+    return list(_cases(db, Annotation.tweet_id == tweet_id))
 
 
 def dismiss(db: Session, project: Project, tweet_id: int, revision: int, word: int) -> None:

@@ -16,7 +16,7 @@ from treecreeper.annotator.store.fields import clean_note
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import GOLD, Annotation, Assignment, Project, Ruling, State, Status, Tweet
 from treecreeper.annotator.store.transactions import CommittingSession, commit
-from treecreeper.annotator.team import assignment
+from treecreeper.annotator.team import activity, assignment
 from treecreeper.annotator.treebank import counts, decisions, disputes, layers, tweets
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
@@ -142,6 +142,8 @@ def _make_gold(
         layers.append(db, project, tweet, GOLD, draft, State.SUBMITTED, action, author_id=author_id, undo_to=undo_to)
     for annotation in layers.submissions(db, tweet):
         annotation.reviewed_revision = annotation.revision
+    if author_id:
+        activity.note(db, tweet, author_id, made_gold=True)
     tweets.refresh_one(db, project, tweet)
 
 
@@ -189,6 +191,8 @@ def send_back(db: Session, actor: Actor, tweet: Tweet, layer: str, seen: int, no
     details: dict[str, Any] = {"author_id": actor.user_id, "undo_to": current.undo_to, "note": note}
     layers.append(db, actor.project, tweet, layer, Draft.of(current), State.DRAFT, "return", **details)
     annotation.note = note
+    if actor.user_id:
+        activity.note(db, tweet, actor.user_id, returned=True)
     assignment.hold(db, actor.project, tweet, author.id, by_hand=True)
     disputes.mark(db, [tweet.id])
     tweets.refresh_one(db, actor.project, tweet)

@@ -12,7 +12,7 @@ from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State
 from treecreeper.annotator.team import discussion, people
-from treecreeper.annotator.treebank import disputes, layers, tweets
+from treecreeper.annotator.treebank import disputes, layers, sent_ids, tweets
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.guidance import Choice, Guide
 from treecreeper.ud import conllu
@@ -150,6 +150,7 @@ def _tweet(space: Workspace) -> Data:
     actor, tweet = space.actor, space.tweet
     return {
         "id": tweet.id,
+        "sentId": sent_ids.of_tweet(actor, tweet),
         "text": tweet.text,
         "split": tweet.split,
         "status": tweet.status,

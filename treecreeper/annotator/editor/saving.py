@@ -13,7 +13,8 @@ from treecreeper.annotator.editor.drafts import Correction
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.fields import clean_note
 from treecreeper.annotator.store.home import lock
-from treecreeper.annotator.store.tables import MODEL, Revision, State, Tweet
+from treecreeper.annotator.store.tables import GOLD, MODEL, Revision, State, Tweet
+from treecreeper.annotator.team import activity
 from treecreeper.annotator.treebank import layers
 from treecreeper.annotator.treebank.layers import START, Draft
 from treecreeper.errors import ForbiddenError, UserError
@@ -154,4 +155,5 @@ class _Edit:
                 submissions.record_first_submission(space, annotation, self.draft.tree)
         if isinstance(self.change, ops.Skip | ops.Submit) or self.was == State.SKIPPED:
             annotation.note = self.note
+        activity.note(db, tweet, user_id, made_gold=space.layer == GOLD and self.state == State.SUBMITTED)
         submissions.update_campaign(space, self.change, self.draft.tree, self.was, self.state)

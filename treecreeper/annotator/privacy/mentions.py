@@ -24,6 +24,7 @@ from treecreeper.annotator.store.tables import (
     Rewrite,
     Thread,
     Tweet,
+    WorkList,
 )
 from treecreeper.annotator.store.tables.releases import RepositoryNotes
 from treecreeper.annotator.treebank.tweets import CHUNK
@@ -71,6 +72,8 @@ def _typed_texts(db: Session, project: Project, besides: Collection[int]) -> Ite
         for part in _TYPED_IN_A_RELEASE:
             title = f"The stored {part} of the release {release.version}"
             yield Mention(title, Release.options, release.id, release.options.get(part) or "", part=part)
+    for row_id, name in db.execute(select(WorkList.id, WorkList.name).filter_by(project_id=project.id)):
+        yield Mention(f"The name of list {row_id}", WorkList.name, row_id, name)
     failures = select(Job.id, Job.message).filter_by(project_id=project.id, state=JobState.FAILED)
     for row_id, message in db.execute(failures):
         yield Mention(f"The error of job {row_id}", Job.message, row_id, message)

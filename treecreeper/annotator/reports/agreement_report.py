@@ -19,7 +19,7 @@ from treecreeper.settings import Settings
 from treecreeper.ud import conllu
 from treecreeper.ud.scoring.agreement import ASPECTS, Agreement, Aspect, Breakdown, Options, Pairing, Summary, pairings
 from treecreeper.ud.scoring.comparison import compare
-from treecreeper.ud.tree import Tree
+from treecreeper.ud.tree import Anchor, Tree
 
 Result = TypeVar("Result")
 # An annotation's id and one of its revision numbers. What it names never changes.
@@ -182,6 +182,7 @@ class Example:
     tweet: int
     forms: list[str]
     word: int
+    anchor: Anchor
     left: str
     right: str
 
@@ -199,6 +200,7 @@ def examples(
             pair.tweet,
             [each.form for each in trees[row.annotation, row.revision].words],
             word,
+            trees[row.annotation, row.revision].anchors()[word - 1],
             f"{pair.left}: {left}",
             f"{pair.right}: {right}",
         )

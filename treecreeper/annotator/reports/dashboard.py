@@ -1,13 +1,14 @@
 """How far the campaign is, who does what, and when it will end."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treecreeper.annotator.store.tables import (
     GOLD,
+    Activity,
     Annotation,
     Assignment,
     Member,
@@ -22,6 +23,7 @@ from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import counts
 
 _WINDOW = timedelta(days=7)
+_OLD_HOLD = timedelta(days=1)
 _PACE_SAMPLE = 100
 _FARTHEST_DAYS = 36500
 
@@ -34,6 +36,13 @@ class Person:
     holding: int
     # Of time spent on the tweets, not by the clock.
     per_hour: float | None
+    # Tweets whose gold tree they finished or corrected, and those of which they returned a tree.
+    made_gold: int
+    returned: int
+    # These two are in any batch.
+    last_active: datetime | None
+    # The place that they have left untouched for longest, if that is more than a day.
+    old_hold: Assignment | None
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,11 @@ def _in_batch(tweet_id: InstrumentedAttribute[int], batch_id: int | None) -> lis
     return [exists().where(Tweet.id == tweet_id, Tweet.batch_id == batch_id)] if batch_id else []
 
 
+def _deeds(db: Session, member: Member, batch_id: int | None, flag: InstrumentedAttribute[bool]) -> int:
+    query = select(func.count(Activity.tweet_id)).filter_by(project_id=member.project_id, user_id=member.user_id)
+    return db.execute(query.where(flag, *_in_batch(Activity.tweet_id, batch_id))).scalar_one()
+
+
 def _person(db: Session, project: Project, member: Member, batch_id: int | None) -> Person:
     """The pace is that of their latest trees, in any batch."""
     user_id, on_gold = member.user_id, project.policy.work_on == "gold"
@@ -74,7 +88,19 @@ def _person(db: Session, project: Project, member: Member, batch_id: int | None)
     latest = select(Annotation.seconds).filter_by(project_id=project.id, state=State.SUBMITTED).where(own)
     times = [*filter(None, db.scalars(latest.order_by(Annotation.submitted_at.desc()).limit(_PACE_SAMPLE)))]
     per_hour = 3600 * len(times) / sum(times) if times else None
-    return Person(member, by_state.get(State.SUBMITTED, 0), by_state.get(State.SKIPPED, 0), holding, per_hour)
+    theirs = {"project_id": project.id, "user_id": user_id}
+    old_holds = select(Assignment).filter_by(**theirs).where(Assignment.touched_at < now() - _OLD_HOLD)
+    return Person(
+        member,
+        by_state.get(State.SUBMITTED, 0),
+        by_state.get(State.SKIPPED, 0),
+        holding,
+        per_hour,
+        made_gold=_deeds(db, member, batch_id, Activity.made_gold),
+        returned=_deeds(db, member, batch_id, Activity.returned),
+        last_active=db.scalar(select(func.max(Activity.at)).filter_by(**theirs)),
+        old_hold=db.scalar(old_holds.order_by(Assignment.touched_at).limit(1)),
+    )
 
 
 def overview(db: Session, project: Project, batch_id: int | None = None) -> Dashboard:

@@ -186,7 +186,7 @@ def _needs_work(db: Session, actor: Actor, tweet: Tweet) -> bool:
 
 
 def _first_held(db: Session, actor: Actor, shown: Select[Tweet]) -> Tweet | None:
-    """Returned and begun tweets come before an assigned batch. A place that has lost its purpose is given up."""
+    """Begun tweets come before an assigned batch. A place that has lost its purpose is given up."""
     mine = Assignment.project_id == actor.project.id, Assignment.user_id == actor.person.id
     held = shown.join(Assignment).where(*mine).order_by(Assignment.id).limit(1)
     for query in (held.where(Assignment.batch_id.is_(None)), held):
@@ -197,11 +197,22 @@ def _first_held(db: Session, actor: Actor, shown: Select[Tweet]) -> Tweet | None
     return None
 
 
+def _first_returned(db: Session, actor: Actor, besides: Collection[int]) -> Tweet | None:
+    returned = select(Annotation.tweet_id).filter_by(project_id=actor.project.id, layer=actor.own_layer)
+    if not (ids := db.scalars(returned.where(layers.RETURNED)).all()):
+        return None
+    held = select(Assignment.tweet_id).where(Assignment.tweet_id.in_(ids), Assignment.user_id == actor.person.id)
+    shown = tweets.visible(actor.project, by_id=True), Tweet.id.not_in(besides)
+    return db.scalar(select(Tweet).where(Tweet.id.in_(held), *shown).order_by(Tweet.position).limit(1))
+
+
 def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Tweet | None:
-    """Practice comes first, then what the person holds, then a new place. `besides` are tweets that they have open."""
+    """Returned trees, then practice, then what the person holds, then a new place. They have `besides` open."""
     project, user_id = lock(db, actor.project), actor.person.id
     take_back_idle(db, project)
     shown = select(Tweet).where(tweets.visible(project), Tweet.id.not_in(besides))
+    if returned := _first_returned(db, actor, besides):
+        return returned
     free = shown.where(not_had_by(user_id))
     for_practice = free.where(Tweet.practice).order_by(Tweet.position).limit(1)
     if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(for_practice)):

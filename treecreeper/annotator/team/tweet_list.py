@@ -2,11 +2,14 @@
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Literal
 
+from more_itertools import chunked
 from pydantic import Field
-from sqlalchemy import ColumnElement, literal, select, union
+from sqlalchemy import ColumnElement, Select, and_, exists, literal, or_, select, union
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Right
@@ -15,29 +18,44 @@ from treecreeper.annotator.store.tables import (
     GOLD,
     MODEL,
     SCRAMBLED_ABOVE,
+    Activity,
     Annotation,
     Assignment,
+    State,
     Status,
     Thread,
     Tweet,
     user_layer,
 )
-from treecreeper.annotator.treebank import tweets
+from treecreeper.annotator.team import activity, discussion, people, work_lists
+from treecreeper.annotator.team.work_lists import Found, Place
+from treecreeper.annotator.treebank import layers, sent_ids, tweets
 from treecreeper.settings import Settings
 
 PAGE = 50
 Position = Annotated[float, Field(allow_inf_nan=False)]
+TreeState = Literal["draft", "submitted", "skipped", "returned"]
 
 
 class Filter(Settings):
+    # A part of the text, or a whole `sent_id`.
     text: Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")] = ""
     status: Status | None = None
     person: Number | None = None
+    # Of the person's tree, or of anyone's.
+    state: TreeState | None = None
     split: Literal["train", "dev", "test"] | None = None
     batch: Number | None = None
     mark: Literal["flagged", "disputed", "question", "practice", "unaided", "scrambled"] | None = None
+    # "recent" lists only the tweets that were worked on, latest first, and pages by `start`.
+    order: Literal["imported", "recent"] = "imported"
+    start: Number = 0
     after: Position | None = None
     before: Position | None = None
+
+    @property
+    def reads_trees(self) -> bool:
+        return bool(self.person or self.state) or self.mark in ("flagged", "question") or self.order == "recent"
 
 
 @dataclass(frozen=True)
@@ -46,28 +64,53 @@ class Page:
     rows: list[tuple[Tweet, list[Annotation]]]
     has_earlier: bool
     has_later: bool
+    # These three are by the tweet's id.
+    places: dict[int, Place]
+    sent_ids: dict[int, str]
+    worked_on: dict[int, datetime]
 
 
-def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
+def trees_in_state(db: Session, actor: Actor, state: TreeState, person: int | None) -> ColumnElement[bool]:
+    """A person's trees, or everyone's that the actor may see. A gold tree is theirs if they have worked on it."""
+    person = activity.whose(actor, person)
+    if actor.own_layer != GOLD:
+        others = [GOLD, *map(user_layer, people.names(db, actor.project))] if not person else []
+        whose: ColumnElement[bool] = Annotation.layer.in_([user_layer(person)] if person else others)
+    else:
+        worked = exists().where(Activity.tweet_id == Annotation.tweet_id, Activity.user_id == person)
+        whose = and_(Annotation.layer == GOLD, worked) if person else Annotation.layer == GOLD
+    in_state = layers.RETURNED if state == "returned" else Annotation.state == State(state)
+    return and_(Annotation.project_id == actor.project.id, whose, in_state)
+
+
+def _flagged_trees(actor: Actor) -> ColumnElement[bool]:
+    whose = Annotation.layer != MODEL if actor.may(Right.OVERSEE) else Annotation.layer == actor.own_layer
+    return and_(Annotation.project_id == actor.project.id, Annotation.flagged.expression, whose)
+
+
+def _conditions(db: Session, actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
     project, found = actor.project, list[ColumnElement[bool]]()
     if wanted.mark == "disputed" or wanted.person not in (None, actor.user_id):
         actor.require(Right.OVERSEE)
     if wanted.text:
-        found.append(Tweet.text.icontains(wanted.text, autoescape=True))
+        contains = Tweet.text.icontains(wanted.text, autoescape=True)
+        named = [tweet.id for tweet in sent_ids.named(db, actor, wanted.text)]
+        found.append(or_(contains, Tweet.id.in_(named)) if named else contains)
     equalities = (Tweet.status, wanted.status), (Tweet.split, wanted.split), (Tweet.batch_id, wanted.batch)
     found += [column == value for column, value in equalities if value]
-    if wanted.person:
+    if wanted.state:
+        trees = select(Annotation.tweet_id).where(trees_in_state(db, actor, wanted.state, wanted.person))
+        found.append(Tweet.id.in_(trees))
+    elif wanted.person and wanted.order != "recent":
         theirs = select(Annotation.tweet_id).filter_by(project_id=project.id, layer=user_layer(wanted.person))
         held = select(Assignment.tweet_id).filter_by(project_id=project.id, user_id=wanted.person)
-        found.append(Tweet.id.in_(union(theirs, held)))
+        worked = select(Activity.tweet_id).filter_by(project_id=project.id, user_id=wanted.person)
+        found.append(Tweet.id.in_(union(theirs, held, worked)))
     match wanted.mark:
         case "flagged":
-            whose = Annotation.layer != MODEL if actor.may(Right.OVERSEE) else Annotation.layer == actor.own_layer
-            flagged = Annotation.project_id == project.id, Annotation.flagged.expression, whose
-            found.append(Tweet.id.in_(select(Annotation.tweet_id).where(*flagged)))
+            found.append(Tweet.id.in_(select(Annotation.tweet_id).where(_flagged_trees(actor))))
         case "question":
-            asked = select(Thread.tweet_id).filter_by(project_id=project.id, resolved=False, needs_ruling=True)
-            found.append(Tweet.id.in_(asked.where(actor.readable_threads())))
+            found.append(Tweet.id.in_(select(Thread.tweet_id).where(discussion.is_open_question(actor))))
         case "scrambled":
             found.append(Tweet.scrambled > literal(SCRAMBLED_ABOVE, literal_execute=True))
         case str(column_name):
@@ -75,22 +118,81 @@ def _conditions(actor: Actor, wanted: Filter) -> list[ColumnElement[bool]]:
     return found
 
 
-def page(db: Session, actor: Actor, wanted: Filter) -> Page:
+def _query(db: Session, actor: Actor, wanted: Filter) -> Select[Tweet]:
+    shown = tweets.visible(actor.project, by_id=wanted.reads_trees)
+    query = select(Tweet).where(shown, *_conditions(db, actor, wanted))
+    if wanted.order == "recent":
+        return query.join(Activity).where(activity.is_latest(actor, wanted.person)).order_by(Activity.at.desc())
     first, last = tweets.span_of(db, wanted.batch) if wanted.batch else (0, sys.float_info.max)
-    backwards, by_id = wanted.before is not None, bool(wanted.person) or wanted.mark in ("flagged", "question")
     within = (
         Tweet.position > max(first - 1, wanted.after or -1),
         Tweet.position < min(last + 1, wanted.before or last + 1),
     )
-    query = select(Tweet).where(tweets.visible(actor.project, by_id=by_id), *_conditions(actor, wanted), *within)
-    query = query.order_by(Tweet.position.desc() if backwards else Tweet.position).limit(PAGE + 1)
-    found = db.scalars(query).all()
-    shown, more = sorted(found[:PAGE], key=lambda tweet: tweet.position), len(found) > PAGE
+    return query.where(*within).order_by(Tweet.position if wanted.before is None else Tweet.position.desc())
+
+
+def _places(db: Session, actor: Actor, wanted: Filter, ids: Sequence[int]) -> dict[int, Place]:
+    """Each tweet opens on the tree that the filter found."""
+    places = {tweet_id: Place(tweet_id, None) for tweet_id in ids}
+    if wanted.mark == "question":
+        asked = select(Thread).where(Thread.tweet_id.in_(ids), discussion.is_open_question(actor))
+        threads = db.scalars(asked.order_by(Thread.id.desc())).all()
+        return places | {thread.tweet_id: discussion.place_of(db, actor, thread) for thread in threads}
+    if wanted.state:
+        which = trees_in_state(db, actor, wanted.state, wanted.person)
+    elif wanted.person:
+        which = Annotation.layer == user_layer(wanted.person)
+    elif wanted.mark == "flagged":
+        which = _flagged_trees(actor)
+    else:
+        return places
+    # With the condition as a column, the few trees of these tweets are read, and no index of all the project's.
+    trees = db.execute(select(Annotation.tweet_id, Annotation.layer, which).where(Annotation.tweet_id.in_(ids)))
+    return places | {tweet_id: Place(tweet_id, layer) for tweet_id, layer, is_meant in trees if is_meant}
+
+
+def _visible_trees(db: Session, actor: Actor, shown: Sequence[Tweet]) -> list[tuple[Tweet, list[Annotation]]]:
     trees = defaultdict(list)
     of_people = Annotation.user_id.is_not(None) | (Annotation.layer == GOLD)
     for annotation in db.scalars(select(Annotation).where(Annotation.tweet_id.in_([t.id for t in shown]), of_people)):
         trees[annotation.tweet_id].append(annotation)
-    rows = [(tweet, [each for each in trees[tweet.id] if actor.may_see(tweet, each.layer)]) for tweet in shown]
-    if backwards:
-        return Page(rows, has_earlier=more, has_later=True)
-    return Page(rows, has_earlier=wanted.after is not None, has_later=more)
+    return [(tweet, [each for each in trees[tweet.id] if actor.may_see(tweet, each.layer)]) for tweet in shown]
+
+
+def page(db: Session, actor: Actor, wanted: Filter) -> Page:
+    found = db.scalars(_query(db, actor, wanted).offset(wanted.start).limit(PAGE + 1)).all()
+    shown, more = found[:PAGE], len(found) > PAGE
+    has_earlier, has_later = wanted.after is not None or wanted.start > 0, more
+    if wanted.before is not None and wanted.order == "imported":
+        shown, has_earlier, has_later = shown[::-1], more, True
+    ids = [tweet.id for tweet in shown]
+    return Page(
+        _visible_trees(db, actor, shown),
+        has_earlier,
+        has_later,
+        _places(db, actor, wanted, ids),
+        sent_ids.of_tweets(db, actor, ids),
+        activity.last_worked_on(db, actor, wanted.person, ids),
+    )
+
+
+def _drawn_from(actor: Actor, wanted: Filter) -> str | None:
+    if not wanted.reads_trees and wanted.mark != "disputed":
+        return None
+    if not actor.may(Right.OVERSEE):
+        return actor.own_layer
+    if wanted.person and wanted.mark not in ("flagged", "question", "disputed"):
+        return GOLD if actor.own_layer == GOLD else user_layer(wanted.person)
+    return work_lists.ALL_LAYERS
+
+
+def as_list(db: Session, actor: Actor, wanted: Filter) -> Found:
+    """All that the filter finds, whichever page is shown."""
+    wanted = wanted.model_copy(update={"after": None, "before": None})
+    ids = db.scalars(_query(db, actor, wanted).with_only_columns(Tweet.id).limit(work_lists.LONGEST + 1)).all()
+
+    def places() -> Iterator[Place]:
+        for chunk in chunked(ids, tweets.CHUNK):
+            yield from _places(db, actor, wanted, chunk).values()
+
+    return Found("Tweets", _drawn_from(actor, wanted), places())

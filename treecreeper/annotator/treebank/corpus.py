@@ -8,11 +8,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Right
-from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Tweet
+from treecreeper.annotator.store.tables import GOLD, Annotation, Project, Tweet
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.errors import ForbiddenError
 from treecreeper.ud import conllu
-from treecreeper.ud.analysis.statistics import Statistics
 from treecreeper.ud.patterns.queries import Keys, features_of, reads_comments
 from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.search import Results, search
@@ -62,12 +61,3 @@ def search_layer(
 ) -> Results[Entry]:
     require_comments(actor, request, keys)
     return search(word_tables(db, actor.project, selection, features_of(request, keys)), request, keys, shown)
-
-
-def statistics(db: Session, project: Project, selection: Selection) -> dict[str, Statistics]:
-    """For each split."""
-    found = {split: Statistics() for split in SPLITS}
-    query = select(Tweet.split, Annotation.conllu).join(Annotation).where(*selection.conditions(project))
-    for split, block in db.execute(query, execution_options={"yield_per": _CHUNK}):
-        found[split].add(conllu.read_tree(block))
-    return found

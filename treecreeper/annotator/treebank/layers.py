@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Integer, bindparam, insert, literal, or_, select
+from sqlalchemy import Integer, and_, bindparam, insert, literal, or_, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.accounts import named_user
@@ -39,6 +39,8 @@ GUIDED_COLUMNS = ("head", "deprel", "upos")
 Waivers = dict[tuple[Anchor, str], str]
 # The trees that are exported and trained on: submitted ones, and partly annotated ones as they were imported.
 SUBMITTED_OR_IMPORTED = or_(Annotation.state == State.SUBMITTED, Annotation.imported)
+# A returned tree keeps its note until it is handed in again.
+RETURNED = and_(Annotation.state == State.DRAFT, Annotation.note != "")
 # Every edit runs these several times, and building a query takes as long as running it.
 _OF_TWEET = select(Annotation).filter_by(tweet_id=bindparam("tweet")).execution_options(populate_existing=True)
 _ONE_LAYER = _OF_TWEET.filter_by(layer=bindparam("layer"))

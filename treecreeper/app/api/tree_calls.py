@@ -109,8 +109,9 @@ def edit(tweet_id: int, layer: str, given: Operation) -> Data:
 @takes(JSON, discussion.Remark)
 def comment(tweet_id: int, layer: str, given: discussion.Remark) -> Data:
     """Start, answer or resolve a thread."""
-    discussion.remark(db, actor, tweet := _tweet(tweet_id), given)
-    return _committed(tweet, layer)
+    space = Workspace(db, actor, _tweet(tweet_id), layer)
+    discussion.remark(db, actor, space.tweet, given, space.layer)
+    return _committed(space.tweet, layer)
 
 
 @blueprint.post(f"{_TREE}/review")

@@ -13,10 +13,9 @@ from treecreeper.annotator.store.transactions import roll_back
 from treecreeper.annotator.treebank import corpus, tweets
 from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import Paging, done, form, query
-from treecreeper.app.selections import PAGE, PagedTrees, Trees, choices
+from treecreeper.app.selections import PAGE, PagedTrees, choices
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.settings import Settings
-from treecreeper.ud.analysis.statistics import Statistics
 from treecreeper.ud.shorthand import read_shorthand
 
 blueprint = Blueprint("conventions", __name__, url_prefix=f"{PROJECT}/conventions")
@@ -60,14 +59,6 @@ def sweep() -> str:
     return render_template(
         "sweep.html", **choices(selection), given=given, summary=summary, level=level, validator=validator
     )
-
-
-@blueprint.get("/statistics")
-@allow(Right.BROWSE)
-def statistics() -> str:
-    by_split = corpus.statistics(db, actor.project, selection := query(Trees).selection())
-    whole = sum(by_split.values(), Statistics())
-    return render_template("statistics.html", **choices(selection), by_split=by_split | {"all": whole}, whole=whole)
 
 
 @blueprint.get("/scheme")

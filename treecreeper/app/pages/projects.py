@@ -3,12 +3,13 @@
 from flask import Blueprint, flash, render_template
 from flask.typing import ResponseReturnValue
 
-from treecreeper.annotator.auth.access import Right
+from treecreeper.annotator.auth.access import Right, enter
 from treecreeper.annotator.editor import adjudication
 from treecreeper.annotator.reports import dashboard
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.policy import Policy
-from treecreeper.annotator.team import discussion, handouts, people
+from treecreeper.annotator.team import discussion, handouts, people, waiting
+from treecreeper.annotator.team.tweet_list import TreeState
 from treecreeper.annotator.treebank import counts, projects, tweets
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, Who, actor, allow, db, signed_in
@@ -35,9 +36,11 @@ class Bulk(InBatch):
 @blueprint.get("/")
 @allow(Who.SIGNED_IN)
 def index() -> str:
-    rows = [(project, counts.statuses(db, project)) for project in projects.projects_of(db, signed_in())]
+    user = signed_in()
+    rows = [(project, counts.statuses(db, project)) for project in projects.projects_of(db, user)]
+    waits = {project.id: waiting.inbox(db, enter(db, user, project.id)).summary() for project, _ in rows}
     return render_template(
-        "projects.html", rows=rows, schemes=[parse_scheme(scheme_source(n)) for n in shipped_schemes()]
+        "projects.html", rows=rows, waits=waits, schemes=[parse_scheme(scheme_source(n)) for n in shipped_schemes()]
     )
 
 
@@ -59,6 +62,7 @@ def create() -> ResponseReturnValue:
 @allow(Right.BROWSE)
 def overview() -> str:
     batch = query(InBatch).batch
+    states: list[TreeState] = ["returned", "skipped"] if actor.may(Right.OVERSEE) else []
     return render_template(
         "overview.html",
         board=dashboard.overview(db, actor.project, batch),
@@ -66,6 +70,8 @@ def overview() -> str:
         batches=tweets.batches(db, actor.project),
         questions=discussion.open_questions(db, actor, _QUESTIONS_SHOWN),
         jobs=jobs.active(db, actor.project),
+        inbox=waiting.inbox(db, actor),
+        stopped={state: waiting.latest(db, actor, state, batch_id=batch) for state in states},
         held=handouts.can_give_back(db, actor),
     )
 

@@ -3,20 +3,22 @@
 from collections import Counter
 from typing import Annotated
 
-from flask import Blueprint, render_template
+from flask import Blueprint, Response, render_template
 from pydantic import Field
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.treebank import corpus
+from treecreeper.annotator.reports.csv_tables import csv_table
+from treecreeper.annotator.treebank import corpus, sent_ids
 from treecreeper.annotator.treebank.corpus import Entry
 from treecreeper.app.guard import PROJECT, actor, allow, db
-from treecreeper.app.inputs import query
+from treecreeper.app.inputs import download_text, query
 from treecreeper.app.selections import PagedTrees, choices
 from treecreeper.errors import UserError
 from treecreeper.ud.patterns.grammar import quote
 from treecreeper.ud.patterns.queries import Keys, narrowed, parse_query, read_keys
 from treecreeper.ud.patterns.search import Group, Results
 from treecreeper.ud.patterns.syntax import LONGEST_PATTERN
+from treecreeper.ud.tree import BLANK
 
 blueprint = Blueprint("search", __name__, url_prefix=f"{PROJECT}/search")
 _GROUPS_SHOWN = 200
@@ -54,6 +56,7 @@ def _axes(groups: Counter[Group]) -> list[list[str | None]] | None:
 def page() -> tuple[str, int]:
     given = query(Search)
     shown = choices(given.selection()) | {"given": given, "quote": quote, "results": None, "problem": None}
+    shown["named"] = sent_ids.named(db, actor, given.q)
     if given.q.strip():
         try:
             results, keys = given.run()
@@ -67,3 +70,14 @@ def page() -> tuple[str, int]:
             "narrowed": lambda group: narrowed(given.q, keys, group),
         }
     return render_template("search.html", **shown), 200
+
+
+@blueprint.get("/groups.csv")
+@allow(Right.BROWSE)
+def download_groups() -> Response:
+    """All the groups of a search, such as the lexicon or a relation's table."""
+    results, keys = query(Search).run()
+    if not keys:
+        raise UserError("Fill in “Group by” to get a table.")
+    rows = ([*(value or BLANK for value in group), count] for group, count in results.groups.most_common())
+    return download_text(csv_table([*keys, "matches"], rows), "groups.csv", "text/csv")

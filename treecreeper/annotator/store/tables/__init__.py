@@ -20,6 +20,7 @@ from treecreeper.annotator.store.tables.trees import (
     user_layer,
 )
 from treecreeper.annotator.store.tables.tweets import SCRAMBLED_ABOVE, SPLITS, Batch, SourceFile, Status, Tie, Tweet
+from treecreeper.annotator.store.tables.work import Activity, WorkItem, WorkList
 
 __all__ = [
     "GOLD",
@@ -27,6 +28,7 @@ __all__ = [
     "SCRAMBLED_ABOVE",
     "SPLITS",
     "UPSTREAM",
+    "Activity",
     "Annotation",
     "ApiToken",
     "Assignment",
@@ -55,6 +57,8 @@ __all__ = [
     "Tie",
     "Tweet",
     "User",
+    "WorkItem",
+    "WorkList",
     "new_key",
     "now",
     "user_layer",

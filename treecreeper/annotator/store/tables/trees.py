@@ -121,6 +121,7 @@ class Assignment(Base):
         UniqueConstraint("tweet_id", "user_id"),
         Index(None, "project_id", "user_id", "id"),
         Index(None, "project_id", "user_id", "batch_id"),
+        Index(None, "project_id", "user_id", "touched_at"),
         Index(None, "project_id", "by_hand", "touched_at"),
     )
     project_id: Mapped[int] = mapped_column(owned_by("projects"))

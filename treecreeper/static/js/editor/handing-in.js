@@ -25,6 +25,7 @@ import {
   update,
 } from "./store.js";
 import { unsentText } from "./typed.js";
+import { askForStep, showStep } from "./work-list.js";
 
 // Nobody has read a tweet that came up this short a time ago. An Enter then is a second press on the one before.
 const GLANCE_MS = 300;
@@ -32,6 +33,7 @@ const GLANCE_MS = 300;
 let upcoming = null;
 
 const handsIn = (entry) => ["submit", "skip"].includes(outbox.typeOf(entry));
+const isFinished = ({ state, tweet }) => state === "submitted" && tweet.status !== "reopened";
 const isTyping = () => dialogIsOpen() || document.activeElement.matches("#panel :is(td input, textarea)");
 
 function askForNext() {
@@ -44,7 +46,7 @@ function askForNext() {
 
 /** Asking reserves the next tweet, so it waits until the user is at work. */
 function fetchAhead() {
-  if (editor.saved) upcoming ??= askForNext();
+  if (editor.saved && !editor.place) upcoming ??= askForNext();
 }
 
 /** A tweet that was fetched ahead is of no use once another tab has handed it in. */
@@ -58,9 +60,28 @@ function markAsJustShown() {
   setTimeout(() => delete dataset.justShown, GLANCE_MS);
 }
 
+/** `step` is "previous", "next", or "done", which also ticks the tweet. */
+async function moveInList(step) {
+  const from = nameOfTree(editor.saved);
+  const { status, data } = await askForStep(step);
+  if (nameOfTree(editor.saved) !== from || (step === "done" && !editor.leaving)) return;
+  if (status !== 200) return update({ leaving: false, message: `${data.error} Your work is kept. Try again.` });
+  if (isTyping()) return update({ leaving: false });
+  if (!data.state && step === "previous") return complain("This is the first of the list.");
+  showStep(data);
+  markAsJustShown();
+}
+
+/** Leaves the tree as it is, whatever its state. */
+export function passOver(step) {
+  if (!editor.place) return complain("This tweet was not opened from a work list.");
+  if (!pointAtLooseEnd()) moveInList(step);
+}
+
 export async function goToNext() {
   const from = nameOfTree(editor.saved);
   editor.leaving = true;
+  if (editor.place) return from && moveInList("done");
   const ahead = upcoming;
   let answer = await ahead;
   if (!isStillToDo(answer?.data.state) && nameOfTree(editor.saved) === from) {
@@ -121,14 +142,15 @@ function pointAtLooseEnd() {
 export function submit() {
   const { tree } = editor;
   if (!tree) return goToNext();
-  if (!tree.editable) return complain(READ_ONLY);
+  if (!tree.editable && !editor.place) return complain(READ_ONLY);
   if (pointAtLooseEnd()) return;
   const waiting = pending();
-  const isFinished = tree.state === "submitted" && !waiting.length && tree.tweet.status !== "reopened";
-  if (isFinished || handsIn(waiting.at(-1))) return goToNext();
   if ("justShown" in byId("editor").dataset && !waiting.length) {
     return complain("This tweet has only just come up. Press Enter again to submit it.");
   }
+  if (!tree.editable || (isFinished(tree) && !waiting.length) || handsIn(waiting.at(-1))) return goToNext();
+  // A listed tree that was finished may keep other errors, so it is not submitted again. Its edits are waited for.
+  if (editor.place && isFinished(editor.saved)) return update({ leaving: true });
   if (firstUndrawn() || tree.words.some((word) => word.deprel === UNCHOSEN)) {
     return complain("Not submitted, as your last edit was not yet drawn. Press Enter again when you have seen it.");
   }
@@ -154,7 +176,10 @@ export async function skip() {
 }
 
 outbox.events.addEventListener("confirmed", ({ detail: { entry } }) => {
-  if (editor.leaving && isOpen(entry) && handsIn(entry)) goToNext();
+  if (!editor.leaving || !isOpen(entry)) return;
+  const isLast = pending().every((other) => other.key === entry.key);
+  if (handsIn(entry) || (editor.place && isLast && isFinished(editor.saved))) goToNext();
+  else if (editor.place && isLast && editor.saved.lapsed) update({ leaving: false });
 });
 outbox.events.addEventListener("change", () => {
   if (pending().some((entry) => entry.kind === "edits")) fetchAhead();

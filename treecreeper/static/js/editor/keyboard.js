@@ -5,7 +5,7 @@ import * as act from "./actions.js";
 import { options } from "./choices.js";
 import { dialogIsOpen, showDialog } from "./dialogs.js";
 import { fix, toggleClass, waive } from "./flags.js";
-import { skip, submit } from "./handing-in.js";
+import { passOver, skip, submit } from "./handing-in.js";
 import { complain, currentWord, editor, update } from "./store.js";
 import { directionOf } from "./text.js";
 import { NEXT_PAGE, wordOf } from "./word-keys.js";
@@ -14,7 +14,7 @@ const forwardsIn = (forms) => (directionOf(forms) === "rtl" ? -1 : 1);
 const forwards = () => forwardsIn(editor.tree.words.map((word) => word.form));
 const cancel = () => update({ armed: false, page: 0, mode: null, message: null, dispute: null });
 
-// `place` says where a command has a button: "main" in the heading, "word" under the choices.
+// `place` says where a command has a button: "main" in the heading, "word" under the choices, or "list".
 export const COMMANDS = [
   { key: "a…z", help: "Select a word by the key under it; then a second word key makes that word its head" },
   { key: "1…9", help: "Take a listed choice: head, relation and tag at once" },
@@ -113,6 +113,14 @@ export const COMMANDS = [
     place: "main",
     help: "Redo (also Ctrl+Y)",
     run: () => act.editTree("redo"),
+  },
+  { key: "<", label: "Previous", place: "list", help: "In a work list, go back", run: () => passOver("previous") },
+  {
+    key: ">",
+    label: "Next",
+    place: "list",
+    help: "In a work list, go on and leave this tree for later",
+    run: () => passOver("next"),
   },
   { key: "!", label: "Skip", place: "main", help: "Skip the tweet, with a reason", run: skip },
   { key: "?", label: "Keys", place: "main", help: "Show these keys", run: showKeys },

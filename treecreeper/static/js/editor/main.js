@@ -1,6 +1,5 @@
 // The editor's page: draws the state whenever it changes.
 
-import { editorUrl } from "../api.js";
 import { button, byId, html, kbd, patch, put, tag } from "../dom.js";
 import * as outbox from "../outbox.js";
 import { setUnsent } from "../save-state.js";
@@ -14,10 +13,11 @@ import { listenToMouse } from "./mouse.js";
 import { renderPanel } from "./panels.js";
 import { numberAtOffset, numberOf } from "./preview.js";
 import { isReviewable, reviewButtons } from "./review.js";
-import { editor, firstUndrawn, onUpdate, open, setup, show, update } from "./store.js";
+import { addressOf, editor, firstUndrawn, onUpdate, open, setup, show, update } from "./store.js";
 import { isTypingInCell } from "./table.js";
 import { isolated, paragraph } from "./text.js";
 import { unsentText } from "./typed.js";
+import { listedForms, listView } from "./work-list.js";
 
 const STATE_MARKS = { submitted: "✓ ", draft: "✎ ", skipped: "↷ " };
 const SCALES = [1, 0.88, 0.78, 0.7];
@@ -27,7 +27,9 @@ const KEPT_FREE = 300;
 let fitted = {};
 
 function commandButtons(where) {
-  const offered = COMMANDS.filter(({ place, key }) => place === where && (editor.tree.editable || key === "?"));
+  const offered = COMMANDS.filter(
+    ({ place, key }) => place === where && (editor.tree.editable || key === "?" || where === "list"),
+  );
   return offered.map(({ key, shown, label, help, run }) =>
     button([label, kbd(shown ?? key)], () => run(), { title: help, class: key === "Enter" && "primary" }),
   );
@@ -46,8 +48,12 @@ function renderHeading({ tweet, layer, layers, state, editable }) {
   if (hasChanged("actions", editable, isReviewable(editor.tree))) {
     put(byId("main-actions"), reviewButtons(), commandButtons("main"));
   }
+  if (hasChanged("list", editor.place, listedForms())) {
+    put(byId("list"), listView(commandButtons("list"))).hidden = !editor.place;
+  }
   if (!hasChanged("heading", tweet, layer, layers, state)) return;
   const marks = [
+    html("bdi", { class: "tag", title: "sent_id" }, tweet.sentId),
     tag(tweet.practice ? "practice" : tweet.status, tweet.status),
     tweet.unaided && tag("no pre-annotation"),
   ];
@@ -55,7 +61,7 @@ function renderHeading({ tweet, layer, layers, state, editable }) {
   const tabs = layers.map((each) =>
     html(
       "a",
-      { href: editorUrl(tweet.id, each.layer), "aria-current": each.layer === layer && "page" },
+      { href: addressOf(tweet.id, each.layer), "aria-current": each.layer === layer && "page" },
       STATE_MARKS[each.state],
       each.title,
     ),
@@ -165,9 +171,11 @@ const blurClicked = ({ target, detail: clicks }) => clicks && target.closest("bu
 addEventListener("click", blurClicked, { capture: true });
 addEventListener("popstate", () => {
   const tweet = location.pathname.match(/tweets\/(\d+)$/)?.[1];
+  // The server knows the place in the list.
+  if (editor.place && Number(tweet) !== editor.saved?.tweet.id) return location.reload();
   forgetNext();
   if (tweet) open(tweet, new URLSearchParams(location.search).get("layer"), { remember: false });
 });
-if (setup.state) show(setup.state);
+if (setup.state) show(setup.state, { word: setup.words[0] });
 else goToNext();
 if (setup.state && outbox.missedNews) outbox.recheck({ tweet: setup.state.tweet.id, layer: setup.state.layer });

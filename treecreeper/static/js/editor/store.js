@@ -21,6 +21,8 @@ export const editor = {
   saved: null,
   tree: null,
   finished: false,
+  /** Where the tweet stands in the work list that the user is going through, if any. */
+  place: setup.place ?? null,
   /** The word that commands act on. While `armed`, the next word key names its head. */
   cursor: 1,
   armed: false,
@@ -71,14 +73,26 @@ export function newest(state) {
   return other && other.revision > state.revision ? other : state;
 }
 
-export function show(state, { remember = true } = {}) {
+/** Another tree of a listed tweet is still in the list. */
+export function addressOf(tweet, layer) {
+  return editorUrl(tweet, layer) + (editor.place?.tweet === tweet ? `&list=${editor.place.list}` : "");
+}
+
+/** The word may have been split or merged since it was noted. */
+export const numberNear = (tree, anchor) => numberOf(tree, anchor) || numberAtOffset(tree, anchor[0]) || 1;
+
+/** `word` is the anchor of the word to begin at. */
+export function show(state, { remember = true, word = null } = {}) {
   // A cell that is being typed belongs to the tree that goes.
   document.activeElement.closest("td input")?.blur();
   lastEditAt = performance.now();
   if (state && remember) {
-    history[editor.saved ? "pushState" : "replaceState"](null, "", editorUrl(state.tweet.id, state.layer));
+    history[editor.saved ? "pushState" : "replaceState"](null, "", addressOf(state.tweet.id, state.layer));
   }
-  const fresh = { cursor: 1, armed: false, page: 0, mode: null, moved: [], dispute: null, message: null };
+  const cursor = word ? numberNear(newest(state), word) : 1;
+  const dispute = word ? state.disputes.findIndex((each) => each.word === cursor) : -1;
+  const fresh = { cursor, armed: false, page: 0, mode: null, moved: [], message: null };
+  editor.dispute = dispute < 0 ? null : dispute;
   update({ saved: state && newest(state), finished: !state, leaving: false, ...fresh });
 }
 
@@ -94,7 +108,7 @@ function receive(state, change) {
   // The cursor stays on its word when others are split or merged.
   const { anchor } = currentWord();
   const sameWord = numberOf(state, anchor);
-  const cursor = sameWord || numberAtOffset(state, anchor[0]) || 1;
+  const cursor = numberNear(state, anchor);
   const mode = sameWord || editor.mode?.kind !== "split" ? editor.mode : null;
   update({ saved: state, cursor, mode, moved: [...editor.moved, ...movedByModel(before, state, change)] });
 }
