@@ -1,4 +1,4 @@
-"""Accuracy, calibration and speed of the bundled model, of spaCy and of an `accurate` model, on Tweebank dev."""
+"""Accuracy, validity, calibration and speed of the bundled models, of spaCy and of `accurate` models, on dev data."""
 
 import multiprocessing
 import os
@@ -10,9 +10,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from sqlalchemy import text
 
 import treecreeper
 from benchmarks.parts.harness import (
+    TODAYS_EWT_DEV,
     TWEEBANK_DEV,
     TWEEBANK_TRAIN,
     Figures,
@@ -22,12 +24,20 @@ from benchmarks.parts.harness import (
     raw_tweets,
     seconds,
 )
+from benchmarks.parts.sample_projects import fresh_team
+from testkit.support import Team
 from treecreeper.process import tune_own_process
 from treecreeper.ud import conllu
+from treecreeper.ud.conventions.validation import validate
 from treecreeper.ud.scoring.scores import score
 from treecreeper.ud.tree import Tree
 
-TARGETS = {"fast": (99.0, 94.5, 83.0, 80.5), "accurate": (99.0, 95.2, 85.5, 83.0)}
+TARGETS = {"fast": (99.0, 95.3, 85.0, 84.2), "accurate": (99.0, 96.0, 86.8, 86.0)}
+# By the official scorer's names.
+EWT_TARGETS = {
+    "fast": {"LAS": 88.0, "UPOS": 96.5, "UFeats": 96.8, "Lemmas": 97.3},
+    "accurate": {"LAS": 93.0, "UPOS": 97.8, "UFeats": 98.2, "Lemmas": 98.2},
+}
 _BINS = 10
 
 
@@ -57,7 +67,7 @@ def spacy_quality(figures: Figures, folder: Path, gold: list[Tree]) -> None:
     nlp = spacy.load(folder)
     written = from_gold_tokens(nlp, gold), to_conllu(nlp, (tree.text for tree in gold))
     name = "spaCy, barely trained" if folder.parent.name == "spacy-quick" else "spaCy"
-    accuracy(figures, name, gold, *(conllu.read(text.split("\n")) for text in written))
+    accuracy(figures, name, gold, *(conllu.read(blocks.split("\n")) for blocks in written))
 
 
 def processor() -> str:
@@ -88,6 +98,42 @@ def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) 
     figures.add(f"{name}: the same for heads alone, %", errors_in_least_certain_fifth(*heads))
 
 
+def todays_ud(figures: Figures, name: str, folder: Path | None, unseen_posts: list[str]) -> None:
+    """Under the scheme `ud`: scores on EWT from gold tokens, and how many tweets UD's validator accepts."""
+    from udtools import udeval
+
+    model, gold = treecreeper.load(folder, "ud"), corpus(TODAYS_EWT_DEV)
+    trees = model.annotate([tree.without_annotation() for tree in conllu.read_file(gold)])
+    with tempfile.TemporaryDirectory() as scratch:
+        system = Path(scratch) / "system.conllu"
+        system.write_text("".join(map(conllu.write, trees)), encoding="utf-8")
+        scores = udeval.evaluate(udeval.load_conllu_file(str(gold)), udeval.load_conllu_file(str(system)))
+    for metric, target in EWT_TARGETS[name].items():
+        figures.add(f"{name}: EWT 2.16 {metric}, gold tokens", 100 * scores[metric].f1, least=target)
+    findings = [validate(tree, "en", 5) for tree in model.parse(unseen_posts, threads=1)]
+    valid = [all(finding.severity != "error" for finding in found) for found in findings]
+    figures.add(f"{name}: unseen raw tweets that pass level 5, %", 100 * statistics.mean(valid), least=99.5)
+
+
+def _database_bytes(team: Team) -> int:
+    team.db.commit()
+    pages, size = (team.db.scalar(text(f"PRAGMA {name}")) for name in ("page_count", "page_size"))
+    return pages * size
+
+
+def commands(figures: Figures, posts: list[str]) -> None:
+    one_post = [command("parse", typed=post)[0] for post in posts[:5]]
+    figures.add("fast: one post from the command line, median, s", statistics.median(one_post), most=0.6)
+    with fresh_team() as (team, _):
+        team.load(posts)
+        before = _database_bytes(team)
+        parsing, _ = command("parse", "--threads", 1, typed="\n".join(posts))
+        preannotating, _ = command("preannotate", team.project.name)
+        figures.add("fast: time of preannotate as a multiple of parse's", preannotating / parsing, most=2)
+        added = (_database_bytes(team) - before) / len(team.tweets)
+        figures.add("fast: database that preannotate adds for a tweet, KB", added / 1000, most=4)
+
+
 def _timed_run(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     os.environ["OMP_NUM_THREADS"] = str(cores)
@@ -106,7 +152,7 @@ def _timed_run(parser: str, folder: Path | None, posts: list[str], cores: int) -
 
         model = treecreeper.load(folder)
         taken = seconds(lambda: written.extend(streaming.run(model, streaming.write_posts, enumerate(posts, 1), cores)))
-    return sum(line[:1].isdigit() for text in written for line in text.split("\n")) / taken
+    return sum(line[:1].isdigit() for blocks in written for line in blocks.split("\n")) / taken
 
 
 def words_a_second(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
@@ -122,7 +168,7 @@ def speed(figures: Figures, posts: list[str], spacy_model: Path) -> None:
     ours, theirs = words_a_second("ours", None, posts, 1), words_a_second("spacy", spacy_model, posts, 1)
     figures.add("fast: words a second on one core", ours)
     figures.add("spaCy: words a second on one core", theirs)
-    figures.add("fast: speed as a multiple of spaCy's", ours / theirs, least=4)
+    figures.add("fast: speed as a multiple of spaCy's", ours / theirs, least=6)
     model = treecreeper.load()
     times = [seconds(lambda post=post: next(model.parse([post]))) for post in posts[:500]]
     figures.add("fast: one tweet, median, ms", 1000 * statistics.median(times), most=5)
@@ -133,13 +179,17 @@ def main() -> None:
 
     parser = arguments(__doc__)
     parser.add_argument("--accurate", type=Path, help="a trained `accurate` model; docs/models.md has the command")
+    parser.add_argument("--accurate-ud", type=Path, help="an `accurate` model that is trained on today's EWT")
     options, figures = parser.parse_args(), Figures()
     gold, posts = conllu.read_file(corpus(TWEEBANK_DEV)), raw_tweets()
+    unseen = [tree.text for tree in gold]
     quality(figures, "fast", None, gold)
+    todays_ud(figures, "fast", None, unseen)
     spacy_model = trained(quick=options.quick)
     spacy_quality(figures, spacy_model, gold)
     speed(figures, posts[5::16] if options.quick else posts[5::5], spacy_model)
     if not options.quick:
+        commands(figures, posts[5::10])
         with tempfile.TemporaryDirectory() as folder:
             new = Path(folder) / "new.conllu"
             new.write_text("".join(map(conllu.write, conllu.read_file(corpus(TWEEBANK_TRAIN))[:200])), encoding="utf-8")
@@ -149,6 +199,8 @@ def main() -> None:
         quality(figures, "accurate", options.accurate, gold)
         pace = words_a_second("ours", options.accurate, posts[7::60], 2)
         figures.add("accurate: words a second on two cores", pace, least=1500)
+    if options.accurate_ud:
+        todays_ud(figures, "accurate", options.accurate_ud, unseen)
     figures.exit()
 
 

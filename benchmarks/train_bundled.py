@@ -39,6 +39,8 @@ _PARSER = Schedule(
     words=12_000_000, epochs=30, batch_words=1500, rate=0.002, weight_decay=0.03, main_repeats=2, auxiliary_share=1 / 6
 )
 _TOKENIZER = Schedule(words=900_000, epochs=30, batch_words=500, rate=0.003, main_repeats=2, auxiliary_share=0.5)
+# It has multiword tokens to learn, too.
+_UD_TOKENIZER = _TOKENIZER.model_copy(update={"words": 3_000_000, "main_repeats": 1, "rate": 0.005})
 _LEMMAS = Schedule(words=3_000_000, epochs=12, batch_words=2000, rate=0.02, weight_decay=0)
 _GUM_CREDIT = "UD English GUM (Zeldes 2017), CC BY-NC-SA 4.0"
 
@@ -103,10 +105,12 @@ def _relabelled(base: Model, card: Card, vocabulary: Vocabulary) -> Model:
     return model.eval()
 
 
-def _fit_tokenizer(model: Model, main: Sequence[Tree], others: Sequence[Tree], trainer: Trainer) -> None:
+def _fit_tokenizer(
+    model: Model, main: Sequence[Tree], others: Sequence[Tree], schedule: Schedule, trainer: Trainer
+) -> None:
     tokenizer = model.tokenizer
     dataset = Dataset(tokenizer.examples(main, auxiliary=False), tokenizer.examples(others, auxiliary=True))
-    trainer.fit("tokenizer", tokenizer, tokenizer.loss, dataset, _TOKENIZER, dict)
+    trainer.fit("tokenizer", tokenizer, tokenizer.loss, dataset, schedule, dict)
 
 
 def _fit_lemmas(model: Model, data: Data, trainer: Trainer) -> None:
@@ -148,7 +152,7 @@ def tweebank_model(base: Model, data: Data, out: Path) -> None:
     vocabulary.remember(data.vocabulary.trained_on)
     model = _relabelled(base, _new_card(base, sources), vocabulary)
     _fit_lemmas(model, data, trainer)
-    _fit_tokenizer(model, data.tweebank.trees, older_ewt.trees, trainer)
+    _fit_tokenizer(model, data.tweebank.trees, older_ewt.trees, _TOKENIZER, trainer)
     _save(model, data.tweebank_dev, out / "en-fast")
 
 
@@ -181,7 +185,7 @@ def ud_model(base: Model, data: Data, out: Path) -> None:
     _fit_parser(model, data, posts, trainer)
     # Tweebank keeps hyphenated words whole, and today's UD splits most of them.
     tweets = [tree for tree in data.converted.trees if not any("-" in word.form[1:-1] for word in tree.words)]
-    _fit_tokenizer(model, [*as_posts(data.ewt.trees, _SEED), *tweets * 2], data.gum.trees[::2], trainer)
+    _fit_tokenizer(model, [*as_posts(data.ewt.trees, _SEED), *tweets * 2], data.gum.trees[::2], _UD_TOKENIZER, trainer)
     half = [*data.ewt_dev.trees[::2], *map(from_tweebank, data.tweebank_dev.trees[::2])]
     card.temperatures = fit_temperatures(model.eval().predictor, Treebank("dev", half))
     _save(model, data.ewt_dev, out / "en-ud", compact=True)

@@ -8,9 +8,11 @@ from pydantic import BaseModel, Field, PositiveFloat, ValidationError
 from treecreeper.errors import UserError
 from treecreeper.parser.recipe import Recipe
 from treecreeper.settings import explain
+from treecreeper.ud.conventions.grammar import LANGUAGE_LEVEL
 from treecreeper.ud.conventions.scheme import Scheme
 
-BUNDLED = Path(__file__).parent / "models" / "en-fast"
+# The English models of Tweebank's conventions and of today's UD.
+BUNDLED, BUNDLED_UD = (Path(__file__).parent / "models" / name for name in ("en-fast", "en-ud"))
 CARD, VOCABULARY, WEIGHTS, ARCHITECTURE = "card.json", "vocabulary.json", "weights.safetensors", "encoder"
 # Only in models whose recipe has a tagger.
 LEXICON, VECTORS, TAGGER = "lexicon.json", "vectors.safetensors", "tagger.json"
@@ -62,8 +64,8 @@ def bundled_suits(scheme: Scheme) -> bool:
 
 
 def bundled_for(scheme: Scheme | None) -> Path:
-    """The bundled model that follows the scheme most closely."""
-    return BUNDLED
+    """A scheme that is held to the validator's lists for a language needs today's labels."""
+    return BUNDLED_UD if scheme and scheme.validator_level >= LANGUAGE_LEVEL else BUNDLED
 
 
 def model_folder(name: str, scheme: Scheme | None = None) -> Path:

@@ -230,7 +230,7 @@ class Guide:
         write_arc(self.tree, number, head, word.deprel if keeps else deprel)
         word.upos = upos
 
-    def decode(self, *, relabel_all: bool = False) -> None:
+    def decode(self) -> None:
         """Find the best tree around the set arcs, which must form no cycle."""
         scores, words = np.log(self.arcs + _FLOOR**2), self.tree.words
         for index, word in enumerate(words):
@@ -238,7 +238,7 @@ class Guide:
                 scores[index, word.head] += _INERTIA
         heads = best_tree(scores, single_root=self.single_root, fixed=self._fixed_heads())
         for number, (word, head) in enumerate(zip(words, heads, strict=True), 1):
-            if relabel_all or head != word.head or BLANK in (word.deprel, word.upos):
+            if head != word.head or BLANK in (word.deprel, word.upos):
                 self.relabel(number, head)
         if self.grammar:
             Mender(self.tree, self.probabilities, self.free, self.grammar, self.single_root).mend()
