@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from benchmarks.parts.harness import Figures, arguments, command, raw_tweets
+from benchmarks.parts.harness import TWEEBANK_DEV, Figures, arguments, command, corpus, raw_tweets
 from benchmarks.parts.planted_addresses import AMBIGUOUS, SHAPES, outcome, plant
 from benchmarks.parts.sample_projects import fresh_team, write_posts, write_trees
+from treecreeper.annotator.sources.languages import other_language
+from treecreeper.annotator.sources.posts import Post
 from treecreeper.annotator.sources.pseudonyms import lookalikes, real_addresses
+from treecreeper.ud.conllu import read_file
 from treecreeper.ud.text import one_line
 
 _SURELY_A_LINK = re.compile(r"/|^www\.|\.(?:com|org|net)$", re.IGNORECASE)
@@ -43,6 +46,16 @@ def pseudonyms(figures: Figures, every: int) -> None:
     print("  " + " ".join(sorted(names)))
 
 
+def language_filter(figures: Figures) -> None:
+    def dropped(name: str) -> float:
+        posts = [Post(1, tree.text) for tree in read_file(corpus(name))]
+        return 100 * sum(bool(other_language(post, "en")) for post in posts) / len(posts)
+
+    figures.add("the filter for English drops, of Tweebank dev, %", dropped(TWEEBANK_DEV), most=1)
+    figures.add("  of Italian TWITTIRO dev, %", dropped("twittiro/it_twittiro-ud-dev.conllu"))
+    figures.add("  of Portuguese DANTEStocks dev, %", dropped("dantestocks/pt_dantestocks-ud-dev.conllu"))
+
+
 def main() -> None:
     quick = arguments(__doc__).parse_args().quick
     size = 10_000 if quick else 100_000
@@ -66,6 +79,7 @@ def main() -> None:
         again = command("export", "birds", "--out", folder / "out")[0]
         figures.add("export them over those files, s", again, most=10)
     pseudonyms(figures, every=40 if quick else 1)
+    language_filter(figures)
     figures.exit()
 
 
