@@ -51,3 +51,5 @@ def test_a_small_test_split_is_shown_before_any_tweet_is_annotated(team, client_
     sizes = split_sizes.progress(team.db, team.project, split_sizes.finished(team.db, team.project))
     assert (sizes["train"], sizes["test"], sizes["test"].lacking) == ((0, 12_400, 0), (100, 100, 10_000), 9900)
     assert "9,900" in client_of(team.lead.user).get("/projects/1/releases").text
+    assert "test lacks about 9,900 words" in " ".join(client_of(team.lead.user).get("/projects/1").text.split())
+    assert "lacks" not in client_of(team.member("first").user).get("/projects/1").text

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from testkit.owl_treebank import TEST, TRAIN, add_post, block, contents, make_clone, with_entry
+from testkit.owl_treebank import README, TEST, TRAIN, add_post, block, contents, make_clone, with_entry
 from testkit.support import Team, corpus, run
-from treecreeper.annotator.releases import releases, text_free
+from treecreeper.annotator.releases import releases, repository, text_free
 from treecreeper.annotator.store.tables import now
 from treecreeper.ud import conllu
 
@@ -152,3 +152,13 @@ def test_another_projects_release_is_continued_with_true_checksums(db, team, tmp
     release(tmp_path / "separate", version="0.9")
     assert "in place" in release(out)
     assert has_true_checksums(out)
+
+
+def test_a_takedown_reaches_the_release_the_kept_readme_and_the_next_release(team, home, clone):
+    (clone / "README.md").write_text(README.replace("Posts about owls", "Posts such as “tawnies hoot”"), "utf-8")
+    release(clone)
+    run("takedown", "birds", f"t{tweet(team, 'tawnies').id}", "--yes")
+    assert not repository.remembered(team.db, team.project)
+    assert not list(home.releases.glob("*"))
+    release(clone, version="2.7")
+    assert (clone / TRAIN).read_text() == block("train_2", "owls")
