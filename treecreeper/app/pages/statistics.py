@@ -26,7 +26,7 @@ class OneTable(Trees):
 def page() -> str:
     selection = inputs.query(Trees).selection()
     tables = treebank_report.of_project(db, actor.project, selection)
-    return render_template("paper.html", **choices(selection), tables=tables, shown=shown)
+    return render_template("statistics.html", **choices(selection), tables=tables, shown=shown)
 
 
 @blueprint.get("/table.<any(csv, tex):kind>")
