@@ -8,12 +8,13 @@ import zipfile
 import openpyxl
 import pytest
 
-from testkit.support import case
+from testkit.support import case, run
 from treecreeper.annotator.sources import archives, languages
 from treecreeper.annotator.sources.formats import PASTED, read_posts
 from treecreeper.annotator.sources.posts import Post
 from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
+from treecreeper.ud import conllu
 
 ID, OTHER = "1500000000000000001", "1500000000000000002"
 
@@ -187,6 +188,26 @@ def test_telegram_links_replies_and_leaves_out_private_chats():
     assert read({"chats": {"list": [closed, direct, chat]}}, "a.json") == [first, second]
 
 
+def test_conllu_plus_comes_back_as_it_was(team, tmp_path):
+    written = case("33").read_text()
+    second = written.partition("\n")[2].replace("p1", "p2").replace("owls", "bats").replace("\t*", "\ta|b %")
+    (path := tmp_path / "a.conllup").write_text(written + second)
+    assert run("import", "birds", path) == "2 new, 0 already there, 0 conflicts\n"
+    assert run("export", "birds") == written + second
+    run("export", "birds", "--out", tmp_path)
+    assert path.read_text() == written + second
+    assert conllu.read_file(path)[0].words[1].misc == "Column:PARSEME:MWE=1:VPC.full"
+    with pytest.raises(UserError, match=r"Line 5 has 10 columns, but global\.columns names 11"):
+        read(written.replace("\t*", ""), "a.txt")
+
+
+def test_conllu_plus_gains_the_usual_columns_that_it_lacked(team):
+    team.load("# global.columns = ID FORM NE\n1\towls\tO\n\n", "a.conllup")
+    header, *_, line = run("export", "birds", "--drafts").strip().split("\n")
+    assert header == "# global.columns = ID FORM NE LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+    assert line == "1\towls\tO" + "\t_" * 8
+
+
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
@@ -286,3 +307,10 @@ def test_the_report_says_which_posts_were_dropped(team):
     table = f"id,text\n{ID},the library cat has a new scarf\n{OTHER},il gatto della biblioteca ha una sciarpa nuova\n"
     report = team.load(table, "a.csv", language="English")
     assert (report.new, report.notes) == (1, [f"a.csv, line 3, id {OTHER}: left out as Italian."])
+
+
+def test_agreement_takes_the_same_trees_under_other_ids(tmp_path):
+    block = "# sent_id = {}\n1\t{}\t_\tNOUN\t_\t_\t0\troot\t_\t_\n\n"
+    for name, first in (("a", 0), ("b", 1)):
+        (tmp_path / name).write_text(block.format(first, "owls") + block.format(first + 1, "bats"))
+    assert json.loads(run("agreement", tmp_path / "a", tmp_path / "b", "--json"))["las"] == 100
