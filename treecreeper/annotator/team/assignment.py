@@ -199,7 +199,7 @@ def _first_held(db: Session, actor: Actor, shown: Select[Tweet]) -> Tweet | None
 
 def _first_returned(db: Session, actor: Actor, besides: Collection[int]) -> Tweet | None:
     returned = select(Annotation.tweet_id).filter_by(project_id=actor.project.id, layer=actor.own_layer)
-    if not (ids := db.scalars(returned.where(layers.RETURNED)).all()):
+    if actor.own_layer == GOLD or not (ids := db.scalars(returned.where(layers.RETURNED)).all()):
         return None
     held = select(Assignment.tweet_id).where(Assignment.tweet_id.in_(ids), Assignment.user_id == actor.person.id)
     shown = tweets.visible(actor.project, by_id=True), Tweet.id.not_in(besides)

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from more_itertools import chunked
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, and_, exists, literal, or_, select, union
+from sqlalchemy import ColumnElement, Select, and_, literal, or_, select, union
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Right
@@ -70,17 +70,28 @@ class Page:
     worked_on: dict[int, datetime]
 
 
+def _trees_of(db: Session, actor: Actor, person: int | None) -> ColumnElement[bool]:
+    if not person:
+        return Annotation.layer.in_([GOLD, *map(user_layer, people.names(db, actor.project))])
+    if actor.own_layer != GOLD:
+        return Annotation.layer == user_layer(person)
+    return and_(Annotation.layer == GOLD, Annotation.tweet_id.in_(_worked_on_by(actor, person)))
+
+
+def _worked_on_by(actor: Actor, person: int) -> Select[int]:
+    return select(Activity.tweet_id).filter_by(project_id=actor.project.id, user_id=person)
+
+
 def trees_in_state(db: Session, actor: Actor, state: TreeState, person: int | None) -> ColumnElement[bool]:
     """A person's trees, or everyone's that the actor may see. A gold tree is theirs if they have worked on it."""
-    person = activity.whose(actor, person)
-    if actor.own_layer != GOLD:
-        others = [GOLD, *map(user_layer, people.names(db, actor.project))] if not person else []
-        whose: ColumnElement[bool] = Annotation.layer.in_([user_layer(person)] if person else others)
-    else:
-        worked = exists().where(Activity.tweet_id == Annotation.tweet_id, Activity.user_id == person)
-        whose = and_(Annotation.layer == GOLD, worked) if person else Annotation.layer == GOLD
-    in_state = layers.RETURNED if state == "returned" else Annotation.state == State(state)
-    return and_(Annotation.project_id == actor.project.id, whose, in_state)
+    person, in_project = activity.whose(actor, person), Annotation.project_id == actor.project.id
+    if state == "returned":
+        # Gold is never returned, and can have a million imported drafts.
+        authors = [person] if person else people.names(db, actor.project)
+        return and_(in_project, Annotation.layer.in_([*map(user_layer, authors)]), layers.RETURNED)
+    # Of everyone's submissions, only those made here are meant. Imported trees have no count of words.
+    made_here = [Annotation.words.is_not(None)] if state == "submitted" and not person else []
+    return and_(in_project, _trees_of(db, actor, person), Annotation.state == State(state), *made_here)
 
 
 def _flagged_trees(actor: Actor) -> ColumnElement[bool]:
@@ -104,8 +115,7 @@ def _conditions(db: Session, actor: Actor, wanted: Filter) -> list[ColumnElement
     elif wanted.person and wanted.order != "recent":
         theirs = select(Annotation.tweet_id).filter_by(project_id=project.id, layer=user_layer(wanted.person))
         held = select(Assignment.tweet_id).filter_by(project_id=project.id, user_id=wanted.person)
-        worked = select(Activity.tweet_id).filter_by(project_id=project.id, user_id=wanted.person)
-        found.append(Tweet.id.in_(union(theirs, held, worked)))
+        found.append(Tweet.id.in_(union(theirs, held, _worked_on_by(actor, wanted.person))))
     match wanted.mark:
         case "flagged":
             found.append(Tweet.id.in_(select(Annotation.tweet_id).where(_flagged_trees(actor))))
