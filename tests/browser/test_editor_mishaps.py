@@ -130,3 +130,29 @@ def test_replacing_gold_and_redacting_ask_first(editor, team, site):
     editor.get_by_role("button", name="Redact for good").click()
     expect(editor.get_by_role("dialog")).to_contain_text("Redacted")
     assert (gold(team).words[0].form, gold(team).words[4].deprel) == ("NAME", "obl")
+
+
+def test_every_skip_goes_on_to_the_next_tweet_and_stands(tab, team, site):
+    team.load(["the cat is happy", "my bike is red", "owls eat mice", "herons fish"])
+    preannotate(team.db, team.project)
+    tab.goto(f"{site.address}/projects/1/annotate")
+    for number in (1, 2, 3):
+        expect(tab.locator("#title")).to_contain_text(f"Tweet {number}")
+        saved(tab)
+        tab.keyboard.press("!")
+        tab.get_by_label("Why do you skip").fill("spam")
+        tab.keyboard.press("Enter")
+    expect(tab.locator("#title")).to_contain_text("Tweet 4")
+    saved(tab)
+    assert [team.view(team.lead, tweet)["state"] for tweet in team.tweets[:3]] == ["skipped"] * 3
+
+
+def test_a_cell_that_is_refused_as_submit_is_clicked_stops_it(tab, team, site):
+    team.load(["the cat is happy", "my bike is red"])
+    preannotate(team.db, team.project)
+    tab.goto(f"{site.address}/projects/1/annotate")
+    tab.get_by_label("head of 1").fill("77")
+    tab.get_by_role("button", name="Submit").click()
+    expect(tab.locator("#message")).to_contain_text("Try again to go on without it")
+    saved(tab)
+    assert team.view(team.lead, team.tweets[0])["state"] is None

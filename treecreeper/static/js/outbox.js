@@ -96,8 +96,8 @@ function stopDependents(entry) {
   return stopped.map((other) => ` The “${other.summary}” after it was stopped.`).join("");
 }
 
-function drop(entry, reason) {
-  settle("dropped", { entry, reason: `“${entry.summary}” was not done. ${reason}${stopDependents(entry)}` });
+function drop(entry, reason, verdict = "was not done") {
+  settle("dropped", { entry, reason: `“${entry.summary}” ${verdict}. ${reason}${stopDependents(entry)}` });
 }
 
 /** An edit that is not on the screen must not happen later, behind the user's back. */
@@ -106,7 +106,7 @@ function withdrawUndrawn(reason) {
     if (!entry.undrawn || !entry.body || entry.held || !read(entry.key)) continue;
     // The edit may have arrived, and only its answer been lost.
     recheck(entry);
-    drop(entry, `${reason} If it got through after all, you will see it when the line is back.`);
+    drop(entry, `${reason} Once the line is back, the screen shows whether it got through.`, "was not confirmed");
   }
 }
 

@@ -29,7 +29,7 @@ function refusalNotice({ entry, reason }) {
 }
 
 function status(entries) {
-  if (!entries.length) return unsent ? `Not saved yet: ${unsent}` : byId("editor") && "✓ All saved";
+  if (!entries.length) return unsent ? `Not saved yet: ${unsent}` : byId("failure")?.hidden && "✓ All saved";
   const number = entries.filter((entry) => entry.body).length;
   const count = `${number} ${number === 1 ? "edit" : "edits"}`;
   if (outbox.trouble === "signed out") {

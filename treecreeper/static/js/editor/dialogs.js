@@ -25,7 +25,13 @@ export function confirm(action, ...content) {
     const buttons = html("p", { class: "row" }, html("button", { class: "primary" }, action), cancel);
     // The closing of the dialog before this one may be reported only now.
     dialog.onclose = () => dialog.open || resolve(false);
-    showDialog(html("form", { method: "dialog", class: "stack", onsubmit: () => resolve(true) }, content, buttons));
+    const onsubmit = (event) => {
+      // Closed first, as the caller goes on before the browser would close it.
+      event.preventDefault();
+      dialog.close();
+      resolve(true);
+    };
+    showDialog(html("form", { class: "stack", onsubmit }, content, buttons));
   });
 }
 

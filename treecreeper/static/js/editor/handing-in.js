@@ -131,12 +131,21 @@ function pointAtGap(tree) {
 function pointAtLooseEnd() {
   const unsent = unsentText();
   const held = pending().some((entry) => entry.held);
-  if (held) complain("First decide about the edit that is kept above.");
+  const { cellRefused, message } = editor;
+  if (cellRefused) {
+    update({ cellRefused: false, message: `${message ?? "A cell was not saved."} Try again to go on without it.` });
+  } else if (held) complain("First decide about the edit that is kept above.");
   else if (unsent) {
     openPanel(unsent.panel);
     complain(unsent.advice);
   }
-  return held || Boolean(unsent);
+  return cellRefused || held || Boolean(unsent);
+}
+
+/** A refusal is best told while the tweet is on the screen. It is likely on gold, which others change too. */
+function leave(isBehindEdits) {
+  if ((isBehindEdits || editor.tree.layer === "gold") && !outbox.trouble) editor.leaving = true;
+  else goToNext();
 }
 
 export function submit() {
@@ -152,7 +161,7 @@ export function submit() {
   // A listed tree that was finished may keep other errors, so it is not submitted again. Its edits are waited for.
   if (editor.place && isFinished(editor.saved)) return update({ leaving: true });
   if (firstUndrawn() || tree.words.some((word) => word.deprel === UNCHOSEN)) {
-    return complain("Not submitted, as your last edit was not yet drawn. Press Enter again when you have seen it.");
+    return complain("Not submitted, as the screen still waits for the server. Look again, and then press Enter.");
   }
   if (pointAtGap(tree)) return;
   const nodes = [...tree.words, ...tree.multiwords, ...tree.emptyNodes];
@@ -160,9 +169,7 @@ export function submit() {
   edit({ type: "submit", reviewed: rivalRevisions(), shown }, "submit");
   // A practice tweet stays, to show its feedback.
   if (tree.tweet.practice && tree.layer !== "gold") return;
-  // An edit ahead of it may be refused, which is best told while the tweet is on the screen.
-  if (waiting.length && !outbox.trouble) editor.leaving = true;
-  else goToNext();
+  leave(waiting.length > 0);
 }
 
 export async function skip() {
@@ -172,7 +179,7 @@ export async function skip() {
   const reason = await ask("Why do you skip this tweet?", "Skip");
   if (!reason || nameOfTree(editor.tree) !== from) return;
   edit({ type: "skip", reason }, "skip");
-  goToNext();
+  leave(false);
 }
 
 outbox.events.addEventListener("confirmed", ({ detail: { entry } }) => {

@@ -37,6 +37,10 @@ export const editor = {
   message: null,
   /** The user is done with this tweet and waits for the next. An edit or a refusal ends that. */
   leaving: false,
+  /** It was submitted or skipped here and is still on the screen, so Enter only goes on. */
+  handedIn: false,
+  /** A typed cell was refused, and Submit has not yet said so. */
+  cellRefused: false,
   panel: location.hash.slice(1) || "table",
   showNames: false,
   decode: localStorage.getItem("treecreeper:decode") !== "off",
@@ -137,7 +141,8 @@ export async function refresh() {
 
 function enqueue(kind, body, details) {
   const { tweet, layer } = editor.saved;
-  Object.assign(editor, { armed: false, page: 0, mode: null, message: null, leaving: false });
+  Object.assign(editor, { armed: false, page: 0, mode: null, message: null, leaving: false, cellRefused: false });
+  if (kind === "edits") editor.handedIn = ["submit", "skip"].includes(body.change.type);
   outbox.add({ tweet: tweet.id, layer, kind, body: { id: newId(), ...body }, ...details });
 }
 
@@ -185,7 +190,7 @@ outbox.events.addEventListener("confirmed", ({ detail: { entry, state } }) => {
 
 onRefusal(({ entry, reason }) => {
   if (!isOpen(entry)) return false;
-  if (entry.body) update({ message: reason, leaving: false });
+  if (entry.body) update({ message: reason, leaving: false, handedIn: false });
   else close(reason);
   // The next key clears the message, so a user who has gone on gets a notice that stays.
   return !pending().some((other) => other.body && other.key !== entry.key) && !editor.armed && !editor.mode;
@@ -197,6 +202,7 @@ outbox.events.addEventListener("change", () => {
   const now = JSON.stringify(entries.map((entry) => [entry.key, entry.held]));
   if (now === lastPending) return;
   lastPending = now;
-  update({ leaving: editor.leaving && !entries.some((entry) => entry.held) });
+  const isHeld = entries.some((entry) => entry.held);
+  update({ leaving: editor.leaving && !isHeld, handedIn: editor.handedIn && !isHeld });
 });
 addEventListener("focus", refresh);

@@ -5,7 +5,7 @@
 import { button, html } from "../dom.js";
 import * as act from "./actions.js";
 import { numberOf } from "./preview.js";
-import { COLUMNS, complain, edit, editor, setup, update } from "./store.js";
+import { COLUMNS, edit, editor, setup, update } from "./store.js";
 
 const { scheme } = setup;
 const FEATURES = Object.entries(scheme.features).flatMap(([name, values]) => values.map((value) => `${name}=${value}`));
@@ -19,6 +19,7 @@ let lines = new Map();
 let typing = null;
 
 export const isTypingInCell = () => Boolean(typing);
+const refuse = (message) => update({ message, cellRefused: true });
 const lineOf = (element) => lines.get(element.closest("tr").dataset.key);
 const numbering = (tree) => tree.words.map((word) => word.anchor).join(" ");
 
@@ -27,9 +28,9 @@ function saveWord(anchor, column, value, seen) {
   if (column !== "head") return act.setWord(number, { [column]: value }, undefined, seen.revision);
   const count = editor.tree.words.length;
   if (numbering(seen) !== numbering(editor.tree)) {
-    complain("The words were numbered anew while you typed. Type the HEAD again.");
+    refuse("The words were numbered anew while you typed. Type the HEAD again.");
   } else if (!/^\d+$/.test(value) || value > count) {
-    complain(`“${value}” was not saved: HEAD is the number of a word, 1 to ${count}, or 0 for a root.`);
+    refuse(`“${value}” was not saved: HEAD is the number of a word, 1 to ${count}, or 0 for a root.`);
   } else act.setWord(number, {}, Number(value), seen.revision);
 }
 
@@ -145,7 +146,7 @@ function finishTyping() {
   typing = null;
   const value = input.value.trim() || "_";
   const line = editor.tree && lineOf(input);
-  if (!line) complain(`“${value}” was not saved, as its word was split, merged or removed while you typed.`);
+  if (!line) refuse(`“${value}” was not saved, as its word was split, merged or removed while you typed.`);
   else if (value !== String(line.cells[input.name] ?? "_")) line.save(input.name, value, seen);
   else update();
 }
