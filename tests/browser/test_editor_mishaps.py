@@ -83,7 +83,7 @@ def test_what_cannot_be_drawn_is_not_taken_offline(editor, team):
     saved(editor)
     set_line(editor, "down")
     editor.keyboard.press("Backspace")
-    expect(editor.locator("#message")).to_contain_text("“undo” was not done")
+    expect(editor.locator("#message")).to_contain_text("“undo” was not confirmed")
     editor.keyboard.type("b+")
     expect(editor.locator("#message")).to_contain_text("was not taken")
     set_line(editor, "up")

@@ -157,7 +157,9 @@ export function submit() {
   if ("justShown" in byId("editor").dataset && !waiting.length) {
     return complain("This tweet has only just come up. Press Enter again to submit it.");
   }
-  if (!tree.editable || (isFinished(tree) && !waiting.length) || handsIn(waiting.at(-1))) return goToNext();
+  const isSkipped = editor.handedIn && tree.state === "skipped";
+  const isDone = (isFinished(tree) || isSkipped) && !waiting.length;
+  if (!tree.editable || isDone || handsIn(waiting.at(-1))) return goToNext();
   // A listed tree that was finished may keep other errors, so it is not submitted again. Its edits are waited for.
   if (editor.place && isFinished(editor.saved)) return update({ leaving: true });
   if (firstUndrawn() || tree.words.some((word) => word.deprel === UNCHOSEN)) {

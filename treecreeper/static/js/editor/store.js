@@ -96,6 +96,7 @@ export function show(state, { remember = true, word = null } = {}) {
   const cursor = word ? numberNear(newest(state), word) : 1;
   const dispute = word ? state.disputes.findIndex((each) => each.word === cursor) : -1;
   const fresh = { cursor, armed: false, page: 0, mode: null, moved: [], message: null };
+  Object.assign(editor, { handedIn: false, cellRefused: false });
   editor.dispute = dispute < 0 ? null : dispute;
   update({ saved: state && newest(state), finished: !state, leaving: false, ...fresh });
 }
