@@ -17,8 +17,8 @@ def test_flags_are_fixed_or_waived_by_key_before_a_tweet_is_submitted(team, serv
     expect(page.locator('[data-tag="3"]')).to_have_text("SYM")
     page.keyboard.type('"a list of birds\n')
     expect(page.locator("#flags")).to_contain_text("Waived: a list of birds")
-    # Enter follows the edit at once, and waits for its answer.
-    page.keyboard.type("c~\n")
+    press(page, "c ~")
+    press(page, "Enter")
     expect(page.locator("#finished")).to_be_visible()
     saved(page)
     assert team.tree(team.lead, team.tweets[0]).words[2].misc == "Syntactic=Yes"
