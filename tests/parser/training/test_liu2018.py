@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+import treecreeper
 from testkit.support import SAMPLE_POSTS, TINY_LIU2018, TINY_RECIPE, forms, heads, tree_of
 from treecreeper.annotator.models import model_store, model_versions, preannotation
 from treecreeper.cli import main
@@ -18,6 +19,7 @@ from treecreeper.parser.training.plan import Plan, check_data
 from treecreeper.parser.training.stages import train, train_member
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud import conllu
+from treecreeper.ud.conventions.validation import validate
 from treecreeper.ud.tree import BLANK, find_cycle
 
 RECIPE, GRAPH = load_recipe(str(TINY_LIU2018)), load_recipe(str(TINY_RECIPE))
@@ -185,3 +187,12 @@ def test_options_that_do_not_fit_are_explained(ensemble):
     ]:
         with pytest.raises(UserError, match=cause):
             check_data(replace(PLAN, **options))
+
+
+def test_a_transition_parser_keeps_the_rules_of_ud_too(ensemble):
+    def errors(model):
+        flags = [flag for tree in model.parse(SAMPLE_POSTS) for flag in validate(tree, "en", 5)]
+        return [flag.rule for flag in flags if flag.severity == "error"]
+
+    assert errors(treecreeper.load(ensemble))
+    assert errors(treecreeper.load(ensemble, "ud")) == []
