@@ -180,8 +180,9 @@ def audit(project: str, top: int) -> None:
     from treecreeper.annotator.conventions import auditing, review_queue
 
     with in_project(project) as (db, actor), progress_bars() as report:
-        auditing.audit(db, actor.project, report)
+        outcome = auditing.audit(db, actor.project, report)
         cases = review_queue.queue(db, actor.project, limit=top)
+    tell(outcome.message())
     for case in cases:
         click.echo(f"t{case.tweet}\t{case.word}\t{case.tree.words[case.word - 1].form}\t{case.reason}")
 

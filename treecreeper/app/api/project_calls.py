@@ -103,14 +103,23 @@ def take_back(batch_id: int) -> Data:
 def list_tweets(given: tweet_list.Filter) -> Data:
     """Fifty tweets, with the state of each tree that you may see.
 
-    For the next fifty, pass `next` as `after`.
+    For the next fifty, pass `next` as `after`, or with `order=recent` as `start`.
     """
     page = tweet_list.page(db, actor, given)
     rows = [
-        {"id": t.id, "text": t.text, "split": t.split, "status": t.status, "trees": {a.layer: a.state for a in trees}}
+        {
+            "id": t.id,
+            "sentId": page.sent_ids[t.id],
+            "text": t.text,
+            "split": t.split,
+            "status": t.status,
+            "trees": {a.layer: a.state for a in trees},
+        }
         for t, trees in page.rows
     ]
-    return {"tweets": rows, "next": page.rows[-1][0].position if page.has_later and rows else None}
+    if not (page.has_later and rows):
+        return {"tweets": rows, "next": None}
+    return {"tweets": rows, "next": given.start + len(rows) if given.order == "recent" else page.rows[-1][0].position}
 
 
 @blueprint.get(f"{PROJECT}/trees")
