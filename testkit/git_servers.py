@@ -69,8 +69,11 @@ class Repository:
 
 
 @contextmanager
-def served(repository, token, before=lambda request: None):
-    """Gives its address. `before` sees each request that has the token, and may answer it."""
+def served(repository, token, before=lambda request: None, *, certificate=None):
+    """Gives its address. `before` sees each request that has the token, and may answer it.
+
+    With a certificate and its key, it serves https.
+    """
     login = "Basic " + base64.b64encode(f"git:{token}".encode()).decode()
 
     @Request.application
@@ -94,10 +97,10 @@ def served(repository, token, before=lambda request: None):
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
         return Response(content, headers.pop("Status", 200), headers)
 
-    server = make_server("127.0.0.1", 0, answer, threaded=True)
+    server = make_server("127.0.0.1", 0, answer, threaded=True, ssl_context=certificate)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     try:
-        yield f"http://127.0.0.1:{server.port}/{repository.bare.name}"
+        yield f"{'https://localhost' if certificate else 'http://127.0.0.1'}:{server.port}/{repository.bare.name}"
     finally:
         server.shutdown()
         server.server_close()

@@ -13,6 +13,10 @@ def git() -> None:
     """Pull a treebank from its git repository, and push the changed trees."""
 
 
+def _read_token() -> str:
+    return str(click.prompt("Token", hide_input=True, err=True)) if sys.stdin.isatty() else sys.stdin.readline()
+
+
 @git.command()
 @click.argument("project")
 @click.argument("address")
@@ -22,7 +26,7 @@ def tie(project: str, address: str, branch: str, token_stdin: bool) -> None:
     """Tie a project to a repository, given by its https address or its path."""
     from treecreeper.annotator.repositories import remotes
 
-    token = sys.stdin.readline() if token_stdin else None
+    token = _read_token() if token_stdin else None
     if Path(address).is_dir():
         address = str(Path(address).resolve())
     with in_project(project) as (db, actor):

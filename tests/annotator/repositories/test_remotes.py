@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 from werkzeug import Response
+from werkzeug.serving import make_ssl_devcert
 from werkzeug.utils import redirect
 
 from testkit.git_servers import Repository, git, served
@@ -110,6 +111,19 @@ def test_a_token_is_sent_to_the_server_and_found_nowhere_else(team, home, reposi
     monkeypatch.setenv("TREECREEPER_HOME", str(tmp_path / "restored"))
     run("restore", tmp_path / "backup.zip")
     assert "Enter it again" in run("git", "pull", "birds", status=1)
+
+
+def test_https_needs_a_certificate_that_is_trusted(team, repository, tmp_path, monkeypatch):
+    certificate, reached = make_ssl_devcert(str(tmp_path / "server"), host="localhost"), []
+    monkeypatch.setenv("no_proxy", "localhost")
+    with served(repository, TOKEN, reached.append, certificate=certificate) as address:
+        tie(team, address, TOKEN)
+        with pytest.raises(UserError, match="certificate"):
+            syncing.pull(team.db, team.lead)
+        assert reached == []
+        monkeypatch.setenv("GIT_SSL_CAINFO", certificate[0])
+        assert syncing.pull(team.db, team.lead).new == 1
+        assert "Pushed" in edit_and_push(team)
 
 
 def test_a_redirect_is_not_followed(team, repository):
