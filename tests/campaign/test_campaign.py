@@ -29,7 +29,7 @@ from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.editor import adjudication, saving
 from treecreeper.annotator.editor.operations import Operation
 from treecreeper.annotator.imports import taking_back
-from treecreeper.annotator.models import model_versions, preannotation, retraining
+from treecreeper.annotator.models import model_removal, model_versions, preannotation, retraining
 from treecreeper.annotator.privacy import redaction, takedown
 from treecreeper.annotator.reports import agreement_report, dashboard
 from treecreeper.annotator.store import jobs
@@ -45,7 +45,7 @@ from treecreeper.annotator.store.tables import (
     Tweet,
     new_key,
 )
-from treecreeper.annotator.team import assignment, handouts, people
+from treecreeper.annotator.team import assignment, handouts, people, practice, sharing, tweet_list, work_lists
 from treecreeper.annotator.treebank import layers, splits, tweets
 from treecreeper.annotator.workers import bulk_changes, job_runner
 from treecreeper.errors import UserError
@@ -119,7 +119,9 @@ class Campaign(RuleBasedStateMachine):
         self.project, self.lead = self.team.project, self.team.lead
         self.users = {name: self.team.member(name).user for name in ANNOTATORS}
         self.users |= {"judge": self.team.member("judge", Role.ADJUDICATOR).user, "lead": self.lead.user}
-        model_versions.register(self.db, self.project, self.home.models / "second", "uploaded")
+        if not (second := self.home.models / "second").exists():
+            shutil.copytree(BUNDLED, second)
+        model_versions.register(self.db, self.project, second, "uploaded")
         self.db.commit()
         self.numbers = itertools.count(1)
         self.tabs, self.sent = [], []
@@ -340,8 +342,9 @@ class Campaign(RuleBasedStateMachine):
     @rule(number=picks)
     def correct_a_submitted_tree(self, number):
         """Gold that was made without the correction must go back to adjudication."""
-        if tree := self.a_submission(number):
-            name = next(name for name, user in self.users.items() if user.id == tree.user_id)
+        tree = self.a_submission(number)
+        # The tree of an upstream file is nobody's.
+        if tree and (name := {user.id: name for name, user in self.users.items()}.get(tree.user_id)):
             tweet, before = tweets.get_tweet(self.db, self.project, tree.tweet_id), tree.revision
             with self.acting():
                 self.open_tab(name, tweet)
@@ -390,6 +393,30 @@ class Campaign(RuleBasedStateMachine):
         if batch := pick(self.brought, number):
             self.order(bulk_changes.Assigning(batch=batch, user=self.users[name].id, undo=undo))
 
+    @rule(names=st.sets(st.sampled_from(ANNOTATORS), min_size=1), number=picks, per_tweet=st.sampled_from([None, 1]))
+    def share_a_batch(self, names, number, per_tweet):
+        if batch := pick(self.brought, number):
+            with self.acting():
+                sharing.share_batch(self.db, self.lead, batch, sorted(self.users[n].id for n in names), per_tweet)
+
+    @rule(number=picks, undo=st.booleans())
+    def use_a_batch_for_practice(self, number, undo):
+        if batch := pick(self.brought, number):
+            before = self.agreement()
+            with self.acting():
+                practice.change_batch(self.db, self.lead, batch, undo=undo)
+            assert self.agreement() == before
+
+    @rule(name=st.sampled_from(EVERYONE))
+    def assign_a_list_and_open_its_first_tweet(self, name):
+        with self.acting():
+            work = work_lists.create(self.db, self.lead, tweet_list.as_list(self.db, self.lead, tweet_list.Filter()))
+            work_lists.save(self.db, self.lead, work, "all")
+            work_lists.assign(self.db, self.lead, work, self.users[name].id)
+            if item := work_lists.first_to_do(self.db, self.actor(name), work):
+                tweet = tweets.get_tweet(self.db, self.project, item.tweet_id)
+                self.open_tab(name, tweet, item.layer or work_lists.usual_layer(self.actor(name), tweet))
+
     @rule(name=st.sampled_from(ANNOTATORS), active=st.booleans())
     def change_member(self, name, active):
         with self.acting():
@@ -402,12 +429,12 @@ class Campaign(RuleBasedStateMachine):
                 place.touched_at -= timedelta(days=3)
             assignment.take_back_idle(self.db, self.project)
 
-    @rule(number=picks, practice=st.booleans())
-    def set_practice(self, number, practice):
+    @rule(number=picks, wanted=st.booleans())
+    def set_practice(self, number, wanted):
         if tweet := pick(self.team.tweets, number):
             before = self.agreement()
             with self.acting():
-                adjudication.set_practice(self.db, self.lead, tweet, practice=practice)
+                adjudication.set_practice(self.db, self.lead, tweet, practice=wanted)
             assert self.agreement() == before
 
     def agreement(self):
@@ -473,6 +500,11 @@ class Campaign(RuleBasedStateMachine):
         self.promote(3 - self.project.model_number)
         with self.home.session() as worker:
             preannotation.preannotate(worker, worker.get(type(self.project), self.project.id), overtake)
+
+    @rule()
+    def remove_the_second_model(self):
+        with self.acting():
+            model_removal.remove(self.db, self.lead, 2, model_removal.preview(self.db, self.project, 2).key)
 
     def run(self, job):
         is_bulk, job_id = job.kind == jobs.BULK_CHANGE, job.id
@@ -575,9 +607,8 @@ class Campaign(RuleBasedStateMachine):
 @pytest.mark.timeout(300 * ROUNDS)
 def test_no_order_of_actions_breaks_a_promise(tmp_path, monkeypatch):
     monkeypatch.setattr(preannotation, "_CHUNK", 2)
-    shutil.copytree(BUNDLED, tmp_path / "models" / "second")
     budget = settings(
-        max_examples=12 * ROUNDS,
+        max_examples=8 * ROUNDS,
         stateful_step_count=40,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],

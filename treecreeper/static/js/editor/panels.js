@@ -100,7 +100,7 @@ async function redact(tweet) {
   const question = "The text without what must go. The old words also leave the history, for good.";
   const text = await ask(question, "Preview", tweet.text);
   const plan = text && (await request("manage", { action: "preview_redaction", seen: tweet.text, text }));
-  if (!plan || !(await confirm("Redact for good", listOf(plan.lines)))) return;
+  if (!plan || !(await confirm("Redact for good", html("h2", {}, "This cannot be undone"), listOf(plan.lines)))) return;
   const state = await request("manage", { action: "redact", seen: tweet.text, text, shown: plan.shown });
   if (!state) return;
   forgetTweet(tweet.id);
