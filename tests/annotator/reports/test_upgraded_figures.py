@@ -10,7 +10,7 @@ from sqlalchemy import select
 from testkit.support import CHECKOUT
 from treecreeper.annotator.auth import access
 from treecreeper.annotator.store.home import DATABASE, Home
-from treecreeper.annotator.store.tables import Annotation, Tweet, User
+from treecreeper.annotator.store.tables import Activity, Annotation, Tweet, User
 from treecreeper.annotator.treebank import blindness
 
 # In the dump, the first tweet has two imported trees, and this draft by user 4.
@@ -91,3 +91,9 @@ def test_the_log_is_read_alike_on_postgresql(postgresql, tmp_path):
         assert (tree.user_id, tree.blind_revision, tree.practice) == (AUTHOR, None, False)
         assert not blindness.is_blind(db, access.enter(db, db.get(User, AUTHOR), 1), db.get(Tweet, 1))
     home.engine.dispose()
+
+
+def test_the_last_activity_is_read_from_the_revisions(upgraded):
+    db = upgraded(f"UPDATE revisions SET created_at = '{AFTER}' WHERE annotation_id = {TREE} AND number = 2")
+    activity = db.scalars(select(Activity).filter_by(user_id=AUTHOR)).one()
+    assert (activity.tweet_id, activity.at.day, activity.made_gold) == (db.get(Annotation, TREE).tweet_id, 5, False)
