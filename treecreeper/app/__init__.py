@@ -12,7 +12,7 @@ from flask.sessions import SecureCookieSessionInterface
 from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.workers.job_queue import JobQueue
 from treecreeper.app import api, charts, deployment, errors, guard, pages
-from treecreeper.app.pages import auth
+from treecreeper.app.pages.team import auth
 from treecreeper.app.templating import prepare_templates
 
 _LARGEST_REQUEST = 4 * 2**20
@@ -48,8 +48,8 @@ def _blueprints() -> Iterator[Blueprint]:
     """A module of `pages` or `api` that has a `blueprint` is served."""
     yield from (charts.blueprint, deployment.blueprint)
     for package in (api, pages):
-        for found in pkgutil.iter_modules(package.__path__):
-            module = importlib.import_module(f"{package.__name__}.{found.name}")
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            module = importlib.import_module(found.name)
             if hasattr(module, "blueprint"):
                 yield module.blueprint
 

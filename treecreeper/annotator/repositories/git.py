@@ -126,7 +126,7 @@ class Clone:
         with path.open("wb") as file:
             self._run("cat-file", "blob", self.entries[name].object_id, into=file)
 
-    def commit(self, folder: Path, names: Iterable[str], message: str, author: str) -> str:
+    def make_commit(self, folder: Path, names: Iterable[str], message: str, author: str) -> str:
         """The fetched commit's child, with these files of the folder in the place of its own."""
         self._run("read-tree", self.head or "--empty")
         for name in names:

@@ -107,7 +107,7 @@ class Visit:
     def push_files(self, names: Sequence[str], message: str, summary: str) -> str | None:
         """These files of the folder `patched`. Gives the commit, or None if the branch has moved."""
         author = self.actor.user.name if self.actor.user else "Treecreeper"
-        made = self.clone.commit(self.patched, names, message, author)
+        made = self.clone.make_commit(self.patched, names, message, author)
         # The last moment at which a job that was cancelled stops.
         self.report(Progress("pushing", 4, 4))
         if not self.clone.push(made):

@@ -9,7 +9,7 @@ from treecreeper.annotator.team import handouts
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.api.openapi import JSON, QUERY, Data, takes
 from treecreeper.app.guard import API, PROJECT, actor, allow, db
-from treecreeper.app.pages.assignments import Handout, Holder, Order
+from treecreeper.app.pages.team.assignments import Handout, Holder, Order
 
 blueprint = Blueprint("assignment_api", __name__, url_prefix=f"{API}{PROJECT}/assignments")
 

@@ -19,9 +19,10 @@ from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.api import openapi
 from treecreeper.app.api.openapi import FORM, JSON, QUERY, gives, takes
 from treecreeper.app.guard import API, PROJECT, Who, actor, allow, db, signed_in
-from treecreeper.app.pages import exports, imports, parsing
-from treecreeper.app.pages import releases as release_pages
+from treecreeper.app.pages import parsing
 from treecreeper.app.pages.search import Search
+from treecreeper.app.pages.transfer import exports, imports
+from treecreeper.app.pages.transfer import releases as release_pages
 from treecreeper.settings import Settings
 from treecreeper.ud import conllu
 

@@ -12,10 +12,14 @@ from treecreeper.settings import Settings
 blueprint = Blueprint("people", __name__, url_prefix=f"{PROJECT}/people")
 
 
+class Standing(Settings):
+    role: Role
+    active: bool = True
+
+
 class Membership(Settings):
     name: str = ""
     role: Role
-    active: bool = True
 
 
 class Invitation(Settings):
@@ -70,7 +74,7 @@ def revoke() -> ResponseReturnValue:
 @blueprint.post("/<int:user_id>")
 @allow(Right.MANAGE)
 def change(user_id: int) -> ResponseReturnValue:
-    people.change_member(db, actor, user_id, **changed_fields(Membership))
+    people.change_member(db, actor, user_id, **changed_fields(Standing))
     return done("Saved.", ".page" if user_id != actor.user_id else "projects.index")
 
 

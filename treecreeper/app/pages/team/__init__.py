@@ -1,0 +1,1 @@
+"""The pages about people: accounts, members, and what they are given to do."""

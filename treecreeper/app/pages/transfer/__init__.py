@@ -1,0 +1,1 @@
+"""The pages that bring posts and trees in, and take them out."""
