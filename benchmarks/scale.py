@@ -24,9 +24,11 @@ def run(figures: Figures, size: int, *, all_commands: bool) -> Steps:
         commands.build_project()
         if all_commands:
             commands.read_project()
-        steps = Requests(figures, team, commands.detector).run()
+        steps = Requests(figures, team, folder).run()
         if all_commands:
             commands.work_on_files()
+            commands.give_out_work()
+            commands.keep_in_git()
             commands.change_project()
             commands.require_all_timed()
         return steps

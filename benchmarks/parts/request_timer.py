@@ -53,8 +53,10 @@ class RequestTimer:
     def get(self, endpoint: str, query: str = "", **path_values: Any) -> TestResponse:
         return self._time("GET", endpoint, query, path_values, query_string=query)
 
-    def form(self, endpoint: str, data: object = None, note: str = "", **path_values: Any) -> TestResponse:
-        return self._time("POST", endpoint, note, path_values, data=data)
+    def form(
+        self, endpoint: str, data: object = None, note: str = "", query: str = "", **path_values: Any
+    ) -> TestResponse:
+        return self._time("POST", endpoint, note, path_values, data=data, query_string=query)
 
     def json(self, endpoint: str, body: object, note: str = "", **path_values: Any) -> Any:
         return self._time("POST", endpoint, note, path_values, json=body).json
