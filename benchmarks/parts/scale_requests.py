@@ -260,12 +260,13 @@ class Requests(RequestTimer):
         self.form("people.invite", {"role": "annotator"})
         self.form("people.revoke", {"digest": people.open_links(self.team.db, self.team.project)[-1].digest})
         self.form("people.reset", user_id=person)
-        self.form("people.change", {"role": "viewer"}, user_id=person)
+        self.form("people.change", {"role": "viewer", "drawn_with": '{"role": "annotator"}'}, user_id=person)
         self.form("auth.make_token", {"name": "script"})
         self.form("auth.revoke_token", token_id=1)
         self.form("auth.account", {"old_password": PASSWORD, "password": PASSWORD})
-        self.form("auth.link")
         self.form("auth.sign_out")
+        self.form("auth.link", {"name": "invited", "password": PASSWORD})
+        self.client = self.app.test_client()
         self.form("auth.sign_in", {"name": "lead", "password": PASSWORD})
 
     def run(self) -> Steps:
