@@ -34,6 +34,8 @@ WHOLE_LAYER = [
     *("conventions.sweep", "conventions.change_scheme", "models.check", "models.train", "api.agreement"),
     *("exports.trees", "exports.archive", "api.export_trees", "releases.archive", "api.download_release"),
     *("statistics.page", "statistics.table", "statistics.everything", "search.download_groups"),
+    # These look through every text for posts that quote the removed words.
+    *("takedown.preview", "editor_api.manage redact"),
     # These go through a batch, and here it is all the gold trees, or all the raw posts.
     *("practice.page batch=1", "assignments.page batch=2", "assignments.page batch=2&user=2"),
     "imports.plan_take_back batch=2",
