@@ -9,6 +9,8 @@ AXE = CHECKOUT / "node_modules" / "axe-core" / "axe.min.js"
 NO_PAGE = ("/api", "/static", "/health", "/link", "/chart", "/projects/<int:project_id>/agreement/examples")
 QUERIES = {"search.page": "?q=pattern{H->X}&group=H.upos,X.upos", "releases.compare": "?old=1&new=1"}
 QUERIES["conventions.sweep"] = "?layer=model"
+# The bundled model cannot be removed.
+REFUSED = ("/nowhere", "/projects/1/models/1/remove")
 
 
 def violations(page):
@@ -48,7 +50,7 @@ def test_no_page_has_an_accessibility_violation(new_page, home, monkeypatch):
                 ids = {name: batch if name == "batch_id" else 1 for name in rule.arguments}
                 paths.append(routes.bind("").build(rule.endpoint, ids, "GET") + QUERIES.get(rule.endpoint, ""))
         for path in paths:
-            assert page.goto(demo.address + path).ok == (path != "/nowhere"), path
+            assert page.goto(demo.address + path).ok == (path not in REFUSED), path
             found += violations(page)
     assert len(paths) > 25
     assert not found, "\n".join(found)
