@@ -72,7 +72,7 @@ def _first_submissions(db: Session, *conditions: ColumnElement[bool]) -> Iterato
 def class_scores(db: Session, project: Project, batch_id: int | None) -> ClassScores:
     """Over the batch's tweets that have finished gold, or without a batch over all practice tweets."""
     chosen = Tweet.batch_id == tweets.get_batch(db, project, batch_id).id if batch_id else Tweet.practice.expression
-    in_scope = tweets.visible(project), chosen
+    in_scope = tweets.visible(project, by_id=bool(batch_id)), chosen
     gold = _trees(db, *in_scope, Annotation.layer == GOLD, Annotation.state == State.SUBMITTED)
     submitted, seconds = defaultdict[str, dict[int, Version]](dict), defaultdict[str, float](float)
     for layer, tweet, version, spent in _first_submissions(db, *in_scope):

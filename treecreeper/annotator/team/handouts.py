@@ -86,7 +86,7 @@ def assign_batch(db: CommittingSession, actor: Actor, batch_id: int, user_id: in
         "user_id": literal(user_id),
         "by_hand": literal(True),
     }
-    for ids in tweets.id_chunks(db, tweets.visible(project), Tweet.batch_id == batch.id):
+    for ids in tweets.id_chunks(db, tweets.visible(project, by_id=True), Tweet.batch_id == batch.id):
         wanted = can_go_to(lock(db, project), user_id)
         places = select(*columns.values()).where(Tweet.id.in_(ids), wanted).order_by(Tweet.position)
         count += len(db.scalars(insert(Assignment).from_select(list(columns), places).returning(Assignment.id)).all())

@@ -62,7 +62,7 @@ def preview(db: Session, project: Project, batch_id: int) -> Preview:
 def _mark(db: CommittingSession, project: Project, batch: Batch, report: Report, *, practice: bool) -> int:
     changes = ~Tweet.practice & _has_gold() if practice else Tweet.practice
     count = 0
-    for ids in tweets.id_chunks(db, tweets.visible(project), Tweet.batch_id == batch.id):
+    for ids in tweets.id_chunks(db, tweets.visible(project, by_id=True), Tweet.batch_id == batch.id):
         lock(db, project)
         marking = update(Tweet).where(Tweet.id.in_(ids), changes).values(practice=practice).returning(Tweet.id)
         count += len(db.scalars(marking, execution_options=UNSYNCED).all())

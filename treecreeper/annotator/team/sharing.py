@@ -61,7 +61,8 @@ class _Dealer:
         self.dealt = Counter[int]()
         self.seen = self.assigned = self.crowded = 0
         size = min(tweets.CHUNK, max(1, _PLACES_AT_ONCE // len(self.names)))
-        self.chunks = tweets.id_chunks(db, tweets.visible(project), Tweet.batch_id == batch.id, size=size)
+        in_batch = tweets.visible(project, by_id=True), Tweet.batch_id == batch.id
+        self.chunks = tweets.id_chunks(db, *in_batch, size=size)
 
     def _taken(self, ids: Sequence[int]) -> Counter[int]:
         """For each tweet, how many of these people hold it or have submitted it."""
