@@ -179,7 +179,8 @@ def item_of(db: Session, actor: Actor, work: WorkList, tweet_id: int) -> WorkIte
 
 def first_to_do(db: Session, actor: Actor, work: WorkList) -> WorkItem | None:
     """Where all is done, the first of all."""
-    return db.scalar(_items(actor, work).order_by(WorkItem.done, WorkItem.number).limit(1))
+    in_order = _items(actor, work).order_by(WorkItem.number).limit(1)
+    return db.scalar(in_order.where(~WorkItem.done)) or db.scalar(in_order)
 
 
 def _count(db: Session, actor: Actor, work: WorkList, which: ColumnElement[bool]) -> tuple[int, int]:
