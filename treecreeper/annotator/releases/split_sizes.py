@@ -78,9 +78,9 @@ def finished(db: Session, project: Project) -> Sizes:
 
 def expected(db: Session, project: Project) -> dict[str, int]:
     """An estimate from the texts, for the day when every tweet has its tree. Empty for a large project."""
-    rows = db.execute(select(Tweet.split, Tweet.text).where(tweets.visible(project)).limit(_MOST_TWEETS + 1)).all()
-    if len(rows) > _MOST_TWEETS:
+    if db.scalar(select(Tweet.id).filter_by(project_id=project.id).offset(_MOST_TWEETS).limit(1)):
         return {}
+    rows = db.execute(select(Tweet.split, Tweet.text).where(tweets.visible(project))).all()
     words = Counter[str]()
     for split, text in rows:
         if words[split] < ENOUGH:
