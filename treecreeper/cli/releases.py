@@ -146,17 +146,18 @@ def release(project: str, out: Path, *, check: bool, id_pattern: str | None, **g
             sentence_ids.set_pattern(db, actor, id_pattern)
         made = releases.start(db, actor, options)
         commit(db)
-        try:
-            with progress_bars() as report:
-                if origin:
-                    outcome = releasing.release_into(db, actor, made.id, out, report)
-                else:
-                    outcome = releasing.build(db, actor.project, made.id, report)
-                    _unpack_next(releases.archive(db, made), out, options)
-        finally:
-            for tweet, kind, message in made.findings:
-                link = f"/projects/{actor.project.id}/tweets/{tweet}?layer=gold " if tweet else ""
-                tell(f"{link}{kind}: {message}")
+        with releases.blocking_if_refused(db, made.id):
+            try:
+                with progress_bars() as report:
+                    if origin:
+                        outcome = releasing.release_into(db, actor, made.id, out, report)
+                    else:
+                        outcome = releasing.build(db, actor.project, made.id, report)
+                        _unpack_next(releases.archive(db, made), out, options)
+            finally:
+                for tweet, kind, message in made.findings:
+                    link = f"/projects/{actor.project.id}/tweets/{tweet}?layer=gold " if tweet else ""
+                    tell(f"{link}{kind}: {message}")
     click.echo(outcome)
 
 

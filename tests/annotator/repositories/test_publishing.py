@@ -44,7 +44,7 @@ def on_pushing(action, *, attempt):
 
 def test_trees_are_pushed_before_a_release_which_then_changes_only_the_readme(team, home, repository):
     team.edit(team.lead, team.tweets[0], "set", "gold", word=1, cells={"misc": "Checked=Yes"})
-    assert release(team, home) == ("building", "Push the trees first, under Git: 1 tree changed.")
+    assert release(team, home) == ("blocked", "Push the trees first, under Git: 1 tree changed.")
     run("git", "push", "birds")
     start = repository.head
     assert release(team, home)[1].endswith(f"Pushed {repository.head[:7]}.")
@@ -56,7 +56,7 @@ def test_a_token_that_may_not_write_does_not_use_up_the_version(team, home, repo
     with served(repository, "secret", on_pushing(lambda: Response(status=403), attempt=1)) as address:
         run("git", "tie", "birds", address, "--token-stdin", input="secret")
         state, message = release(team, home)
-        assert (state, "403" in message) == ("building", True)
+        assert (state, "403" in message) == ("blocked", True)
         assert release(team, home)[0] == "done"
 
 

@@ -7,11 +7,12 @@ import pytest
 
 from testkit.git_servers import Repository, git, served
 from testkit.support import run, tree_of
+from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.imports import importing, text_changes
 from treecreeper.annotator.imports.import_reports import ImportOptions
 from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.repositories import remotes, sentence_ids, syncing
-from treecreeper.annotator.treebank import splits
+from treecreeper.annotator.treebank import sent_ids, splits
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu
 
@@ -118,7 +119,9 @@ def test_a_push_commits_only_what_its_preview_showed_and_only_once(team, reposit
     key = syncing.prepare(team.db, team.lead).key
     set_lemma(team, "frogs", "toad")
     set_lemma(team, "nightingales", "nightingale")
-    assert "changed since the preview: 1" in syncing.push(team.db, team.lead, key)
+    told = syncing.push(team.db, team.lead, key)
+    assert f"since the preview: 1 (t{tweet_of(team, 'frogs').id})." in told
+    assert told.endswith("Still waiting for another push: 2 trees changed.")
     assert (repository.read(TRAIN), repository.read(DEV)) == (NEW_A + B, C)
     with pytest.raises(ConflictError, match="has been pushed"):
         syncing.push(team.db, team.lead, key)
@@ -269,3 +272,35 @@ def test_a_pull_that_cannot_be_done_says_why_and_loses_nothing(team, repository)
     assert (team.export(), remotes.get(team.db, team.project).head) == (C + A + B, pulled)
     run("git", "tie", "birds", repository.bare, "--branch", "main")
     assert "no branch main. It has: dev." in run("git", "pull", "birds", status=1)
+
+
+@pytest.mark.parametrize("edited", ["owls", "nightingales"])
+def test_a_push_says_that_a_takedown_after_its_preview_still_waits(team, repository, edited):
+    set_lemma(team, edited, "owl")
+    key = syncing.prepare(team.db, team.lead).key
+    assert "Removed 1 tweet." in run("takedown", "birds", "train_2")
+    told = syncing.push(team.db, team.lead, key)
+    assert "Still waiting for another push: 1 tree removed. What was taken down" in told
+    assert "nightingales" in repository.read(TRAIN)
+    assert "waiting" not in push()
+    assert "nightingales" not in repository.read(TRAIN)
+
+
+def test_a_new_tree_is_shown_and_found_by_the_id_that_it_was_pushed_with(team, repository):
+    sentence_ids.set_pattern(team.db, team.lead, "{split}_{n}")
+    add_tweet(team, "herons", "train")
+    push()
+    team.db.expire_all()
+    tweet, ann = tweet_of(team, "herons"), team.member("ann")
+    for actor, name, found in [(team.lead, "train_3", [tweet]), (ann, f"t{tweet.id}", [])]:
+        assert sent_ids.of_tweet(actor, tweet) == sent_ids.of_tweets(team.db, actor, [tweet.id])[tweet.id] == name
+        assert sent_ids.named(team.db, actor, "train_3") == found
+
+
+def test_a_clone_that_has_the_branch_checked_out_cannot_be_tied(team, repository):
+    operator = Actor(team.project, None)
+    for path in (repository.clone, repository.clone / ".git"):
+        with pytest.raises(UserError, match="has the branch dev checked out"):
+            remotes.tie(team.db, operator, str(path), "dev")
+    git(repository.clone, "switch", "--create", "other")
+    assert remotes.tie(team.db, operator, str(repository.clone), "dev").address == str(repository.clone)

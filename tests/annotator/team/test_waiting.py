@@ -53,8 +53,27 @@ def test_a_returned_tree_comes_before_begun_and_practice_tweets(team, ann):
     (shown,) = waiting.inbox(team.db, ann).returned.shown
     assert (shown.tree.note, shown.by, shown.to) == ("look at the subject", "lead", "ann")
     team.edit(ann, team.tweets[0], "submit")
-    assert waiting.inbox(team.db, ann).summary() == []
+    assert waiting.inbox(team.db, ann).summary() == ["1 for practice"]
     assert assignment.next_tweet(team.db, ann) == team.tweets[-1]
+
+
+def test_a_practice_tweet_waits_for_each_student_until_they_submit_it(team):
+    team.load([tree("rooks")])
+    ann, bo, (tweet,) = team.member("ann"), team.member("bo"), team.tweets
+    adjudication.set_practice(team.db, team.lead, tweet, practice=True)
+    team.edit(ann, tweet, "set", word=1, cells={"upos": "NOUN"})
+    assert [waiting.inbox(team.db, each).practice for each in (ann, bo, team.lead)] == [1, 1, 0]
+    team.hand_in(ann, tweet, tree("rooks"))
+    assert [waiting.inbox(team.db, each).practice for each in (ann, bo)] == [0, 1]
+
+
+def test_a_tick_in_a_list_counts_as_activity(team):
+    team.load(["owls sing"])
+    work = work_lists.create(team.db, team.lead, tweet_list.as_list(team.db, team.lead, Filter()))
+    for step, is_active in [("next", False), ("done", True)]:
+        work_lists.step(team.db, team.lead, work, team.tweets[0].id, step)
+        (lead,) = dashboard.overview(team.db, team.project).people
+        assert bool(lead.last_active) == is_active
 
 
 def test_an_answer_waits_until_the_asker_reads_it(team, ann):

@@ -122,7 +122,7 @@ class _Edit:
         if gap := next((flag for flag in errors if flag.rule in UNFINISHED), None):
             raise UserError(f"The tree is not finished: {gap.message}")
         if self.was != State.SUBMITTED and (left := adjudication.undecided(self.space, self.draft)):
-            raise UserError(f"{left} disputes are not decided yet.")
+            raise UserError(f"{left} {'dispute is' if left == 1 else 'disputes are'} not decided yet.")
         if errors:
             raise UserError(f"Fix or waive the errors first. {errors[0].message}")
 

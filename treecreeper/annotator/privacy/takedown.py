@@ -55,7 +55,8 @@ class Takedown:
     notes: list[str]
 
     def lines(self) -> list[str]:
-        return [f"Removed {self.removed} tweets.", *plans.listed({"Not in this project": self.unknown}), *self.notes]
+        removed = "Removed 1 tweet." if self.removed == 1 else f"Removed {self.removed} tweets."
+        return [removed, *plans.listed({"Not in this project": self.unknown}), *self.notes]
 
 
 def _originals_left(db: Session, project: Project, named: Collection[Tweet]) -> dict[Tweet, Tweet]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -13,7 +14,7 @@ import numpy as np
 from more_itertools import chunked
 from numpy.typing import NDArray
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
@@ -22,7 +23,7 @@ from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.packing import unpack
 from treecreeper.annotator.store.tables import GOLD, SPLITS, Annotation, Project, Release, Revision, now
-from treecreeper.annotator.store.transactions import after_commit
+from treecreeper.annotator.store.transactions import CommittingSession, after_commit, commit, roll_back
 from treecreeper.annotator.treebank import tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import NotFoundError, UserError
@@ -190,6 +191,18 @@ def submit(db: Session, actor: Actor, options: ReleaseOptions) -> Release:
     release = start(db, actor, options)
     release.job_id = jobs.submit(db, actor.project, jobs.RELEASE, {"release": release.id}).id
     return release
+
+
+@contextmanager
+def blocking_if_refused(db: CommittingSession, release_id: int) -> Iterator[None]:
+    """Around the building of a release, so that a refusal does not leave it unfinished for ever."""
+    try:
+        yield
+    except UserError:
+        roll_back(db)
+        db.execute(update(Release).filter_by(id=release_id, state=Stage.BUILDING).values(state=Stage.BLOCKED))
+        commit(db)
+        raise
 
 
 def path_of(db: Session, release: Release) -> Path:

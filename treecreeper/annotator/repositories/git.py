@@ -49,6 +49,19 @@ class Entry(NamedTuple):
         return self.mode in _FILE_MODES
 
 
+def is_checked_out(path: Path, branch: str) -> bool:
+    """In a local repository. One that cannot be read is left for the first pull to report."""
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(path.parent)}
+    try:
+        listed = subprocess.run(
+            ["git", "worktree", "list", "--porcelain"], cwd=path, env=environment, capture_output=True
+        )
+    except OSError:
+        return False
+    return f"branch {_BRANCHES}{branch}".encode() in listed.stdout.splitlines()
+
+
 class Clone:
     """Lives in `folder`, which the caller deletes."""
 

@@ -36,6 +36,11 @@ def _push_notes(visit: Visit, release: Release) -> str:
 
 def build(db: CommittingSession, project: Project, release_id: int, report: Report) -> str:
     """The job of any release."""
+    with releases.blocking_if_refused(db, release_id):
+        return _build(db, project, release_id, report)
+
+
+def _build(db: CommittingSession, project: Project, release_id: int, report: Report) -> str:
     release = releases.get_release(db, project, id=release_id)
     if not (release.options.get("in_place") and release.state == Stage.BUILDING and remotes.find(db, project)):
         return releasing.build(db, project, release_id, report)

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.repositories import git
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.tables import Project
 from treecreeper.annotator.store.tables.projects import Remote
@@ -80,6 +81,11 @@ def tie(db: Session, actor: Actor, address: str, branch: str, token: str | None 
     _require_allowed(db, actor, address)
     if len(branch) > _LONGEST or not _BRANCH.fullmatch(branch):
         raise UserError("A branch is named like dev or release/2.1.")
+    if Path(address).is_absolute() and git.is_checked_out(Path(address), branch):
+        raise UserError(
+            f"This clone has the branch {branch} checked out, and git refuses a push to such a branch. "
+            "Give the repository that it was cloned from, or a bare one (git clone --bare)."
+        )
     if len(token) > _LONGEST or not token.isprintable():
         raise UserError(f"A token is one line of at most {_LONGEST:,} characters.")
     lock(db, actor.project)

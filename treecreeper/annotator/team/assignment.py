@@ -14,6 +14,7 @@ from sqlalchemy import (
     bindparam,
     delete,
     exists,
+    func,
     or_,
     select,
     update,
@@ -104,9 +105,24 @@ def release(db: Session, tweet: Tweet, user_id: int | None = None) -> None:
     db.execute(places.filter_by(user_id=user_id) if user_id else places)
 
 
-def not_had_by(user_id: int) -> ColumnElement[bool]:
+def _not_finished_by(user_id: int) -> ColumnElement[bool]:
     finished = Annotation.tweet_id == Tweet.id, Annotation.user_id == user_id, Annotation.state != State.DRAFT
-    return ~exists().where(*finished) & ~exists().where(Assignment.tweet_id == Tweet.id, Assignment.user_id == user_id)
+    return ~exists().where(*finished)
+
+
+def not_had_by(user_id: int) -> ColumnElement[bool]:
+    return _not_finished_by(user_id) & ~exists().where(Assignment.tweet_id == Tweet.id, Assignment.user_id == user_id)
+
+
+def _gets_practice(actor: Actor) -> bool:
+    return actor.project.policy.work_on == "own" and actor.role == Role.ANNOTATOR
+
+
+def practice_left(db: Session, actor: Actor) -> int:
+    if not _gets_practice(actor):
+        return 0
+    left = tweets.visible(actor.project), Tweet.practice, _not_finished_by(actor.person.id)
+    return db.execute(select(func.count(Tweet.id)).where(*left)).scalar_one()
 
 
 def _takers(db: Session, tweet_ids: Collection[int]) -> list[tuple[int, int]]:
@@ -215,7 +231,7 @@ def next_tweet(db: Session, actor: Actor, besides: Collection[int] = ()) -> Twee
         return returned
     free = shown.where(not_had_by(user_id))
     for_practice = free.where(Tweet.practice).order_by(Tweet.position).limit(1)
-    if project.policy.work_on == "own" and actor.role == Role.ANNOTATOR and (practice := db.scalar(for_practice)):
+    if _gets_practice(actor) and (practice := db.scalar(for_practice)):
         return practice
     tweet = _first_held(db, actor, shown) or _first_skipped(db, actor, besides)
     if not tweet:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.store.tables import Annotation, Assignment, Batch, Revision, Thread, Tweet, User, WorkList
-from treecreeper.annotator.team import tweet_list, work_lists
+from treecreeper.annotator.team import assignment, tweet_list, work_lists
 from treecreeper.annotator.team.tweet_list import TreeState
 from treecreeper.annotator.team.work_lists import Standing
 from treecreeper.annotator.treebank import layers, tweets
@@ -41,12 +41,14 @@ class Inbox:
     # How many tweets of each batch are left.
     batches: list[tuple[Batch, int]]
     lists: list[Standing]
+    practice: int
 
     def summary(self) -> list[str]:
         counts = {
             "returned": self.returned.total,
             "answered": len(self.answered),
             "assigned": sum(left for _, left in self.batches) + sum(each.total - each.done for each in self.lists),
+            "for practice": self.practice,
         }
         return [f"{count:,} {what}" for what, count in counts.items() if count]
 
@@ -86,4 +88,5 @@ def inbox(db: Session, actor: Actor) -> Inbox:
         db.scalars(answered.options(joinedload(Thread.tweet)).order_by(Thread.id)).all(),
         [(db.get_one(Batch, batch_id), left) for batch_id, left in by_batch],
         [each for each in lists if each.done < each.total],
+        assignment.practice_left(db, actor),
     )

@@ -16,7 +16,7 @@ from treecreeper.annotator.auth.access import Actor, Right, enter
 from treecreeper.annotator.store.fields import clean_name
 from treecreeper.annotator.store.home import UNSYNCED, lock
 from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Status, Tweet, WorkItem, WorkList
-from treecreeper.annotator.team import assignment
+from treecreeper.annotator.team import activity, assignment
 from treecreeper.annotator.treebank import tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ForbiddenError, NotFoundError, UserError
@@ -212,6 +212,7 @@ def step(db: Session, actor: Actor, work: WorkList, tweet_id: int, kind: Step) -
     if not item:
         return first_to_do(db, actor, work)
     if kind == "done" and (work.assignee_id == actor.user_id or (may_change(actor, work) and not work.assignee_id)):
+        activity.note(db, lock(db, db.get_one(Tweet, tweet_id)), actor.person.id)
         item.done = True
     if kind == "previous":
         beside = _items(actor, work).where(WorkItem.number < item.number).order_by(WorkItem.number.desc())

@@ -20,6 +20,8 @@ _MOST_NAMESAKES = 50
 
 
 def of_tweet(actor: Actor, tweet: Tweet) -> str:
+    if actor.sees_sources and tweet.written_id:
+        return tweet.written_id
     if actor.sees_sources and tweet.source_id and tweet.given is not None:
         return tweet.source_id
     return f"t{tweet.id}"
@@ -30,6 +32,8 @@ def of_tweets(db: Session, actor: Actor, tweet_ids: Collection[int]) -> dict[int
     if actor.sees_sources:
         imported = select(Tweet.id, Tweet.source_id).where(Tweet.id.in_(tweet_ids), Tweet.given.is_not(None))
         found |= {tweet_id: name for tweet_id, name in db.execute(imported) if name}
+        written = select(Tweet.id, Tweet.written_id).where(Tweet.id.in_(tweet_ids))
+        found |= {tweet_id: name for tweet_id, name in db.execute(written) if name}
     return found
 
 
@@ -40,6 +44,7 @@ def named(db: Session, actor: Actor, typed: str) -> Sequence[Tweet]:
     ids = [select(Tweet.id).filter_by(id=int(ours[1]))] if ours else []
     if actor.sees_sources and is_storable(name):
         ids.append(select(Tweet.id).filter_by(project_id=actor.project.id, source_id=name))
+        ids.append(select(Tweet.id).filter_by(project_id=actor.project.id, written_id=name))
     if not ids:
         return []
     query = select(Tweet).where(tweets.visible(actor.project, by_id=True), Tweet.id.in_(union(*ids)))
