@@ -45,7 +45,7 @@ def test_from_a_search_to_a_rewrite_and_back(team, server, page):
     expect(page.locator("main")).to_contain_text("changed · 1")
     # The page has reloaded by itself, and keeps what the job said.
     expect(page.locator("[data-bulk]")).to_have_count(0)
-    expect(page.locator("p.notice")).to_have_text("The rewrite is applied.")
+    expect(page.locator("p.notice")).to_have_text("The rewrite is applied. Trees: 1 changed; 1 unticked.")
     assert team.export() == before.replace(
         "ADV\t_\t_\t2\tadvmod\t_\t_\n2\twhat", "INTJ\t_\t_\t2\tadvmod\t_\t_\n2\twhat"
     )

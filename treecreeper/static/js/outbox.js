@@ -26,7 +26,7 @@ const announce = (name, detail) => events.dispatchEvent(new CustomEvent(name, { 
 const read = (key) => unstored.get(key) ?? JSON.parse(localStorage.getItem(key));
 export const typeOf = (entry) => entry?.body?.change?.type;
 /** Whether an answer may have come after the server made this page, and before the page could listen. */
-export const missedNews = Number(localStorage.getItem(NEWS_TIME_KEY)) > performance.timeOrigin;
+export const missedNews = () => Number(localStorage.getItem(NEWS_TIME_KEY)) > performance.timeOrigin;
 
 export function waiting() {
   const keys = new Set([...Object.keys(localStorage), ...unstored.keys()].filter((key) => key.startsWith(PREFIX)));

@@ -178,4 +178,4 @@ addEventListener("popstate", () => {
 });
 if (setup.state) show(setup.state, { word: setup.words[0] });
 else goToNext();
-if (setup.state && outbox.missedNews) outbox.recheck({ tweet: setup.state.tweet.id, layer: setup.state.layer });
+if (setup.state && outbox.missedNews()) outbox.recheck({ tweet: setup.state.tweet.id, layer: setup.state.layer });
