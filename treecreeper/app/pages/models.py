@@ -98,7 +98,7 @@ def check() -> ResponseReturnValue:
 def train() -> ResponseReturnValue:
     wanted, notes = _checked_request()
     retraining.start(db, actor.project, wanted)
-    return done(shorten(" ".join(notes), _LONGEST_MESSAGE), ".page")
+    return done(shorten(" ".join(["Data check:", *notes]), _LONGEST_MESSAGE), ".page")
 
 
 @blueprint.post("/score")
