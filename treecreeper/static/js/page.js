@@ -72,7 +72,6 @@ addEventListener(
   { capture: true },
 );
 addEventListener("input", () => (formTouched = true));
-each("[data-live]", (fields) => fields.addEventListener("change", () => fields.closest("form").requestSubmit()));
 each("[data-back]", (control) => control.addEventListener("click", () => history.back()));
 each("[data-press]", (control) => control.click());
 each("[data-confirm]", (control) =>
