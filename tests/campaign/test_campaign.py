@@ -53,6 +53,7 @@ from treecreeper.parser.card import BUNDLED
 from treecreeper.ud import conllu
 
 POSTED, TREEBANKED = ["auks", "coots", "terns", "rooks", "swifts"], ["herons", "egrets", "storks"]
+COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 HANDLE = "@realperson"
 ANNOTATORS, EVERYONE = ["ann", "bob", "cat"], ["ann", "bob", "cat", "judge", "lead"]
 picks = st.integers(0, 59)
@@ -289,7 +290,8 @@ class Campaign(RuleBasedStateMachine):
             self.send(tab, type="waive", word=anchor, rule=flag["rule"], reason="as intended")
         shown = tab.view["words"]
         reviewed = {each["id"]: each["revision"] for each in tab.view["rivals"]}
-        if confirmed := self.send(tab, type="submit", reviewed=reviewed):
+        cells = [[node[column] for column in COLUMNS] for node in [*shown, *tab.view["multiwords"]]]
+        if confirmed := self.send(tab, type="submit", reviewed=reviewed, shown=cells):
             stored = conllu.read_tree(self.trees()[tab.place][1]).words
             assert [(w.lemma, w.head) for w in stored] == [(w["lemma"], w["head"]) for w in shown]
         return confirmed
