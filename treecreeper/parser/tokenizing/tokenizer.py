@@ -14,17 +14,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from treecreeper.parser.batching import batches
 from treecreeper.parser.recipe import TokenizerSettings
 from treecreeper.parser.tokenizing.characters import FEATURES, read_units
-from treecreeper.parser.tokenizing.multiwords import Expansions, expand
+from treecreeper.parser.tokenizing.decoding import INSIDE, MULTIWORD, TOKEN, tokenize
+from treecreeper.parser.tokenizing.multiwords import Expansions
 from treecreeper.parser.tokenizing.variants import typed_variant
 from treecreeper.ud.text import addresses, one_line
-from treecreeper.ud.tree import BLANK, NO_SPACE, Multiword, Tree, Word
+from treecreeper.ud.tree import Tree
 
-INSIDE, TOKEN, MULTIWORD = range(3)
 _NOT_CLASSIFIED = -100
-_BATCH_UNITS = 8192
 UNITS_PER_WORD = 6
 _DROPPABLE = re.compile(r'[.,!?:;)"…/~*|-] [^\W\d]|[^\W\d] [.,!?:;("…/~*|-]|[.,!?:…] ["(:/<-]')
 _CROWDED_SHARE = 0.3
@@ -110,37 +108,4 @@ class Tokenizer(nn.Module):
     @torch.inference_mode()
     def tokenize(self, texts: Sequence[str], expansions: Expansions) -> list[Tree]:
         """Unannotated trees for texts that are single lines, none of them empty."""
-        units = read_units(texts, self.settings.rows)
-        logits = np.empty((len(units.offsets), 3), np.float32)
-        sizes = np.diff(units.bounds).tolist()
-        for batch in batches(sizes, _BATCH_UNITS):
-            places = units.bounds[batch][:, None] + np.arange(sizes[batch[0]])
-            logits[places] = self(units.features.take(places, axis=0)).cpu().numpy()
-        inside, plain, multiword = logits.T
-        opens = units.must_start | (np.maximum(plain, multiword) > inside) & ~units.is_space
-        edges = np.flatnonzero(opens | units.is_space)
-        is_start = opens[edges[:-1]]
-        starts, ends = edges[:-1][is_start], edges[1:][is_start]
-        text = units.text
-        spans = zip(units.offsets[starts].tolist(), units.offsets[ends].tolist(), strict=True)
-        words = [
-            Word(text[start:end], misc=BLANK if spaced else NO_SPACE)
-            for (start, end), spaced in zip(spans, units.is_space[ends].tolist(), strict=True)
-        ]
-        firsts = np.searchsorted(starts, units.bounds).tolist()
-        trees = [Tree(words[firsts[i] : firsts[i + 1]], [f"# text = {text}"]) for i, text in enumerate(texts)]
-        if expansions:
-            marked = np.flatnonzero((multiword > plain)[starts])[::-1]
-            for index, owner in zip(marked.tolist(), np.searchsorted(firsts, marked, "right") - 1, strict=True):
-                _expand_token(trees[owner], index - firsts[owner], expansions)
-        return trees
-
-
-def _expand_token(tree: Tree, index: int, expansions: Expansions) -> None:
-    """Tokens are expanded from the right, so all multiword tokens so far come after this one."""
-    token = tree.words[index]
-    forms = expand(token.form, expansions)
-    if added := len(forms) - 1:
-        tree.words[index : index + 1] = map(Word, forms)
-        later = [Multiword(other.first + added, other.last + added, other.cells) for other in tree.multiwords]
-        tree.multiwords = [Multiword(index + 1, index + 1 + added, token), *later]
+        return tokenize(texts, self.settings, lambda features: self(features).cpu().numpy(), expansions)
