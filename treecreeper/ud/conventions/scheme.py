@@ -7,10 +7,12 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator, model_validator
 
 from treecreeper.settings import Settings, read_toml, shipped_or_file
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.tree import ROOT, universal
 
 SHIPPED = Path(__file__).parents[1] / "schemes"
 DEFAULT = "tweebank"
+MOST_ATTRIBUTES = 9
 
 
 Severity = Literal["error", "hint"]
@@ -78,6 +80,8 @@ class Scheme(Settings):
     columns: list[Literal["lemma", "xpos", "feats"]] = ["lemma"]
     xpos: list[str] = []
     features: dict[str, list[str]] = {}
+    # What is annotated in MISC.
+    attributes: list[Attribute] = Field(default=[], max_length=MOST_ATTRIBUTES)
     # Of UD's validator. Level 1 checks only the format, and suits labels that are not UD's.
     validator_level: int = Field(default=1, ge=1, le=5)
     clauses: Clauses = Clauses()
@@ -91,6 +95,13 @@ class Scheme(Settings):
         if len({rule.id for rule in rules}) < len(rules):
             raise ValueError("two rules have the same id")
         return rules
+
+    @field_validator("attributes")
+    @classmethod
+    def _distinct_names(cls, attributes: list[Attribute]) -> list[Attribute]:
+        if len({attribute.name for attribute in attributes}) < len(attributes):
+            raise ValueError("two attributes have the same name")
+        return attributes
 
     @cached_property
     def relation_set(self) -> frozenset[str]:
