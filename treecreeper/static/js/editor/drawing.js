@@ -2,8 +2,10 @@
 
 import { classes, svg } from "../dom.js";
 import { layOut } from "./layout.js";
+import { measure } from "./ruler.js";
 import { directionOf, visible } from "./text.js";
 import { keyOf } from "./word-keys.js";
+import { drawRows, measureRows, widthsNeeded } from "./word-rows.js";
 
 const LEVEL = 19;
 const MARGIN = 8;
@@ -11,21 +13,9 @@ const CORNER = 8;
 // The height of the line for standard spellings, in a tree that has any.
 const NORM_LINE = 19;
 const normOf = (node) => visible(node.misc.match(/(?:^|\|)Norm=([^|]*)/)?.[1] ?? "");
-const ruler = document.createElement("canvas").getContext("2d");
-const fontFamily = getComputedStyle(document.body).fontFamily;
-const widths = new Map();
-
-function measure(text, size) {
-  const key = `${size} ${text}`;
-  if (!widths.has(key)) {
-    ruler.font = `${size}px ${fontFamily}`;
-    widths.set(key, ruler.measureText(text).width);
-  }
-  return widths.get(key);
-}
 
 /** The words and empty nodes in order. */
-function columnsOf(tree, flagged) {
+function columnsOf(tree, flagged, cellWidths) {
   const empties = (after) => tree.emptyNodes.filter((node) => node.id.startsWith(`${after}.`));
   const words = tree.words.map((word, index) => ({ ...word, id: `${index + 1}`, number: index + 1 }));
   const nodes = [...empties(0), ...words.flatMap((word) => [word, ...empties(word.number)])];
@@ -37,7 +27,8 @@ function columnsOf(tree, flagged) {
       node.number && node.sentence && tree.words[node.sentence - 1].head === 0 && !sentences.has(node.sentence);
     if (opensSentence) sentences.add(node.sentence);
     const joined = tree.multiwords.some((token) => token.first < node.number && node.number <= token.last);
-    const width = Math.max(measure(form, 17), measure(normOf(node), 14), measure(tag, 11) + 2, 22) + 10;
+    const cells = (cellWidths[node.number] ?? 0) - 4;
+    const width = Math.max(measure(form, 17), measure(normOf(node), 14), measure(tag, 11) + 2, cells, 22) + 10;
     return {
       node,
       form,
@@ -128,10 +119,11 @@ function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, pl
   );
 }
 
-/** `view` has the `width` to fit, and may have `cursor`, `armed`, `moved`, `rivals`, or `plain` for no marks. */
+/** `view` has the `width` to fit, and may have `cursor`, `armed`, `moved`, `rivals`, `rows`, or `plain` for no marks. */
 export function draw(tree, view) {
   const flagged = new Set(view.plain ? [] : tree.flags.filter((flag) => !flag.waived).map((flag) => flag.word));
-  const columns = columnsOf(tree, flagged);
+  const wordRows = measureRows(view.rows ?? []);
+  const columns = columnsOf(tree, flagged, widthsNeeded(wordRows));
   const rows = layOut(columns, arcsOf(tree, columns, view), view.width - 2 * MARGIN);
   const width = Math.max(...rows.map((row) => row.width)) + 2 * MARGIN;
   const forms = tree.words.map((word) => word.form);
@@ -155,6 +147,9 @@ export function draw(tree, view) {
       bands.push(svg("rect", { class: "band", x: left - 3, y, width: size + 6, height: 42 + normHeight, rx: 9 }));
     }
     words.push(shown.map((column) => drawWord(column, x(column.centre), y, { ...view, flagged, normHeight })));
+    const cells = drawRows(wordRows, shown, extent, bottom);
+    words.push(cells.parts);
+    bottom += cells.height;
     const brackets = tree.multiwords.flatMap((token) => {
       const group = shown.filter(({ node }) => token.first <= node.number && node.number <= token.last);
       if (!group.length) return [];

@@ -13,6 +13,7 @@ import { listenToMouse } from "./mouse.js";
 import { renderPanel } from "./panels.js";
 import { numberAtOffset, numberOf } from "./preview.js";
 import { isReviewable, reviewButtons } from "./review.js";
+import { rowsOf } from "./rows.js";
 import { addressOf, editor, firstUndrawn, onUpdate, open, setup, show, update } from "./store.js";
 import { isTypingInCell } from "./table.js";
 import { isolated, paragraph } from "./text.js";
@@ -119,7 +120,7 @@ function renderStage(tree, width) {
   const { cursor, armed } = editor;
   const moved = new Set(editor.moved.map((anchor) => numberOf(tree, anchor)).filter(Boolean));
   byId("post").classList.toggle("long", tweet.text.length > LONG_TEXT);
-  const view = { width, cursor, armed, moved, rivals: dispute?.word ? dispute : null };
+  const view = { width, cursor, armed, moved, rows: rowsOf(tree), rivals: dispute?.word ? dispute : null };
   patch(byId("drawing"), drawToFit(tree, view, innerHeight - KEPT_FREE));
   put(byId("message"), editor.message || statusNote(tree, moved.size));
   byId("message").className = editor.message ? "problem" : "";

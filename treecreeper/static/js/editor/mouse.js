@@ -3,6 +3,7 @@
 import { byId, svg } from "../dom.js";
 import * as act from "./actions.js";
 import { options } from "./choices.js";
+import { clickCell } from "./rows.js";
 import { editor, nameOfTree, update } from "./store.js";
 
 const DRAG_PIXELS = 6;
@@ -13,7 +14,9 @@ let pressed = null;
 
 function click(target) {
   const [option, relation, tag, word] = ["option", "relation", "tag", "word"].map((name) => numberAt(target, name));
+  const cell = numberAt(target, "cell");
   if (option >= 0) options()[option].run();
+  else if (cell) clickCell(editor.tree, target.closest("[data-row]").dataset.row, cell);
   else if (relation) act.openPicker("deprel", relation);
   else if (tag) act.openPicker("upos", tag);
   // Another click on the word lets go. Making a root of it would be too easy a slip.
