@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from benchmarks.parts.liu2018_baselines import Tokenize, twokenizer, udpipe_tokenizer
 from benchmarks.parts.liu2018_setup import Setup
+from benchmarks.parts.rival_tokenizers import Tokenize, twokenizer, udpipe_tokenizer
 from treecreeper.parser.graph.prediction import Predictor
 from treecreeper.parser.model import Model
 from treecreeper.parser.recipe import load_recipe

@@ -1,4 +1,4 @@
-"""The rival tokenizers of Liu et al. 2018 that pip installs."""
+"""The rival tokenizers that pip installs: Twokenizer and UDPipe 1."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -37,9 +37,18 @@ def _sentences(reader: udpipe.InputFormat, text: str) -> list[udpipe.Sentence]:
     return sentences
 
 
+def _only_tokens(tree: Tree) -> Tree:
+    """UDPipe learns the spaces from MISC, where Tweebank has other things."""
+    bare = Tree([Word(word.form) for word in tree.words], multiwords=tree.copy().multiwords)
+    spaced = _tree(one_line(tree.text), [token.cells.form for token in tree.tokens()])
+    for token, word in zip(bare.tokens(), spaced.words, strict=True):
+        token.cells.misc = word.misc
+    return bare
+
+
 def udpipe_tokenizer(trees: Sequence[Tree], epochs: int, folder: Path) -> Tokenize:
-    """UDPipe's GRU tokenizer, trained on the trees."""
-    text = "".join(conllu.write(_tree(one_line(tree.text), [word.form for word in tree.words])) for tree in trees)
+    """UDPipe's GRU tokenizer and its splitter of multiword tokens, trained on the trees."""
+    text = "".join(conllu.write(_only_tokens(tree)) for tree in trees)
 
     def train() -> bytes:
         sentences, error = udpipe.Sentences(), udpipe.ProcessingError()
@@ -54,9 +63,8 @@ def udpipe_tokenizer(trees: Sequence[Tree], epochs: int, folder: Path) -> Tokeni
     made_once(path := folder / f"{cache_key(text, epochs)}.udpipe", train, ignore)
     model = udpipe.Model.load(str(path))
 
-    def forms(post: str) -> list[str]:
-        found = _sentences(model.newTokenizer(udpipe.Model.TOKENIZER_PRESEGMENTED), post)
-        # The first word of a sentence is its root.
-        return [word.form for sentence in found for word in list(sentence.words)[1:]]
+    def tokenize(post: str) -> Tree:
+        [sentence] = _sentences(model.newTokenizer(udpipe.Model.TOKENIZER_PRESEGMENTED), post)
+        return conllu.read_tree(udpipe.OutputFormat.newConlluOutputFormat().writeSentence(sentence))
 
-    return lambda texts: [_tree(post, forms(post)) for post in texts]
+    return lambda texts: [tokenize(post) for post in texts]
