@@ -1,5 +1,6 @@
 """The labels that a model can give. New ones are only ever appended, so trained weights keep their meaning."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -63,6 +64,8 @@ class Vocabulary(BaseModel):
     inflections: Inflections = {}
     # How often each relation goes with each tag.
     tags_by_relation: dict[str, dict[str, int]] = {}
+    # How often each bundle of features goes with each tag and relation, as in `NOUN obj`.
+    roles_by_feats: dict[str, dict[str, int]] = {}
     # The fingerprints of the gold trees that the model has learned from, by itself or through another model.
     trained_on: list[int] = []
     partner: "Vocabulary | None" = None
@@ -75,6 +78,10 @@ class Vocabulary(BaseModel):
     def labels(self, column: str) -> Sequence[Label]:
         labels: Sequence[Label] = getattr(self, column)
         return labels
+
+    def labels_key(self) -> int:
+        """Stored probabilities give lemma rules and features by number. This tells whose numbers they are."""
+        return crc32(json.dumps([self.lemma, self.feats]).encode())
 
     def extended(self, treebanks: Sequence[Treebank], *, xpos: bool) -> "Vocabulary":
         """With what these treebanks add. The first one decides on multiword tokens, lemmas and the roots' relation."""
@@ -97,8 +104,16 @@ class Vocabulary(BaseModel):
         for (deprel, upos), count in Counter((word.deprel, word.upos) for _, word in words).items():
             tags = grown.tags_by_relation.setdefault(deprel, {})
             tags[upos] = tags.get(upos, 0) + count
+        grown.count_roles(word for treebank, word in words if treebank.has_feats)
         grown.remember(fingerprint(original_text(tree)) for treebank in treebanks for tree in treebank.trees)
         return grown
+
+    def count_roles(self, words: Iterable[Word]) -> None:
+        known = set(self.feats)
+        for (feats, role), count in Counter((word.feats, f"{word.upos} {word.deprel}") for word in words).items():
+            if feats in known:
+                roles = self.roles_by_feats.setdefault(feats, {})
+                roles[role] = roles.get(role, 0) + count
 
     def remember(self, fingerprints: Iterable[int]) -> None:
         self.trained_on = sorted({*self.trained_on, *fingerprints})

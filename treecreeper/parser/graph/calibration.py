@@ -8,7 +8,7 @@ from treecreeper.parser.graph.targets import TargetWriter
 from treecreeper.parser.vocabulary import Treebank
 
 _CANDIDATES = [round(0.7 * 1.04**step, 3) for step in range(60)]
-_COLUMNS = ("head", "deprel", "upos")
+_COLUMNS = ("head", "deprel", "upos", "lemma", "feats")
 # Fewer words than this say more about chance than about the model.
 _FEWEST_WORDS = 200
 

@@ -13,12 +13,20 @@ from treecreeper.parser.batching import batches
 from treecreeper.parser.card import Card
 from treecreeper.parser.encoders.encoder import pieces_of
 from treecreeper.parser.graph.beliefs import Beliefs, JoinedBeliefs
-from treecreeper.parser.graph.morphology import BatchInflector, Morphology
+from treecreeper.parser.graph.morphology import BatchInflector
 from treecreeper.parser.graph.network import BatchScores, Network
 from treecreeper.parser.graph.voting import Partner, Vote
 from treecreeper.parser.suggestions.decoding import are_trees, best_tree
 from treecreeper.parser.suggestions.mending import Mender, open_cells
-from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities, for_every_arc, likeliest_heads
+from treecreeper.parser.suggestions.morphology import Morphology
+from treecreeper.parser.suggestions.probabilities import (
+    RELATION_CHOICES,
+    Probabilities,
+    Shortlist,
+    for_every_arc,
+    likeliest,
+    likeliest_heads,
+)
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.editing.edits import JOINING_RELATION, UNSPECIFIED_RELATION
@@ -72,7 +80,8 @@ class Predictor:
                 self._write(members, beliefs, inflector, single_root=single_root)
                 if not grammar and not with_probabilities:
                     continue
-                for row, probabilities in enumerate(self._probabilities(beliefs)):
+                shortlists = inflector.shortlists(self.card.temperatures) if with_probabilities else {}
+                for row, probabilities in enumerate(self._probabilities(beliefs, shortlists)):
                     if grammar:
                         inflect = partial(inflector.inflect, row)
                         Mender(members[row], probabilities, free[row], grammar, single_root, inflect).mend()
@@ -144,6 +153,10 @@ class Predictor:
                     word.xpos = xpos
 
     @cached_property
+    def _labels_key(self) -> int:
+        return self.vocabulary.labels_key()
+
+    @cached_property
     def _tag_given_relation(self) -> NDArray[np.float32]:
         names = self.vocabulary
         counts = np.array(
@@ -153,10 +166,11 @@ class Predictor:
         shares: NDArray[np.float32] = counts / counts.sum(axis=1, keepdims=True).clip(1)
         return shares
 
-    def _probabilities(self, beliefs: Beliefs) -> list[Probabilities]:
+    def _probabilities(self, beliefs: Beliefs, shortlists: dict[str, Shortlist]) -> list[Probabilities]:
         names, scores, heads = self.vocabulary, beliefs.scores, beliefs.arcs.exp().cpu().numpy()
         kept = likeliest_heads(heads)
-        ids, shares = for_every_arc(kept, *_likeliest(beliefs.relations(scores.tensor(kept)).cpu().numpy()))
+        relations = beliefs.relations(scores.tensor(kept)).cpu().numpy()
+        ids, shares = for_every_arc(kept, *likeliest(relations, RELATION_CHOICES))
         tag_shares = beliefs.tags().cpu().numpy() if names.upos else heads[..., :0]
         return [
             Probabilities(
@@ -167,19 +181,11 @@ class Predictor:
                 ids[i, :n, : n + 1],
                 shares[i, :n, : n + 1],
                 self._tag_given_relation,
+                {column: Shortlist(each.ids[i, :n], each.shares[i, :n]) for column, each in shortlists.items()},
+                self._labels_key,
             )
             for i, n in enumerate(scores.lengths)
         ]
-
-
-def _likeliest(relations: NDArray[np.float32]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Like `topk`, and several times as quick for so few choices. It overwrites `relations`."""
-    shares, ids = [], []
-    for _ in range(RELATION_CHOICES):
-        ids.append(best := relations.argmax(-1, keepdims=True))
-        shares.append(np.take_along_axis(relations, best, -1))
-        np.put_along_axis(relations, best, 0, -1)
-    return np.concatenate(ids, -1), np.concatenate(shares, -1)
 
 
 def _decode(sentences: list[list[Word]], arcs: NDArray[np.float32], *, single_root: bool) -> NDArray[np.int64]:

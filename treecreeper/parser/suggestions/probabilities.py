@@ -2,8 +2,8 @@
 
 import json
 import zlib
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,46 @@ from numpy.typing import NDArray
 RELATION_CHOICES = 3
 # Only a word's likeliest heads are stored, so that storage grows with the words and not with their square.
 KEPT_HEADS = 6
+# Of a word's lemma rules and bundles of features.
+KEPT_LABELS = {"lemma": 3, "feats": 6}
+# Less likely tags and labels are all stored alike, which packs well.
+_LEAST_KEPT = 3e-4
 _BYTE = 255
 # A byte holds the root of a probability's negative logarithm: fine steps near 1, and a reach down to 1e-7.
 _LOG_SCALE = 64
-_FORMAT = 2
+_FORMAT = 3
 # The first format held every arc, and did not name its arrays.
 _FIRST_FORMAT = {"arcs": "<f2", "tags": "<f2", "relation_ids": "<u2", "relations": "u1", "tag_given_relation": "u1"}
+
+# What most headers say, given to zlib beforehand. Stored probabilities need it byte for byte, so it never changes.
+_USUAL_LABELS = """
+    NOUN PUNCT VERB PRON ADP DET PROPN ADJ AUX ADV CCONJ PART NUM SCONJ X INTJ SYM root punct case nsubj det advmod
+    obj obl amod compound mark nmod conj cc aux cop nmod:poss advcl xcomp nummod ccomp acl:relcl flat parataxis acl
+    appos aux:pass nsubj:pass discourse compound:prt obl:unmarked nmod:unmarked fixed expl iobj list vocative csubj
+    obl:tmod obl:npmod nmod:tmod nmod:npmod obl:agent det:predet goeswith cc:preconj reparandum orphan dep dislocated
+    flat:foreign csubj:pass nsubj:outer csubj:outer advcl:relcl nmod:desc
+"""
+_USUAL_HEADER = (
+    '","'.join(_USUAL_LABELS.split()) + '{"heads":"u1","arcs":"u1","tags":"u1","relation_ids":"u1","relations":"u1",'
+    '"tag_given_relation":"u1","lemma_ids":"u1","lemma":"u1","feats_ids":"<u2","feats":"u1"},'
+).encode()
+
+
+class Shortlist(NamedTuple):
+    """[..., a few]: the places of the likeliest labels in the model's vocabulary, and their probabilities."""
+
+    ids: NDArray[np.int64]
+    shares: NDArray[np.float32]
+
+
+def likeliest(shares: NDArray[np.float32], count: int) -> Shortlist:
+    """Along the last axis. Several times as quick as sorting, for so few. It overwrites `shares`."""
+    ids, kept = [], []
+    for _ in range(count):
+        ids.append(best := shares.argmax(-1, keepdims=True))
+        kept.append(np.take_along_axis(shares, best, -1))
+        np.put_along_axis(shares, best, 0, -1)
+    return Shortlist(np.concatenate(ids, -1), np.concatenate(kept, -1))
 
 
 def likeliest_heads(arcs: NDArray[np.float32]) -> NDArray[np.int64]:
@@ -73,6 +107,9 @@ class Probabilities:
     relations: NDArray[np.float32]
     # [relations, tags]: how the two went together in training.
     tag_given_relation: NDArray[np.float32]
+    # For `lemma` and `feats`, where the model learned them, and the `labels_key` of its vocabulary.
+    shortlists: dict[str, Shortlist] = field(default_factory=dict)
+    labels_key: int | None = None
 
     def relation_choices(self, word: int, head: int) -> list[tuple[str, float]]:
         ids, shares = self.relation_ids[word - 1, head].tolist(), self.relations[word - 1, head].tolist()
@@ -91,23 +128,29 @@ class Probabilities:
         arrays: dict[str, NDArray[Any]] = {
             "heads": heads,
             "arcs": _to_log_bytes(self.arcs[kept]),
-            "tags": _to_log_bytes(self.tags),
+            "tags": _to_log_bytes(self.tags * (self.tags >= _LEAST_KEPT)),
             "relation_ids": self.relation_ids[kept],
             "relations": np.round(self.relations[kept] * _BYTE),
             "tag_given_relation": np.round(self.tag_given_relation * _BYTE),
         }
+        for column, (ids, shares) in self.shortlists.items():
+            is_kept = shares >= _LEAST_KEPT
+            # Rank by rank, as the later ones are mostly zeros.
+            arrays |= {f"{column}_ids": (ids * is_kept).T, column: _to_log_bytes(shares * is_kept).T}
         kinds = {name: "<u2" if array.max(initial=0) > _BYTE else "u1" for name, array in arrays.items()}
         shapes = [array.shape for array in arrays.values()]
-        header = json.dumps([_FORMAT, self.tag_names, self.relation_names, shapes, kinds], separators=(",", ":"))
+        fields = [_FORMAT, self.tag_names, self.relation_names, shapes, kinds, self.labels_key]
+        header = json.dumps(fields, separators=(",", ":"))
         body = (array.astype(kinds[name]).tobytes() for name, array in arrays.items())
-        return zlib.compress(b"".join([header.encode(), b"\n", *body]), 4)
+        packer = zlib.compressobj(4, zdict=_USUAL_HEADER)
+        return packer.compress(b"".join([header.encode(), b"\n", *body])) + packer.flush()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Probabilities":
-        header, _, body = zlib.decompress(stored).partition(b"\n")
-        _, tag_names, relation_names, shapes, *kinds = json.loads(header)
+        header, _, body = zlib.decompressobj(zdict=_USUAL_HEADER).decompress(stored).partition(b"\n")
+        _, tag_names, relation_names, shapes, kinds, labels_key, *_ = [*json.loads(header), None, None]
         arrays, offset = dict[str, Any](), 0
-        for (name, kind), shape in zip((kinds[0] if kinds else _FIRST_FORMAT).items(), shapes, strict=True):
+        for (name, kind), shape in zip((kinds or _FIRST_FORMAT).items(), shapes, strict=True):
             arrays[name] = np.frombuffer(body, kind, int(np.prod(shape)), offset).reshape(shape)
             offset += arrays[name].nbytes
         ids = arrays["relation_ids"].astype(np.int64)
@@ -119,4 +162,9 @@ class Probabilities:
             ids, shares = for_every_arc(heads, ids, shares)
         else:
             arcs, tags = arrays["arcs"].astype(np.float32), arrays["tags"].astype(np.float32)
-        return cls(tag_names, relation_names, arcs, tags, ids, shares, fit)
+        shortlists = {
+            column: Shortlist(arrays[f"{column}_ids"].T.astype(np.int64), _from_log_bytes(arrays[column].T))
+            for column in KEPT_LABELS
+            if column in arrays
+        }
+        return cls(tag_names, relation_names, arcs, tags, ids, shares, fit, shortlists, labels_key)
