@@ -17,7 +17,7 @@ from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import GOLD, Annotation, Assignment, Project, Ruling, State, Status, Tweet
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.team import activity, assignment
-from treecreeper.annotator.treebank import counts, decisions, disputes, layers, tweets
+from treecreeper.annotator.treebank import counts, decisions, disputes, layers, settled, tweets
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
@@ -140,6 +140,7 @@ def _make_gold(
         draft = replace(Draft.of(layers.revision(db, source)), unlocked=set())
         undo_to = old.revision if old else None
         layers.append(db, project, tweet, GOLD, draft, State.SUBMITTED, action, author_id=author_id, undo_to=undo_to)
+        settled.learn(db, [tweet.id])
     for annotation in layers.submissions(db, tweet):
         annotation.reviewed_revision = annotation.revision
     if author_id:

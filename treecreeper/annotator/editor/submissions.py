@@ -7,7 +7,7 @@ from treecreeper.annotator.editor.conflicts import OverwriteError
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.tables import GOLD, Annotation, State
 from treecreeper.annotator.team import assignment
-from treecreeper.annotator.treebank import blindness, decisions, disputes, layers, tweets
+from treecreeper.annotator.treebank import blindness, decisions, disputes, layers, settled, tweets
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.errors import UserError
 from treecreeper.ud.editing.changes import Cell, changed_cells
@@ -64,6 +64,8 @@ def update_campaign(space: Workspace, change: object, tree: Tree, was: str, stat
             assignment.hold(db, project, tweet, user_id, begun=True)
     if space.layer == GOLD:
         _update_gold(space, change, tree)
+        if state == State.SUBMITTED:
+            settled.learn(db, [tweet.id])
     if state != State.DRAFT or was != State.DRAFT:
         disputes.mark(db, [tweet.id])
         tweets.refresh_one(db, project, tweet)

@@ -39,7 +39,7 @@ from treecreeper.annotator.store.tables import (
 )
 from treecreeper.annotator.store.transactions import CommittingSession, commit, roll_back
 from treecreeper.annotator.team import people
-from treecreeper.annotator.treebank import disputes, splits, tweets
+from treecreeper.annotator.treebank import disputes, settled, splits, tweets
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, NotFoundError, UserError
 
@@ -258,6 +258,8 @@ def _publish(db: CommittingSession, actor: Actor, batch: Batch, record: Record) 
     for chunk in chunked(changed, tweets.CHUNK):
         disputes.mark(db, chunk)
         commit(db)
+    # A worker reads the rest of a large treebank.
+    settled.catch_up(db)
 
 
 def _enrol_author(db: Session, project: Project, name: str) -> int:

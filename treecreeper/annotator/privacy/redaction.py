@@ -16,7 +16,7 @@ from treecreeper.annotator.privacy.wording import Rewording, Words, words_of
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.store.tables import Annotation, Comment, Project, Release, State, Suspect, Thread, Tweet
 from treecreeper.annotator.store.transactions import CommittingSession
-from treecreeper.annotator.treebank import layers, removals
+from treecreeper.annotator.treebank import layers, removals, settled
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu
@@ -154,6 +154,7 @@ def _rewrite_history(db: Session, change: _Change, annotation: Annotation) -> No
         revision.waivers = waivers and [[*flag, gone.scrub(reason)] for *flag, reason in waivers]
     annotation.conllu, annotation.note = change.new_block(annotation.conllu), gone.scrub(annotation.note)
     db.execute(delete(Suspect).filter_by(annotation_id=annotation.id))
+    settled.forget(db, annotation)
 
 
 def _apply(db: Session, actor: Actor, change: _Change) -> None:

@@ -13,11 +13,13 @@ from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.tables import Project
 from treecreeper.annotator.store.transactions import commit
 from treecreeper.annotator.team import assignment
+from treecreeper.annotator.treebank import settled
 from treecreeper.annotator.workers.job_queue import JobQueue
 
 _ROUND_SECONDS = 10
 # A long training holds up neither pre-annotation nor a bulk change.
 _THREADS = 3
+_GOLD_TREES_A_ROUND = 2000
 logger = logging.getLogger(__name__)
 
 
@@ -31,6 +33,7 @@ def keep_house(queue: JobQueue) -> None:
         waiting = jobs.recover(db)
         commit(db)
         job_files.delete_spent(db)
+        settled.catch_up(db, _GOLD_TREES_A_ROUND)
     erasure.finish(queue.home)
     if not queue.huey.pending_count():
         for job_id in waiting:

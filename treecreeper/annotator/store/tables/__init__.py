@@ -7,6 +7,7 @@ from treecreeper.annotator.store.tables.jobs import Backup, Job, ModelVersion
 from treecreeper.annotator.store.tables.people import ApiToken, Link, Member, User
 from treecreeper.annotator.store.tables.projects import Event, Project
 from treecreeper.annotator.store.tables.releases import Release, Removal
+from treecreeper.annotator.store.tables.settled import SettledForm
 from treecreeper.annotator.store.tables.trees import (
     GOLD,
     MODEL,
@@ -48,6 +49,7 @@ __all__ = [
     "Rewrite",
     "RewriteItem",
     "Ruling",
+    "SettledForm",
     "SourceFile",
     "State",
     "Status",

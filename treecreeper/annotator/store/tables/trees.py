@@ -12,6 +12,8 @@ from treecreeper.annotator.store.tables.base import IDS_NEVER_RETURN, Base, flag
 MODEL, GOLD = "model", "gold"
 # The user who holds the imported side of a tree that has changed both here and in its file.
 UPSTREAM = "upstream file"
+# The gold trees whose forms are yet to be read. SQLite uses a partial index only for the same words.
+UNLEARNED = "layer = 'gold' AND state = 'submitted' AND learned != revision"
 
 
 class State(StrEnum):
@@ -39,6 +41,7 @@ class Annotation(Base):
             "annotations_editor", "project_id", "editor_id", "state", "submitted_at", where="editor_id IS NOT NULL"
         ),
         partial_index("annotations_batch", "batch_id", where="batch_id IS NOT NULL"),
+        partial_index("annotations_unlearned", "id", where=UNLEARNED),
         IDS_NEVER_RETURN,
     )
     project_id: Mapped[int] = mapped_column(owned_by("projects"))
@@ -73,6 +76,8 @@ class Annotation(Base):
     blind_revision: Mapped[int | None]
     # The revision that the gold tree's author had before them.
     reviewed_revision: Mapped[int | None]
+    # For gold: the revision that its settled forms were read from.
+    learned: Mapped[int] = mapped_column(default=0, server_default="0")
     conllu: Mapped[str]
 
 

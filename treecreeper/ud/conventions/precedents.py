@@ -1,0 +1,111 @@
+"""What a finished tree says of each of its forms, beside what the model had proposed for it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from treecreeper.ud.tree import BLANK, Anchor, Token, Tree, Word, universal
+
+CORRECT_FORM = "CorrectForm"
+# Longer forms are addresses and the like, which do not come again.
+_LONGEST_FORM = 60
+_LONGEST_STRETCH = 3
+# These describe a construction, and not the form.
+_OF_THE_PHRASE = ("ExtPos=",)
+# Each token's form, followed by those of its words if it is a multiword token.
+Tokens = tuple[tuple[str, ...], ...]
+
+
+class Analysis(NamedTuple):
+    """None where the tree does not annotate that column."""
+
+    lemma: str | None
+    upos: str
+    xpos: str | None
+    feats: str | None
+    correct_form: str | None
+
+
+class Precedent(NamedTuple):
+    """One occurrence of a form. A word of a multiword token has no tokens, and several tokens have no analysis."""
+
+    tokens: Tokens | None = None
+    analysis: Analysis | None = None
+    proposed_tokens: Tokens | None = None
+    proposed_analysis: Analysis | None = None
+
+
+Precedents = Mapping[str, Counter[Precedent]]
+
+
+class Stretch(NamedTuple):
+    """Tokens with no space between them."""
+
+    start: int
+    end: int
+    form: str
+    tokens: Tokens
+
+
+def _token_forms(tree: Tree, token: Token) -> tuple[str, ...]:
+    words = tree.words[token.first - 1 : token.last] if token.last > token.first else []
+    return (token.cells.form, *(word.form for word in words))
+
+
+def stretches(tree: Tree) -> Iterator[Stretch]:
+    """Each token, and each short run of tokens that another tree might write as one."""
+    tokens = list(tree.tokens())
+    for place, first in enumerate(tokens):
+        form, parts = "", []
+        for token in tokens[place : place + _LONGEST_STRETCH]:
+            form += token.cells.form
+            parts.append(_token_forms(tree, token))
+            yield Stretch(first.start, token.end, form, tuple(parts))
+            if token.cells.space_after:
+                break
+
+
+def _analysis(word: Word, *, has_features: bool) -> Analysis:
+    features = "|".join(item for item in word.feats.split("|") if not item.startswith(_OF_THE_PHRASE)) or BLANK
+    return Analysis(
+        None if word.lemma == BLANK else word.lemma,
+        word.upos,
+        None if word.xpos == BLANK else word.xpos,
+        features if has_features else None,
+        word.misc_value(CORRECT_FORM),
+    )
+
+
+def analyses_in(tree: Tree) -> list[Analysis | None]:
+    """For each word. The parts of a word that was written apart say nothing of their forms."""
+    has_features = any(word.feats != BLANK for word in tree.words)
+    parts = {
+        part
+        for number, word in enumerate(tree.words, 1)
+        if universal(word.deprel) == "goeswith"
+        for part in (number, word.head)
+    }
+    return [
+        None if number in parts or word.upos == BLANK else _analysis(word, has_features=has_features)
+        for number, word in enumerate(tree.words, 1)
+    ]
+
+
+def precedents_in(gold: Tree, proposal: Tree | None) -> set[tuple[str, Precedent]]:
+    """Each with its form. `proposal` is the model's tree of the same text."""
+    proposal = proposal or Tree([])
+    proposed_tokens = {(each.start, each.end): each.tokens for each in stretches(proposal)}
+    proposed_analyses = dict(zip(proposal.anchors(), analyses_in(proposal), strict=True))
+    of_words = {
+        (anchor, word.form): Precedent(analysis=analysis, proposed_analysis=proposed_analyses.get(anchor))
+        for anchor, word, analysis in zip(gold.anchors(), gold.words, analyses_in(gold), strict=True)
+        if analysis
+    }
+    found = set()
+    for start, end, form, tokens in stretches(gold):
+        # A token that is one word has one precedent for both.
+        of_word = of_words.pop((Anchor(start, end, 0), form), None) if tokens == ((form,),) else None
+        precedent = (of_word or Precedent())._replace(tokens=tokens, proposed_tokens=proposed_tokens.get((start, end)))
+        found.add((form, precedent))
+    found |= {(form, precedent) for (_, form), precedent in of_words.items()}
+    return {(form, precedent) for form, precedent in found if len(form) <= _LONGEST_FORM}
