@@ -29,6 +29,7 @@ _RECEIVER = f"--receive-pack=git -c core.hooksPath={os.devnull} receive-pack"
 _NEEDS_2_31 = "--config-env=treecreeper.home=HOME"
 _FILE_MODES = ("100644", "100755")
 _BRANCHES = "refs/heads/"
+_SYMBOLIC = f"ref: {_BRANCHES}"
 _BRANCHES_NAMED = 10
 _LONGEST_COMPLAINT = 600
 _EMAIL = "noreply@treecreeper.invalid"
@@ -123,6 +124,13 @@ class Clone:
             others = ", ".join([*filter(str.isprintable, heads)][:_BRANCHES_NAMED])
             raise UserError(f"The repository has no branch {self.branch}. It has: {others}.")
         return heads.get(self.branch)
+
+    def default_branch(self) -> str:
+        """The one that a plain clone would check out."""
+        first, *_ = self._run("ls-remote", "--symref", "--", self.address, "HEAD").split("\t")
+        if not first.startswith(_SYMBOLIC):
+            raise UserError("The repository is empty, or has no default branch.")
+        return first.removeprefix(_SYMBOLIC)
 
     def fetch(self) -> None:
         if not self.remote_head():

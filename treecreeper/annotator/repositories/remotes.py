@@ -51,13 +51,13 @@ def _server_of(address: str) -> str | None:
     return url["server"].lower()
 
 
-def _require_allowed(db: Session, actor: Actor, address: str) -> None:
+def require_allowed(db: Session, actor: Actor, address: str) -> None:
     """Otherwise any lead could read the server's disk, or make it call hosts that only it can reach."""
     server = _server_of(address)
     if not actor.user or actor.user.is_admin:
         return
     if not server:
-        raise ForbiddenError("A project is tied to a path on the server only by an administrator.")
+        raise ForbiddenError("A path on the server can be named only by an administrator.")
     if server not in map(_server_of, db.scalars(select(Remote.address))):
         raise ForbiddenError(f"No project is tied to {server} yet. An administrator must tie the first.")
 
@@ -78,7 +78,7 @@ def token_of(db: Session, remote: Remote) -> str | None:
 def tie(db: Session, actor: Actor, address: str, branch: str, token: str | None = None) -> Remote:
     """Without a new token the old one stays, but it never follows the project to another address."""
     address, branch, token = address.strip(), branch.strip(), (token or "").strip()
-    _require_allowed(db, actor, address)
+    require_allowed(db, actor, address)
     if len(branch) > _LONGEST or not _BRANCH.fullmatch(branch):
         raise UserError("A branch is named like dev or release/2.1.")
     if Path(address).is_absolute() and git.is_checked_out(Path(address), branch):
