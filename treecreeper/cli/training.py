@@ -87,6 +87,7 @@ def from_files(options: Options, report: Report) -> str:
         language=options.language or (named[1] if named else parent.language if parent else "en"),
         single_root=single_root,
         xpos=xpos,
+        attributes=scheme.attributes,
         clauses=scheme.clauses,
         seed=options.seed,
         base=base,

@@ -155,16 +155,20 @@ class Model(nn.Module):
     def annotate_under(
         self, scheme: Scheme, language: str, trees: Sequence[Tree], *, with_probabilities: bool = False
     ) -> list[Probabilities | None]:
-        """Like `annotate`, with the scheme's roots, its columns and UD's rules at its level of the validator."""
+        """Like `annotate`, with the scheme's roots, columns and attributes, and UD's rules at its level."""
         unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
         words = [word for tree in trees for word in tree.words]
         gaps = [(word, column) for column in unused for word in words if getattr(word, column) == BLANK]
+        undeclared = set(self.vocabulary.attribute_names) - {attribute.name for attribute in scheme.attributes}
+        misc_gaps = [(word, name) for name in undeclared for word in words if word.misc_value(name) is None]
         grammar = grammar_of(language, scheme.validator_level)
         found = self.predictor.fill(
             trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities
         )
         for word, column in gaps:
             setattr(word, column, BLANK)
+        for word, name in misc_gaps:
+            word.set_misc(name, None)
         return found
 
     def parse(self, texts: Iterable[str], *, threads: int | None = None) -> Iterator[Tree]:

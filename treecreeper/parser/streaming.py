@@ -54,7 +54,9 @@ def write_posts(model: "Model", posts: list[tuple[int, str]], *, split: bool = F
 
 
 def write_tokenized(model: "Model", trees: list[Tree], *, split: bool = False) -> str:
-    return _written(model.annotate([tree.without_annotation() for tree in trees]), split=split)
+    return _written(
+        model.annotate([tree.without_annotation(model.vocabulary.attribute_names) for tree in trees]), split=split
+    )
 
 
 @cache

@@ -3,14 +3,16 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from zlib import crc32
 
 from pydantic import BaseModel
 
+from treecreeper.parser.attribute_labels import AttributeLabels, is_sparse, words_with
 from treecreeper.parser.lemmas import IDENTITY, Inflections, Rule, find_rule, with_inflections
 from treecreeper.parser.tokenizing.multiwords import Expansions, learn_expansions
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.synthetic import original_text
 from treecreeper.ud.tree import BLANK, ROOT, Tree, Word
@@ -27,6 +29,7 @@ class Treebank:
 
     name: str
     trees: Sequence[Tree]
+    _sparse: dict[str, bool] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def words(self) -> int:
@@ -35,6 +38,12 @@ class Treebank:
     @cached_property
     def has_feats(self) -> bool:
         return any(word.feats != BLANK for tree in self.trees for word in tree.words)
+
+    def teaches(self, attribute: Attribute, tree: Tree) -> bool:
+        """A tree without the attribute was left unannotated, unless the treebank writes it on few words anyway."""
+        if attribute.name not in self._sparse:
+            self._sparse[attribute.name] = is_sparse(attribute, self.trees)
+        return self._sparse[attribute.name] or words_with(attribute, tree) > 0
 
     def label(self, word: Word, column: str) -> Label | None:
         """What the word teaches about a column. A blank teaches only in FEATS, and only where FEATS is in use."""
@@ -60,6 +69,7 @@ class Vocabulary(BaseModel):
     lemma: list[Rule] = []
     feats: list[str] = []
     xpos: list[str] = []
+    attributes: list[AttributeLabels] = []
     expansions: Expansions = {}
     inflections: Inflections = {}
     # How often each relation goes with each tag.
@@ -75,9 +85,31 @@ class Vocabulary(BaseModel):
         """What a transition parser numbers its actions by."""
         return self.lifted or self.deprel
 
+    @property
+    def tag_columns(self) -> list[str]:
+        """The outputs that give each word one label."""
+        return [*TAG_COLUMNS, *(known.column for known in self.attributes)]
+
+    @property
+    def attribute_names(self) -> list[str]:
+        return [known.attribute.name for known in self.attributes]
+
     def labels(self, column: str) -> Sequence[Label]:
-        labels: Sequence[Label] = getattr(self, column)
+        of_attributes = {known.column: known.labels for known in self.attributes}
+        labels: Sequence[Label] = of_attributes.get(column) or getattr(self, column)
         return labels
+
+    def learn_attributes(self, attributes: Sequence[Attribute], treebanks: Sequence[Treebank]) -> None:
+        """Add those of these attributes that the treebanks have values of."""
+        known = dict(zip(self.attribute_names, self.attributes, strict=True))
+        for attribute in attributes:
+            trees = [tree for treebank in treebanks for tree in treebank.trees if attribute.spans(tree)]
+            before = known.get(attribute.name)
+            if not before or before.attribute.kind != attribute.kind:
+                before = AttributeLabels(attribute=attribute)
+            if len((grown := before.extended(attribute, trees)).labels) > 1:
+                known[attribute.name] = grown
+        self.attributes = list(known.values())
 
     def labels_key(self) -> int:
         """Stored probabilities give lemma rules and features by number. This tells whose numbers they are."""

@@ -4,6 +4,7 @@ All three are read and written as spans of words, so that the rest of the produc
 Outside `spans`, each span is one word long.
 """
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -11,7 +12,7 @@ from pydantic import Field, model_validator
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 from treecreeper.ud.text import is_storable, one_line
-from treecreeper.ud.tree import Tree, Word
+from treecreeper.ud.tree import BLANK, Tree, Word
 
 Kind = Literal["labels", "text", "spans"]
 BEGIN, INSIDE, OUTSIDE = "B-", "I-", "O"
@@ -72,7 +73,7 @@ class Attribute(Settings):
                 found.append(Span(number, number, label))
         return found
 
-    def cells(self, spans: list[Span], length: int) -> list[str | None]:
+    def cells(self, spans: Iterable[Span], length: int) -> list[str | None]:
         """Each word's value under these spans."""
         cells: list[str | None] = [None] * length
         for first, last, label in spans:
@@ -85,25 +86,39 @@ class Attribute(Settings):
         """Whether this tree marks the words outside its spans with `O`."""
         return self.kind == "spans" and any(word.misc_value(self.name) == OUTSIDE for word in tree.words)
 
-    def write(self, tree: Tree, spans: list[Span], *, outside: bool = False) -> None:
-        """Make these the tree's spans. A word whose value stays is not touched."""
+    def write(self, tree: Tree, spans: Iterable[Span], *, outside: bool = False) -> None:
+        """Make these the tree's spans. With `outside`, every other word gets `O`, also one that had nothing."""
         blank = OUTSIDE if outside or self.writes_outside(tree) else None
         for word, cell in zip(tree.words, self.cells(spans, len(tree.words)), strict=True):
-            if cell != self.value(word):
-                word.set_misc(self.name, cell or blank)
+            if outside or cell != self.value(word):
+                self.set_value(word, cell or blank)
+
+    def set_value(self, word: Word, value: str | None) -> None:
+        """A new item goes in by the alphabet, so that MISC is the same in whichever order attributes were set."""
+        if value is None or word.misc == BLANK or word.misc_value(self.name) is not None:
+            word.set_misc(self.name, value)
+            return
+        items = word.misc.split("|")
+        later = (place for place, item in enumerate(items) if item.partition("=")[0].lower() > self.name.lower())
+        items.insert(next(later, len(items)), f"{self.name}={value}")
+        word.misc = "|".join(items)
+
+    def over(self, first: int, last: int, label: str) -> list[Span]:
+        """One label on a run of words: a single span, or for the other kinds one for each word."""
+        if self.kind == "spans":
+            return [Span(first, last, label)]
+        return [Span(number, number, label) for number in range(first, last + 1)]
+
+    def replace(self, tree: Tree, first: int, last: int, spans: Iterable[Span]) -> None:
+        """Put these in the place of every span that reaches into a run of words."""
+        kept = [span for span in self.spans(tree) if span.last < first or last < span.first]
+        self.write(tree, [*kept, *spans])
 
     def mark(self, tree: Tree, first: int, last: int, label: str | None) -> None:
-        """Give a run of words a label, or none. What lies outside the run stays, as shorter spans if need be."""
-        kept = []
-        for span in self.spans(tree):
-            before, after = (
-                span._replace(last=min(span.last, first - 1)),
-                span._replace(first=max(span.first, last + 1)),
-            )
-            kept += [part for part in (before, after) if part.first <= part.last]
-        self.write(tree, kept + ([Span(first, last, self._checked(label))] if label else []))
+        """Give a run of words a label, or none."""
+        self.replace(tree, first, last, self.over(first, last, self.checked(label)) if label else [])
 
-    def _checked(self, label: str) -> str:
+    def checked(self, label: str) -> str:
         if self.kind != "text" and label not in self.values:
             raise UserError(f"{self.name} has no value “{label}”. It has: {', '.join(self.values)}.")
         text = one_line(label)

@@ -1,7 +1,7 @@
 """The tree model. Cells keep their text until they are edited, so that files come back byte for byte."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -192,11 +192,14 @@ class Tree:
         """For each word, the word at the top of its sentence."""
         return [[*self.ancestors(number)][-1] for number in range(1, len(self.words) + 1)]
 
-    def without_annotation(self) -> "Tree":
-        """The same tokens, comments and MISC, with nothing to learn from or to peek at."""
+    def without_annotation(self, attributes: Iterable[str] = ()) -> "Tree":
+        """The same tokens, comments and MISC but for these attributes, with nothing to learn from or to peek at."""
         bare = self.copy()
         bare.words = [Word(word.form, misc=word.misc) for word in self.words]
         bare.empty_nodes = {}
+        for name in attributes:
+            for word in bare.words:
+                word.set_misc(name, None)
         return bare
 
 

@@ -148,6 +148,7 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         language=project.language,
         single_root=scheme.single_root,
         xpos="xpos" in scheme.columns,
+        attributes=scheme.attributes,
         clauses=scheme.clauses,
         seed=request.seed,
         base=base,

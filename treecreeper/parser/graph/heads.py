@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from treecreeper.parser.recipe import HeadSettings
-from treecreeper.parser.vocabulary import TAG_COLUMNS, Vocabulary
+from treecreeper.parser.vocabulary import Vocabulary
 
 IMPOSSIBLE = -1e4
 _FARTHEST = 24
@@ -39,7 +39,7 @@ class Heads(nn.Module):
         self.tag_outputs = nn.ModuleDict(
             {
                 column: nn.Linear(settings.tag, len(vocabulary.labels(column)))
-                for column in TAG_COLUMNS
+                for column in vocabulary.tag_columns
                 if vocabulary.labels(column)
             }
         )

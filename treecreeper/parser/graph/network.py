@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from treecreeper.parser.encoders.encoder import Encoder, Features
 from treecreeper.parser.graph.heads import Heads, Views
-from treecreeper.parser.graph.targets import TARGET, Example, Targets
+from treecreeper.parser.graph.targets import Example, Targets
 from treecreeper.parser.recipe import HeadSettings
 from treecreeper.parser.vocabulary import Vocabulary
 
@@ -37,7 +37,7 @@ class BatchScores:
 
     def against(self, sentences: Sequence[Targets]) -> dict[str, tuple[Tensor, Tensor, Tensor]]:
         """For each column: the logits, the wanted choices, and their weights."""
-        targets = np.zeros((len(sentences), max(self.lengths)), TARGET)
+        targets = np.zeros((len(sentences), max(self.lengths)), sentences[0].dtype)
         for row, words in zip(targets, sentences, strict=True):
             row[: len(words)] = words
 

@@ -12,6 +12,7 @@ from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
 from treecreeper.parser.card import Card
 from treecreeper.parser.encoders.encoder import pieces_of
+from treecreeper.parser.graph.attributes import fill_attribute
 from treecreeper.parser.graph.beliefs import Beliefs, JoinedBeliefs
 from treecreeper.parser.graph.morphology import BatchInflector
 from treecreeper.parser.graph.network import BatchScores, Network
@@ -78,6 +79,8 @@ class Predictor:
                 beliefs = self._beliefs(scores, single_root=single_root)
                 inflector = BatchInflector(self._morphology(grammar), scores)
                 self._write(members, beliefs, inflector, single_root=single_root)
+                for known in self.vocabulary.attributes:
+                    fill_attribute(known, members, scores.tags(known.column).cpu().numpy())
                 if not grammar and not with_probabilities:
                     continue
                 shortlists = inflector.shortlists(self.card.temperatures) if with_probabilities else {}
@@ -102,6 +105,8 @@ class Predictor:
                 for column in ("lemma", "upos", "xpos", "feats"):
                     if getattr(word, column) == BLANK:
                         setattr(word, column, getattr(guess, column))
+                # The guess began with the word's MISC, and has gained the attributes.
+                word.misc = guess.misc
                 if word.head is None:
                     head = start + guess.head if guess.head else 0
                     word.head = 0 if number in tree.ancestors(head) else head

@@ -22,10 +22,6 @@ _SHAPES = {
     "feats": (1,),
     "xpos": (1,),
 }
-TARGET = np.dtype(
-    [(column, np.int16, shape) for column, shape in _SHAPES.items()]
-    + [(f"{column}_weight", np.float16, shape) for column, shape in _SHAPES.items()]
-)
 Targets = NDArray[np.void]
 
 
@@ -47,10 +43,16 @@ class TargetWriter:
             column: {label: index for index, label in enumerate(vocabulary.labels(column))}
             for column in ("deprel", *TAG_COLUMNS)
         }
+        self.attributes = vocabulary.attributes
+        shapes = _SHAPES | {known.column: (1,) for known in self.attributes}
+        self.dtype = np.dtype(
+            [(column, np.int16, shape) for column, shape in shapes.items()]
+            + [(f"{column}_weight", np.float16, shape) for column, shape in shapes.items()]
+        )
 
     def certain(self, tree: Tree, treebank: Treebank) -> Targets:
         """The tree's own cells, each as the only choice."""
-        targets = np.zeros(len(tree.words), TARGET)
+        targets = np.zeros(len(tree.words), self.dtype)
         targets["head"][:, 0] = [word.head or 0 for word in tree.words]
         targets["head_weight"][:, 0] = [word.head is not None for word in tree.words]
         for column, ids in self.ids.items():
@@ -61,4 +63,8 @@ class TargetWriter:
             targets[f"{column}_weight"][first] = (
                 (found > 0) & (targets["head"][:, 0] > 0) if column == "deprel" else found >= 0
             )
+        for known in self.attributes:
+            if treebank.teaches(known.attribute, tree):
+                found = np.array([known.labels.index(n) if n in known.labels else -1 for n in known.of_words(tree)])
+                targets[known.column][:, 0], targets[f"{known.column}_weight"][:, 0] = found.clip(0), found >= 0
         return targets

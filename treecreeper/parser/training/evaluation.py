@@ -17,7 +17,7 @@ def own_tokens(model: Model, gold: Sequence[Tree]) -> list[Tree]:
 
 def from_gold_tokens(model: Model, gold: Sequence[Tree], member: int | None = None) -> Scores:
     """With `member`, only that member of an ensemble parses. They count from 1."""
-    trees, predictor = [tree.without_annotation() for tree in gold], model.predictor
+    trees, predictor = [tree.without_annotation(model.vocabulary.attribute_names) for tree in gold], model.predictor
     if member and isinstance(predictor, TransitionPredictor):
         predictor = predictor.of_member(member)
     predictor.fill(trees, single_root=model.card.single_root)

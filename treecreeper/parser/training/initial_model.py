@@ -29,6 +29,8 @@ def initial_model(plan: Plan, teacher: Model | None) -> Model:
     # A transition parser numbers its actions by its relations, so a student starts from its teacher's.
     parent = base or (teacher if plan.distils_transitions else None)
     vocabulary = (parent.vocabulary if parent else Vocabulary()).extended(plan.treebanks, xpos=plan.xpos)
+    if (base.card.recipe if base else plan.recipe).heads:
+        vocabulary.learn_attributes(plan.attributes, plan.treebanks)
     vocabulary.remember(teacher.vocabulary.trained_on if teacher else [])
     if teacher and plan.distils_transitions and vocabulary.deprel != teacher.vocabulary.deprel:
         odd = ", ".join(sorted({*vocabulary.deprel} ^ {*teacher.vocabulary.deprel})) or "their order"
@@ -42,7 +44,7 @@ def initial_model(plan: Plan, teacher: Model | None) -> Model:
     if base:
         _inherit(model, base)
         _start_new_labels(model, base, plan.treebanks)
-        if (vocabulary.deprel, vocabulary.upos) != (base.vocabulary.deprel, base.vocabulary.upos):
+        if _chief_labels(vocabulary) != _chief_labels(base.vocabulary):
             model.card.recipe = _for_new_labels(model.card.recipe)
     if start := base.partner if base else plan.partner and Model.load(plan.partner):
         partner = Model(start.card, start.vocabulary.extended(plan.treebanks, xpos=False))
@@ -51,6 +53,10 @@ def initial_model(plan: Plan, teacher: Model | None) -> Model:
         vocabulary.remember(start.vocabulary.trained_on)
         model.join(partner)
     return model
+
+
+def _chief_labels(vocabulary: Vocabulary) -> list[list[str]]:
+    return [vocabulary.deprel, vocabulary.upos, *(known.labels for known in vocabulary.attributes)]
 
 
 def _inherit(model: Model, base: Model) -> None:

@@ -10,6 +10,7 @@ from treecreeper.parser.card import MOST_MEMBERS, model_folder, read_card
 from treecreeper.parser.recipe import Recipe, TransitionSettings
 from treecreeper.parser.scrambling.projections import can_scramble
 from treecreeper.parser.vocabulary import Treebank
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.conventions.scheme import Clauses
 from treecreeper.ud.copies import copy_key
 from treecreeper.ud.synthetic import original_text, refuse_synthetic
@@ -29,6 +30,8 @@ class Plan:
     language: str = "en"
     single_root: bool = False
     xpos: bool = False
+    # What to learn of MISC.
+    attributes: Sequence[Attribute] = ()
     seed: int = 1
     # A model to fine-tune, whose recipe then holds.
     base: Path | None = None
@@ -128,6 +131,20 @@ def _pipeline_notes(plan: Plan, treebanks: Sequence[Treebank]) -> list[str]:
     return notes
 
 
+def _attribute_notes(plan: Plan, treebanks: Sequence[Treebank]) -> list[str]:
+    if plan.attributes and not plan.recipe.heads:
+        names = ", ".join(attribute.name for attribute in plan.attributes)
+        return [f"The recipe {plan.recipe.name} learns nothing of MISC. For {names}, use fast or accurate."]
+    notes = []
+    for attribute in plan.attributes:
+        labels = {span.label for bank in treebanks for tree in bank.trees for span in attribute.spans(tree)}
+        if not labels:
+            notes.append(f"No word has a value of {attribute.name}, so nothing is learned of it.")
+        elif attribute.values and (odd := sorted(labels - {*attribute.values})):
+            notes.append(f"Values of {attribute.name} that the scheme lacks are not learned: {', '.join(odd[:10])}.")
+    return notes
+
+
 def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     """The plan without copies of dev tweets, and what the user should know. Raises where training is pointless."""
     if not plan.treebanks:
@@ -151,6 +168,7 @@ def check_data(plan: Plan) -> tuple[Plan, list[str]]:
     if not any(word.head and word.deprel != BLANK for word in words):
         raise UserError("No word of the training data has a head and a relation, so there is no parser to learn.")
     notes += _pipeline_notes(plan, treebanks)
+    notes += _attribute_notes(plan, treebanks)
     if plan.single_root and (several := sum(len(tree.roots) > 1 for tree in treebanks[0].trees)):
         notes.append(f"{treebanks[0].name}: {several} trees have several roots, but the model will give only one.")
     if not plan.base and sum(len(treebank.trees) for treebank in treebanks) < _FEW_TREES:
