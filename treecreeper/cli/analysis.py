@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
-from treecreeper.cli.common import FILE, in_project, json_option, percent, print_json, print_table, tell
+from treecreeper.cli.common import FILE, in_project, json_option, named_scheme, percent, print_json, print_table, tell
+
+_scheme_option = click.option("--scheme", help="A scheme whose attributes in MISC are compared too.")
 
 
 @click.command()
@@ -13,14 +15,15 @@ from treecreeper.cli.common import FILE, in_project, json_option, percent, print
 @click.option(
     "--subtypes/--no-subtypes", default=True, help="Whether LAS needs the subtype. The CoNLL scorer's does not."
 )
+@_scheme_option
 @json_option
-def evaluate(gold: Path, system: Path, subtypes: bool, as_json: bool) -> None:
+def evaluate(gold: Path, system: Path, subtypes: bool, scheme: str | None, as_json: bool) -> None:
     """Score a system's trees against gold ones."""
     from treecreeper.errors import UserError
     from treecreeper.ud.conllu import stream_file
     from treecreeper.ud.scoring.scores import METRICS, score_streams
 
-    scores = score_streams(stream_file(gold), stream_file(system))
+    scores = score_streams(stream_file(gold), stream_file(system), named_scheme(scheme).attributes)
     figures = scores.percentages()
     if figures["words"] is None:
         raise UserError("The files hold no trees.")
@@ -30,11 +33,10 @@ def evaluate(gold: Path, system: Path, subtypes: bool, as_json: bool) -> None:
             figures | {"las": figures["las" if subtypes else "las_universal"], "subtypes": subtypes, "counts": counts}
         )
         return
-    shown = [metric for metric in METRICS if subtypes or metric != "las"]
     rows = [
-        [METRICS[m], percent(figures[m]), *map(str, (c.correct, c.gold, c.system))]
-        for m in shown
-        if (c := scores.counts[m])
+        [METRICS.get(metric, metric), percent(count.f1), *map(str, (count.correct, count.gold, count.system))]
+        for metric, count in scores.counts.items()
+        if subtypes or metric != "las"
     ]
     print_table(["", "F1", "Correct", "Gold", "System"], rows)
 
@@ -44,23 +46,32 @@ def evaluate(gold: Path, system: Path, subtypes: bool, as_json: bool) -> None:
 @click.option("--project", help="Compare this project's annotators.")
 @click.option("--batch", help="Only this batch of the project.")
 @click.option("--latest", is_flag=True, help="Each person's latest submission, not their first blind one.")
+@click.option("--annotator", help="List only this person's pairs, or this file's.")
 @click.option("--punctuation/--no-punctuation", default=True)
 @click.option("--non-syntactic/--no-non-syntactic", default=True)
 @click.option("--subtypes/--no-subtypes", default=True)
+@_scheme_option
 @json_option
 def agreement(
-    files: tuple[Path, ...], project: str | None, batch: str | None, latest: bool, as_json: bool, **counted: bool
+    files: tuple[Path, ...],
+    project: str | None,
+    batch: str | None,
+    latest: bool,
+    scheme: str | None,
+    as_json: bool,
+    **chosen: bool | str | None,
 ) -> None:
     """Agreement between annotators, from their files or a project."""
     from treecreeper.annotator.reports import agreement_report, performance, report_formats
     from treecreeper.annotator.treebank import tweets
     from treecreeper.ud.conllu import read_file
-    from treecreeper.ud.scoring.agreement import MEASURES, pair_files
+    from treecreeper.ud.scoring.agreement import Agreement
+    from treecreeper.ud.scoring.pairing import pair_files
 
-    if bool(project) == bool(files) or len(files) == 1 or (files and (batch or latest)):
-        raise click.UsageError("Name two files or more, or a --project (with --batch and --latest).")
+    if bool(project) == bool(files) or len(files) == 1 or (batch or latest if files else scheme):
+        raise click.UsageError("Name two files or more (with --scheme), or a --project (with --batch and --latest).")
     scope, annotators = (
-        agreement_report.Scope.model_validate(counted | {"submissions": "latest" if latest else "first"}),
+        agreement_report.Scope.model_validate(chosen | {"submissions": "latest" if latest else "first"}),
         [],
     )
     if project:
@@ -75,15 +86,18 @@ def agreement(
     else:
         distinct = len({file.name for file in files}) == len(files)
         trees = {file.name if distinct else f"{place}: {file}": read_file(file) for place, file in enumerate(files, 1)}
-        report = agreement_report.build(pair_files(trees), scope.options, {})
+        attributes = named_scheme(scheme).attributes
+        found = Agreement(pair_files(trees, attributes), scope.options(attributes))
+        report = agreement_report.build(found, annotator=scope.annotator)
     if as_json:
         print_json(report_formats.as_json(report, annotators))
     elif report:
+        headings, table = report_formats.percents(report)
         rows = [
-            [name, str(summary.tweets), *(percent(figure.percent) for figure in summary.figures.values())]
+            [name, str(summary.tweets), *map(percent, table[name])]
             for name, summary in report_formats.rows(report).items()
         ]
-        print_table(["Annotators", "Tweets", *MEASURES.values()], rows)
+        print_table(["Annotators", "Tweets", *headings], rows)
         tell(f"LAS is {'with' if scope.subtypes else 'without'} subtypes. --json adds intervals, kappa and alpha.")
     else:
         click.echo(report_formats.NO_OVERLAP)

@@ -21,7 +21,7 @@ MOST_VALUES, LONGEST_TEXT = 200, 200
 _RESERVED = ("SpaceAfter", "SpacesAfter", "SpacesBefore", "Undecided")
 # Scores and the editor's cells are keyed by these names and by the attributes' names alike.
 _COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-_SCORES = ("tokens", "words", "lemmas", "ufeats", "uas", "las", "mlas", "blex")
+_SCORES = ("tokens", "sentences", "words", "lemmas", "ufeats", "uas", "las", "mlas", "blex")
 
 
 class Span(NamedTuple):

@@ -75,7 +75,7 @@ def test_names_stay_text_in_a_spreadsheet_and_in_latex(team):
         team.load(case(f"21_agreement_{side}"), layer=name)
     rows = list(csv.reader(report_formats.as_csv(report(team)).splitlines()))
     assert rows[1][:4] == ["'=1+1 / a_b&c", "1", "tokens", "72.73"]
-    assert r"{=1+1 / a\_b{\char38}c} & 1 & 72.7 & 100.0 & 54.5 & 36.4 & 18.2 \\" in report_formats.as_latex(
+    assert r"{=1+1 / a\_b{\char38}c} & 1 & 72.7 & 100.0 & 54.5 & 36.4 & 18.2 & 72.7 \\" in report_formats.as_latex(
         report(team)
     )
 

@@ -1,8 +1,11 @@
+import io
 import json
+import random
 import subprocess
 import sys
 
 import pytest
+from udtools import udeval
 
 from testkit.support import case_tree, corpus, tree_of
 from treecreeper.errors import UserError
@@ -65,3 +68,26 @@ def test_the_reference_scorer_on_tweebank(bundled, tmp_path):
     assert reference["tokens"] >= 98
     assert reference["upos"] >= 90
     assert reference["las"] >= 70
+
+
+def test_morphology_is_scored_as_by_the_official_scorer():
+    chance = random.Random(1)
+
+    def analysis():
+        tree = tree_of("the/DET/3/det old/ADJ/3/amod owl/NOUN/5/nsubj has/AUX/5/aux flown/VERB/0/root ./PUNCT/5/punct")
+        changes = {"lemma": ["x", "_"], "upos": ["X"], "xpos": ["N"], "feats": ["Case=Nom", "Typo=Yes"]}
+        for word in tree.words:
+            word.lemma = word.form
+            for column, values in (
+                changes | ({"deprel": ["obl:agent", "case"], "head": [5]} if word.head else {})
+            ).items():
+                if chance.random() < 0.08:
+                    setattr(word, column, chance.choice(values))
+        return tree
+
+    gold, system = ([analysis() for _ in range(80)] for _ in range(2))
+    files = (io.StringIO("".join(map(conllu.write, trees))) for trees in (gold, system))
+    official = udeval.evaluate(*(udeval.load_conllu(file, "", {}) for file in files))
+    found = score(gold, system).percentages()
+    for name in ("XPOS", "UFeats", "Lemmas", "MLAS", "BLEX"):
+        assert 0 < found[name.lower()] == round(100 * official[name].f1, 2) < 100

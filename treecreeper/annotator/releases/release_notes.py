@@ -9,7 +9,7 @@ from treecreeper.annotator.releases.releases import LICENCES, METADATA, ReleaseO
 from treecreeper.annotator.reports.agreement_report import Report
 from treecreeper.annotator.store.tables import Project, now
 from treecreeper.ud.analysis.statistics import Statistics
-from treecreeper.ud.scoring.agreement import MEASURES
+from treecreeper.ud.scoring.agreement import headings
 
 # The columns that a treebank may leave blank, by their names in the metadata.
 OPTIONAL_COLUMNS = {"Lemmas": "lemma", "XPOS": "xpos", "Features": "feats"}
@@ -108,9 +108,10 @@ def _paragraphs(facts: Facts) -> Iterator[str]:
     yield "# Agreement"
     if facts.agreement:
         overall = facts.agreement.overall
-        percents = [figure.percent for figure in overall.figures.values()]
+        shown = headings(overall.figures)
+        percents = [overall.figures[measure].percent for measure in shown]
         yield f"Between the first blind submissions on {overall.tweets:,} tweets, in percent:"
-        yield _table([*MEASURES.values()], [["–" if each is None else f"{each:.1f}" for each in percents]])
+        yield _table([*shown.values()], [["–" if each is None else f"{each:.1f}" for each in percents]])
         yield "Trees imported under an annotator's name are taken to be blind."
     else:
         yield "No tweet was annotated blind by two people."

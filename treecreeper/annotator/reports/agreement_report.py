@@ -1,13 +1,13 @@
 """The agreement report, of a project or of files."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from more_itertools import chunked
+from more_itertools import constrained_batches
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
@@ -15,10 +15,14 @@ from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import Annotation, Project, Revision, State, Tweet, user_layer
 from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import tweets
+from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 from treecreeper.ud import conllu
-from treecreeper.ud.scoring.agreement import ASPECTS, Agreement, Aspect, Breakdown, Options, Pairing, Summary, pairings
-from treecreeper.ud.scoring.comparison import compare
+from treecreeper.ud.attributes import Attribute
+from treecreeper.ud.scoring import disagreements
+from treecreeper.ud.scoring.agreement import ASPECTS, Agreement, Options, Panel, Summary
+from treecreeper.ud.scoring.comparison import Coded, compare
+from treecreeper.ud.scoring.disagreements import Breakdown, FeatureRow
 from treecreeper.ud.tree import Anchor, Tree
 
 Result = TypeVar("Result")
@@ -34,10 +38,11 @@ class Scope(Settings):
     punctuation: bool = True
     non_syntactic: bool = True
     subtypes: bool = True
+    # Lists this person's pairs, and no others.
+    annotator: str | None = None
 
-    @property
-    def options(self) -> Options:
-        return Options(self.punctuation, self.non_syntactic, self.subtypes)
+    def options(self, attributes: Sequence[Attribute]) -> Options:
+        return Options(self.punctuation, self.non_syntactic, self.subtypes, attributes)
 
 
 class Submission(NamedTuple):
@@ -53,7 +58,10 @@ class Submission(NamedTuple):
 class Report:
     overall: Summary
     pairs: dict[tuple[str, str], Summary]
-    confusion: dict[Aspect, tuple[list[str], list[list[int]]]]
+    # Each against all the others, where the pairs are too many to list.
+    by_annotator: dict[str, Summary]
+    confusion: dict[str, tuple[list[str], list[list[int]]]]
+    by_feature: list[FeatureRow]
     by_relation: list[Breakdown]
     by_kind: list[Breakdown]
     # With and without pre-annotation, where some tweets had none.
@@ -66,7 +74,7 @@ def _in_scope(db: Session, project: Project, scope: Scope) -> list[ColumnElement
         Annotation.project_id == project.id,
         Annotation.layer.in_([user_layer(user_id) for user_id in people.names(db, project)]),
         Annotation.tweet_id == Tweet.id,
-        tweets.visible(project),
+        tweets.visible(project, by_id=bool(scope.batch)),
         ~Annotation.practice,
     ]
     return [*conditions, Tweet.batch_id == scope.batch] if scope.batch else conditions
@@ -108,31 +116,47 @@ def _memory(_project_secret: str, _purpose: Hashable) -> dict[tuple[Version, ...
 
 
 def remembered(
-    db: Session, project: Project, groups: Sequence[tuple[Version, ...]], work: Callable[[list[Tree]], Result]
+    db: Session,
+    project: Project,
+    groups: Sequence[tuple[Version, ...]],
+    work: Callable[[list[Tree]], Result],
+    purpose: Hashable = None,
 ) -> list[Result]:
-    """`work` on the trees of each group. A report after one more submission reads only that tweet."""
-    known = _memory(project.secret, work)
+    """`work` on the trees of each group. A report after one more submission reads only that tweet.
+
+    A `purpose` names work that is made anew for each call.
+    """
+    known = _memory(project.secret, purpose or work)
     missing = [group for group in groups if group not in known]
-    for chunk in chunked(missing, tweets.CHUNK):
+    for chunk in constrained_batches(missing, 2 * tweets.CHUNK, strict=False):
         trees = read_versions(db, [version for group in chunk for version in group])
         known.update((group, work([trees[version] for version in group])) for group in chunk)
     return [known[group] for group in groups]
 
 
-def project_pairings(db: Session, project: Project, scope: Scope) -> tuple[list[Pairing], dict[int, list[Submission]]]:
-    shared = {tweet: rows for tweet, rows in submissions(db, project, scope).items() if len(rows) > 1}
-    groups = [tuple((row.annotation, row.revision) for row in rows) for rows in shared.values()]
-    names, pairs = people.names(db, project), []
-    for (tweet, rows), comparisons in zip(shared.items(), remembered(db, project, groups, compare), strict=True):
-        pairs += pairings(tweet, [names[row.user] for row in rows], comparisons)
-    return pairs, shared
+def compared(db: Session, project: Project, groups: Sequence[tuple[Version, ...]]) -> list[list[Coded]]:
+    attributes = project.scheme.attributes
+    purpose = compare, tuple((attribute.name, attribute.kind) for attribute in attributes)
+    return remembered(db, project, groups, partial(compare, attributes=attributes), purpose)
 
 
-def over_time(agreement: Agreement, days: Mapping[int, date]) -> dict[date, dict[str, float | None]]:
-    """The figures of these pairings by day, or by week where they span more than a month."""
-    weekly = bool(days) and max(days.values()) - min(days.values()) > _DAILY_UP_TO
+def project_agreement(db: Session, project: Project, scope: Scope) -> tuple[Agreement, list[list[Submission]]]:
+    """With the submissions behind each of its panels."""
+    shared = [rows for rows in submissions(db, project, scope).values() if len(rows) > 1]
+    groups = [tuple((row.annotation, row.revision) for row in rows) for rows in shared]
+    names = people.names(db, project)
+    panels = [
+        Panel(rows[0].tweet, {names[row.user]: tree for row, tree in zip(rows, trees, strict=True)})
+        for rows, trees in zip(shared, compared(db, project, groups), strict=True)
+    ]
+    return Agreement(panels, scope.options(project.scheme.attributes)), shared
+
+
+def over_time(agreement: Agreement, days: Sequence[date]) -> dict[date, dict[str, float | None]]:
+    """The figures by day, or by week where they span more than a month. `days` has one for each panel."""
+    weekly = bool(days) and max(days) - min(days) > _DAILY_UP_TO
     periods = defaultdict(list)
-    for index, day in days.items():
+    for index, day in enumerate(days):
         periods[day - timedelta(day.weekday()) if weekly else day].append(index)
     return {
         day: {measure: figure.percent for measure, figure in agreement.figures(chosen, intervals=False).items()}
@@ -140,41 +164,44 @@ def over_time(agreement: Agreement, days: Mapping[int, date]) -> dict[date, dict
     }
 
 
-def _trend(agreement: Agreement, shared: Mapping[int, list[Submission]]) -> dict[date, dict[str, float | None]]:
-    days = {tweet: max(row.at for row in rows).date() for tweet, rows in shared.items()}
-    return over_time(agreement, {index: days[pair.tweet] for index, pair in enumerate(agreement.pairs) if days})
+def _trend(agreement: Agreement, shared: Sequence[list[Submission]]) -> dict[date, dict[str, float | None]]:
+    return over_time(agreement, [max(row.at for row in rows).date() for rows in shared])
 
 
-def build(pairs: Sequence[Pairing], options: Options, shared: Mapping[int, list[Submission]]) -> Report | None:
-    """None where no tweet has two annotators."""
-    if not pairs:
+def _by_preannotation(agreement: Agreement, shared: Sequence[list[Submission]]) -> dict[str, Summary]:
+    panels = defaultdict(list)
+    if any(rows[0].from_scratch for rows in shared):
+        for panel, rows in zip(agreement.panels, shared, strict=True):
+            panels["without pre-annotation" if rows[0].from_scratch else "with pre-annotation"].append(panel)
+    return {name: Agreement(panels[name], agreement.options).summary for name in sorted(panels)}
+
+
+def build(agreement: Agreement, shared: Sequence[list[Submission]] = (), annotator: str | None = None) -> Report | None:
+    """None where no tweet has two annotators. With `annotator`, only that person's pairs are listed."""
+    if not agreement.panels:
         return None
-    agreement = Agreement(pairs, options)
-    groups, overall = agreement.groups(), agreement.summary(range(len(pairs)))
-    by_preannotation = defaultdict(list)
-    if any(rows[0].from_scratch for rows in shared.values()):
-        for index, pair in enumerate(pairs):
-            name = "without pre-annotation" if shared[pair.tweet][0].from_scratch else "with pre-annotation"
-            by_preannotation[name].append(index)
+    pairs = agreement.pairs_with(annotator) if annotator else agreement.pairs
+    if annotator and not pairs:
+        raise UserError(f"Nobody called {annotator!r} shares a tweet with another annotator here.")
     return Report(
-        overall,
-        {names: agreement.summary(chosen) if len(groups) > 1 else overall for names, chosen in groups.items()},
-        {aspect: agreement.confusion(aspect) for aspect in ASPECTS},
-        agreement.by_relation(),
-        agreement.by_kind(),
-        {name: agreement.summary(chosen) for name, chosen in sorted(by_preannotation.items())},
+        agreement.summary,
+        {names: pair.summary for names, pair in pairs.items()},
+        {} if pairs else agreement.by_annotator(),
+        {aspect: disagreements.matrix(agreement, aspect) for aspect in ASPECTS},
+        disagreements.by_feature(agreement),
+        disagreements.by_relation(agreement),
+        disagreements.by_kind(agreement),
+        _by_preannotation(agreement, shared),
         _trend(agreement, shared),
     )
 
 
 def project_report(db: Session, project: Project, scope: Scope) -> Report | None:
-    pairs, shared = project_pairings(db, project, scope)
-    return build(pairs, scope.options, shared)
+    return build(*project_agreement(db, project, scope), scope.annotator)
 
 
 def project_trend(db: Session, project: Project, scope: Scope) -> dict[date, dict[str, float | None]]:
-    pairs, shared = project_pairings(db, project, scope)
-    return _trend(Agreement(pairs, scope.options), shared)
+    return _trend(*project_agreement(db, project, scope))
 
 
 @dataclass(frozen=True)
@@ -187,22 +214,26 @@ class Example:
     right: str
 
 
+def _some(names: list[str]) -> str:
+    return " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} others"
+
+
 def examples(
-    db: Session, project: Project, scope: Scope, aspect: Aspect, labels: tuple[str, str], page: slice
+    db: Session, project: Project, scope: Scope, aspect: str, labels: tuple[str, str], page: slice
 ) -> tuple[int, list[Example]]:
     """How many words are behind a cell of a confusion matrix, and one page of them."""
-    pairs, shared = project_pairings(db, project, scope)
-    found = Agreement(pairs, scope.options).examples(aspect, *labels)
-    rows = [shared[pair.tweet][pair.comparison.left] for pair, *_ in found[page]]
+    agreement, shared = project_agreement(db, project, scope)
+    found = disagreements.examples(agreement, aspect, *labels)
+    rows = [shared[each.panel][list(agreement.panels[each.panel].trees).index(each.left[0])] for each in found[page]]
     trees = read_versions(db, [(row.annotation, row.revision) for row in rows])
     return len(found), [
         Example(
-            pair.tweet,
-            [each.form for each in trees[row.annotation, row.revision].words],
-            word,
-            trees[row.annotation, row.revision].anchors()[word - 1],
-            f"{pair.left}: {left}",
-            f"{pair.right}: {right}",
+            row.tweet,
+            [word.form for word in trees[row.annotation, row.revision].words],
+            each.word,
+            trees[row.annotation, row.revision].anchors()[each.word - 1],
+            f"{_some(each.left)}: {labels[0]}",
+            f"{_some(each.right)}: {labels[1]}",
         )
-        for (pair, word, left, right), row in zip(found[page], rows, strict=True)
+        for each, row in zip(found[page], rows, strict=True)
     ]

@@ -14,7 +14,6 @@ from treecreeper.annotator.team.work_lists import ALL_LAYERS, LONGEST, Found, Pl
 from treecreeper.annotator.treebank import corpus
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.ud.patterns.request import Request
-from treecreeper.ud.scoring.agreement import Aspect
 from treecreeper.ud.tree import Anchor, Tree
 
 
@@ -51,7 +50,7 @@ def review(db: Session, actor: Actor) -> Found:
     return Found("Review queue", GOLD, _by_tweet((case.tweet, _anchors(case.tree, [case.word])) for case in cases))
 
 
-def confusion(db: Session, actor: Actor, scope: Scope, aspect: Aspect, labels: tuple[str, str]) -> Found:
+def confusion(db: Session, actor: Actor, scope: Scope, aspect: str, labels: tuple[str, str]) -> Found:
     actor.require(Right.OVERSEE)
     _, examples = agreement_report.examples(db, actor.project, scope, aspect, labels, slice(None))
     return Found(" and ".join(labels), ALL_LAYERS, _by_tweet((each.tweet, [each.anchor]) for each in examples))

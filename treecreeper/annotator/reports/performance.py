@@ -15,8 +15,7 @@ from treecreeper.annotator.store.tables import GOLD, Annotation, Project, State
 from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS
 from treecreeper.ud.editing.changes import changed_cells
-from treecreeper.ud.scoring.agreement import Agreement, Figure, Pairing
-from treecreeper.ud.scoring.comparison import compare
+from treecreeper.ud.scoring.agreement import Agreement, Figure, Panel
 from treecreeper.ud.tree import Tree
 
 
@@ -68,8 +67,9 @@ def performances(db: Session, project: Project, scope: Scope) -> list[Performanc
             continue
         judged = [row for row in by_user[user] if row.tweet in gold]
         versions = [((row.annotation, row.revision), gold[row.tweet]) for row in judged]
-        compared = zip(judged, agreement_report.remembered(db, project, versions, compare), strict=True)
-        agreement = Agreement([Pairing(row.tweet, name, GOLD, each[0]) for row, each in compared], scope.options)
+        compared = zip(judged, agreement_report.compared(db, project, versions), strict=True)
+        panels = [Panel(row.tweet, {"own": own, "gold": right}) for row, (own, right) in compared]
+        agreement = Agreement(panels, scope.options(project.scheme.attributes))
         preannotated = [((own[0], 1), own, right) for own, right in versions if details[own[0]].model_number]
         catches = agreement_report.remembered(db, project, preannotated, _catches)
         times = [seconds for row in by_user[user] if (seconds := details[row.annotation].seconds)]
@@ -78,8 +78,8 @@ def performances(db: Session, project: Project, scope: Scope) -> list[Performanc
                 name,
                 len(by_user[user]),
                 len(judged),
-                agreement.figures(range(len(judged))) if judged else None,
-                agreement_report.over_time(agreement, {index: row.at.date() for index, row in enumerate(judged)}),
+                agreement.figures() if judged else None,
+                agreement_report.over_time(agreement, [row.at.date() for row in judged]),
                 sum(errors for errors, _ in catches),
                 sum(caught for _, caught in catches),
                 round(statistics.median(times), 1) if times else None,

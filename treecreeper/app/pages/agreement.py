@@ -16,14 +16,14 @@ from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import download_text, query
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
-from treecreeper.ud.scoring.agreement import MEASURES, Aspect
+from treecreeper.ud.scoring.agreement import MOST_PAIRS, headings
 
 blueprint = Blueprint("agreement", __name__, url_prefix=f"{PROJECT}/agreement")
 _EXAMPLES_SHOWN = 50
 
 
 class MatrixCell(Settings):
-    aspect: Aspect
+    aspect: str
     one: str
     other: str
     start: Number = 0
@@ -35,7 +35,8 @@ def _render(template: str, scope: Scope, **values: Any) -> str:
         scope=scope,
         batches=tweets.batches(db, actor.project),
         not_blind=agreement_report.not_blind(db, actor.project, scope),
-        measures=MEASURES,
+        headings=headings,
+        most_pairs=MOST_PAIRS,
         formats=report_formats,
         **values,
     )

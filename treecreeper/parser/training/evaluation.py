@@ -15,13 +15,17 @@ def own_tokens(model: Model, gold: Sequence[Tree]) -> list[Tree]:
     return model.tokenize([one_line(tree.text) for tree in gold])
 
 
+def _score(model: Model, gold: Sequence[Tree], predicted: Sequence[Tree]) -> Scores:
+    return score(gold, predicted, [known.attribute for known in model.vocabulary.attributes])
+
+
 def from_gold_tokens(model: Model, gold: Sequence[Tree], member: int | None = None) -> Scores:
     """With `member`, only that member of an ensemble parses. They count from 1."""
     trees, predictor = [tree.without_annotation(model.vocabulary.attribute_names) for tree in gold], model.predictor
     if member and isinstance(predictor, TransitionPredictor):
         predictor = predictor.of_member(member)
     predictor.fill(trees, single_root=model.card.single_root)
-    return score(gold, trees)
+    return _score(model, gold, trees)
 
 
 def las(model: Model, gold: Sequence[Tree]) -> float:
@@ -31,5 +35,5 @@ def las(model: Model, gold: Sequence[Tree]) -> float:
 def evaluate(model: Model, gold: Sequence[Tree]) -> dict[str, dict[str, float | None]]:
     return {
         GOLD_TOKENS: from_gold_tokens(model, gold).percentages(),
-        RAW_TEXT: score(gold, model.annotate(own_tokens(model, gold))).percentages(),
+        RAW_TEXT: _score(model, gold, model.annotate(own_tokens(model, gold))).percentages(),
     }

@@ -1,27 +1,33 @@
 """Agreement between any number of annotators, who may have tokenized differently.
 
-Each figure is an F1 over words aligned by character, so it is the same whichever annotator is called gold.
+Each figure is an F1 over words aligned by character, summed over every two trees of a tweet. So it is the same
+whichever annotator is called gold. It is found by counting equal labels, in a time that grows with the trees alone.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import cached_property
+from itertools import combinations, islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from treecreeper.errors import UserError
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.kinds import KINDS
-from treecreeper.ud.scoring.comparison import CODES, FIELDS, UNANNOTATED, Comparison, compare
+from treecreeper.ud.scoring.comparison import CODES, EMPTY, SEGMENTS, UNANNOTATED, WORD_FIELDS, Coded
+from treecreeper.ud.scoring.official import universal_features
 from treecreeper.ud.scoring.reliability import Table, bootstrap, cohen_kappa, krippendorff_alpha
-from treecreeper.ud.synthetic import refuse_synthetic
-from treecreeper.ud.tree import Tree, squeeze, universal
+from treecreeper.ud.tree import BLANK, universal
 
-MEASURES = {"tokens": "Tokens", "sentences": "Sentences", "upos": "POS", "uas": "UAS", "las": "LAS"}
-Aspect = Literal["tag", "relation"]
-ASPECTS: tuple[Aspect, ...] = ("tag", "relation")
+ALWAYS_SHOWN = {"tokens": "Tokens", "sentences": "Sentences", "upos": "POS", "uas": "UAS", "las": "LAS"}
+MEASURES = ALWAYS_SHOWN | {"lemmas": "Lemmas", "ufeats": "UFeats", "feats": "All features", "xpos": "XPOS"}
+ASPECTS = ("tag", "relation")
+# Ten people. More pairs than this are too many to read, and their number grows with the square of the team.
+MOST_PAIRS = 45
 Mask = NDArray[np.bool_]
+Numbers = NDArray[np.integer]
 
 
 @dataclass(frozen=True)
@@ -29,13 +35,15 @@ class Options:
     punctuation: bool = True
     non_syntactic: bool = True
     subtypes: bool = True
+    # Those that the trees were coded with.
+    attributes: Sequence[Attribute] = ()
 
 
-class Pairing(NamedTuple):
+class Panel(NamedTuple):
+    """The trees of one tweet, by annotator. Two annotators must be in the same order wherever they meet."""
+
     tweet: int
-    left: str
-    right: str
-    comparison: Comparison
+    trees: Mapping[str, Coded]
 
 
 @dataclass(frozen=True)
@@ -51,166 +59,203 @@ class Figure:
 class Summary:
     tweets: int
     figures: dict[str, Figure]
-    kappa: dict[Aspect, float | None]
-    alpha: dict[Aspect, float | None]
+    kappa: dict[str, float | None]
+    alpha: dict[str, float | None]
 
 
-@dataclass(frozen=True)
-class Breakdown:
-    """For one relation or kind of token: its words, and its disagreements on tags and on attachments."""
+def headings(*figures: Mapping[str, Figure]) -> dict[str, str]:
+    """The measures that a table of these figures shows, with their names. A column that nobody uses is left out."""
+    return {
+        measure: MEASURES.get(measure, measure)
+        for measure in (figures[0] if figures else ALWAYS_SHOWN)
+        if measure in ALWAYS_SHOWN or any(each[measure].total for each in figures)
+    }
 
-    name: str
-    words: int
-    tags: int
-    attachments: int
+
+def _laid_together(parts: Sequence[bytes], width: int) -> tuple[Numbers, Numbers]:
+    """The columns of all parts, and for each row the part that it came from."""
+    columns = np.frombuffer(b"".join(parts), np.int32).reshape(-1, width).T
+    return columns, np.repeat(np.arange(len(parts)), [len(part) // (4 * width) for part in parts])
 
 
-def pairings(tweet: int, names: Sequence[str], comparisons: list[Comparison]) -> list[Pairing]:
-    return [Pairing(tweet, names[each.left], names[each.right], each) for each in comparisons]
+def _groups(*keys: Numbers) -> Numbers:
+    """A small number for each row, which rows share where all their keys are equal."""
+    combined = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        combined = combined * (int(key.max(initial=0)) + 1) + key
+    return np.unique(combined, return_inverse=True)[1]
+
+
+def _others(groups: Numbers, among: Mask) -> Table:
+    """For each row, how many other rows of its group are `among`."""
+    return np.asarray(np.bincount(groups, among)[groups] - among, np.float64)
+
+
+def _recoded(codes: Numbers, change: Callable[[str], str]) -> Numbers:
+    labels, present = list(CODES), np.flatnonzero(np.bincount(codes))
+    table = np.zeros(len(labels), np.int32)
+    table[present] = [CODES[change(str(labels[code]))] for code in present]
+    return table[codes]
 
 
 class Agreement:
-    """All pairings laid together. Two annotators must be in the same order wherever they meet."""
+    """All words of all trees, a row each."""
 
-    def __init__(self, pairs: Sequence[Pairing], options: Options) -> None:
-        self.pairs = pairs
-        rows = np.frombuffer(b"".join(pair.comparison.rows for pair in pairs), np.int32).reshape(-1, len(FIELDS))
-        owner = np.repeat(np.arange(len(pairs)), [len(pair.comparison.rows) // (4 * len(FIELDS)) for pair in pairs])
-        column = dict(zip(FIELDS, rows.T, strict=True))
-        kept = np.ones(len(rows), np.bool_)
-        if not options.punctuation:
-            kept &= (column["left_tag"] != CODES["PUNCT"]) & (column["right_tag"] != CODES["PUNCT"])
-            kept &= column["kind"] != KINDS.index("punctuation")
-        if not options.non_syntactic:
-            kept &= column["outside"] == 0
-        self.owner, self.column = owner[kept], {name: values[kept] for name, values in column.items()}
+    def __init__(self, panels: Sequence[Panel], options: Options) -> None:
+        self.panels, self.options = panels, options
+        self.names = [name for panel in panels for name in panel.trees]
+        self._coded = [tree for panel in panels for tree in panel.trees.values()]
+        self.panel_of_tree = np.repeat(np.arange(len(panels)), [len(panel.trees) for panel in panels])
+        self._rivals = np.bincount(self.panel_of_tree)[self.panel_of_tree] - 1
+        fields = [*WORD_FIELDS, *(f"misc.{attribute.name}" for attribute in options.attributes)]
+        columns, self.tree = _laid_together([tree.words for tree in self._coded], len(fields))
+        self.column: dict[str, Numbers] = dict(zip(fields, columns, strict=True))
+        self.unit = _groups(self.panel_of_tree[self.tree], self.column["unit"])
         if not options.subtypes:
-            plain = np.array([CODES[universal(label)] for label in list(CODES)])
-            for side in ("left_relation", "right_relation"):
-                self.column[side] = plain[self.column[side]]
-        self.labels = list(CODES)
-        self.aligned = self.column["raters"] > 0
-        self.tweets = np.array([pair.tweet for pair in pairs], np.int64)
-        left_tag, right_tag = self._sides("tag")
-        left_relation, right_relation = self._sides("relation")
-        self.same_tag: Mask = left_tag == right_tag
-        self.same_attachment: Mask = (self.column["same_head"] > 0) & (left_relation == right_relation)
-        # What neither annotator has annotated is neither agreement nor disagreement.
-        annotators = np.where(self.aligned, 2, 1)
-        tagged = np.where(np.maximum(left_tag, right_tag) > UNANNOTATED, annotators, 0)
-        attached = np.where(np.maximum(left_relation, right_relation) > UNANNOTATED, annotators, 0)
-        segments = np.array([pair.comparison.segments for pair in pairs], np.float64).reshape(-1, 4)
-        hits = [tagged * self.same_tag, attached * self.column["same_head"], attached * self.same_attachment]
-        self.hits = np.column_stack([segments[:, ::2], *map(self._by_pairing, hits)])
-        self.totals = np.column_stack([segments[:, 1::2], *map(self._by_pairing, (tagged, attached, attached))])
+            self.column["relation"] = _recoded(self.column["relation"], universal)
+        self.kept = np.ones(len(self.unit), np.bool_)
+        if not options.punctuation:
+            self.kept &= (self.column["tag"] != CODES["PUNCT"]) & (self.column["kind"] != KINDS.index("punctuation"))
+        if not options.non_syntactic:
+            self.kept &= self.column["outside"] == 0
+        self._same: dict[tuple[str, ...], Numbers] = {(): self.unit}
 
-    def _sides(self, aspect: Aspect) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        return self.column[f"left_{aspect}"], self.column[f"right_{aspect}"]
+    def annotated(self, *columns: str) -> Mask:
+        mask = self.kept
+        for name in columns:
+            mask = mask & (self.column[name] != UNANNOTATED)
+        return mask
 
-    def _by_pairing(self, values: NDArray[np.integer]) -> Table:
-        return np.bincount(self.owner, values, len(self.pairs)).astype(np.float64)
+    def peers(self, *columns: str, among: Mask) -> Table:
+        """For each word `among`, how many other annotators' words `among` align with it and have the same cells."""
+        if columns not in self._same:
+            self._same[columns] = _groups(self.unit, *(self.column[name] for name in columns))
+        return _others(self._same[columns], among) * among
 
-    def groups(self, chosen: Sequence[int] | None = None) -> dict[tuple[str, str], list[int]]:
-        """The pairings of each two annotators, among all or the chosen ones."""
-        found = defaultdict(list)
-        for index in range(len(self.pairs)) if chosen is None else chosen:
-            pair = self.pairs[index]
-            found[pair.left, pair.right].append(index)
-        return dict(sorted(found.items()))
+    def _by_tree(self, trees: Numbers, values: Table | Mask) -> Table:
+        return np.asarray(np.bincount(trees, values, len(self._coded)), np.float64)
 
-    def figures(self, chosen: Sequence[int], *, intervals: bool = True) -> dict[str, Figure]:
-        tweets, places = np.unique(self.tweets[list(chosen)], return_inverse=True)
-        hits, totals = np.zeros((2, len(tweets), len(MEASURES)))
-        np.add.at(hits, places, self.hits[list(chosen)])
-        np.add.at(totals, places, self.totals[list(chosen)])
-        bounds = bootstrap(hits, totals) if intervals else [None] * len(MEASURES)
+    def _of_rivals(self, by_tree: Table) -> Table:
+        return np.asarray(np.bincount(self.panel_of_tree, by_tree)[self.panel_of_tree] - by_tree)
+
+    def _word_counts(self, *columns: str) -> tuple[Table, Table]:
+        """Each tree's hits and totals with all its rivals. A word is annotated if the first of the columns is.
+
+        What neither annotator has annotated is neither agreement nor disagreement.
+        """
+        annotated = self.annotated(columns[0])
+        if not annotated.any():
+            return np.zeros(len(self._coded)), np.zeros(len(self._coded))
+        hits = 2 * self.peers(*columns, among=self.annotated(*columns))
+        annotated_peers = _others(self.unit, annotated)
+        aligned = 2 * np.where(annotated, self.peers(among=self.kept), annotated_peers * self.kept)
+        lacked_by_rivals = annotated * (self._rivals[self.tree] - _others(self.unit, np.ones_like(annotated)))
+        lacked = self._of_rivals(self._by_tree(self.tree, annotated)) - self._by_tree(self.tree, annotated_peers)
+        return self._by_tree(self.tree, hits), self._by_tree(self.tree, aligned + lacked_by_rivals) + lacked
+
+    def _segment_counts(self) -> dict[str, tuple[Table, Table]]:
+        (places, numbers), trees = _laid_together([tree.segments for tree in self._coded], 2)
+        shared = _others(_groups(self.panel_of_tree[trees], numbers), np.ones(len(trees), np.bool_))
+        counts = {}
+        for place, name in enumerate([*SEGMENTS, *(attribute.name for attribute in self.options.attributes)]):
+            own = self._by_tree(trees, places == place)
+            hits = self._by_tree(trees, 2 * shared * (places == place))
+            counts[name] = hits, own * self._rivals + self._of_rivals(own)
+        return counts
+
+    @cached_property
+    def _counts(self) -> tuple[list[str], Table]:
+        """The measures, and for each tree all their hits and then all their totals."""
+        feats = self.column["feats"]
+        official = _recoded(feats, lambda bundle: bundle if bundle == BLANK else universal_features(bundle))
+        # Where a column is not in use, its empty cells are no agreement.
+        self.column["universal"] = official * (official > EMPTY).any()
+        self.column["whole"] = feats * (feats != official).any()
+        cells = {"upos": ["tag"], "uas": ["head"], "las": ["relation", "head"], "lemmas": ["lemma"]}
+        cells |= {"ufeats": ["universal"], "feats": ["whole"], "xpos": ["xpos"]}
+        counts = self._segment_counts() | {name: self._word_counts(*columns) for name, columns in cells.items()}
+        measures = list(MEASURES | dict.fromkeys(counts))
+        return measures, np.column_stack([counts[name][side] for side in (0, 1) for name in measures])
+
+    def _figures(self, by_tweet: Table, *, intervals: bool) -> dict[str, Figure]:
+        measures, (hits, totals) = self._counts[0], np.hsplit(by_tweet, 2)
+        bounds = bootstrap(hits, totals) if intervals else [None] * len(measures)
+        sums = hits.sum(axis=0).tolist(), totals.sum(axis=0).tolist()
         return {
             measure: Figure(round(100 * agreed / total, 2) if total else None, interval, int(agreed), int(total))
-            for measure, agreed, total, interval in zip(
-                MEASURES, hits.sum(axis=0).tolist(), totals.sum(axis=0).tolist(), bounds, strict=True
-            )
+            for measure, agreed, total, interval in zip(measures, *sums, bounds, strict=True)
         }
 
-    def _rows(self, chosen: Sequence[int]) -> NDArray[np.int64]:
-        starts, ends = np.searchsorted(self.owner, chosen), np.searchsorted(self.owner, chosen, "right")
-        lengths = ends - starts
-        return np.asarray(np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum()))
+    @cached_property
+    def _by_panel(self) -> Table:
+        table = np.zeros((len(self.panels), self._counts[1].shape[1]))
+        # Two trees both hold the counts of their comparison.
+        np.add.at(table, self.panel_of_tree, self._counts[1] / 2)
+        return table
 
-    def _confusion(self, aspect: Aspect, rows: NDArray[np.int64], *, weighted: bool = False) -> Table:
-        left, right = (side[rows] for side in self._sides(aspect))
-        both, size = np.minimum(left, right) > UNANNOTATED, len(self.labels)
-        weights = 1 / (self.column["raters"][rows][both] - 1) if weighted else None
-        return np.bincount(left[both] * size + right[both], weights, size**2).reshape(size, size).astype(np.float64)
+    def figures(self, chosen: Sequence[int] | None = None, *, intervals: bool = True) -> dict[str, Figure]:
+        """Over all panels, or those at these places."""
+        return self._figures(self._by_panel if chosen is None else self._by_panel[list(chosen)], intervals=intervals)
 
-    def summary(self, chosen: Sequence[int]) -> Summary:
+    def by_annotator(self) -> dict[str, Summary]:
+        """Each annotator against all the others."""
+        own, unknown = defaultdict(list), dict.fromkeys(ASPECTS)
+        for tree, name in enumerate(self.names):
+            own[name].append(tree)
+        return {
+            name: Summary(len(trees), self._figures(self._counts[1][trees], intervals=True), unknown, unknown)
+            for name, trees in sorted(own.items())
+        }
+
+    def _split(self, pairs_of: Callable[[list[str]], Sequence[tuple[str, str]]]) -> dict[tuple[str, str], "Agreement"]:
+        panels = defaultdict(list)
+        for tweet, trees in self.panels:
+            for pair in pairs_of(list(trees)):
+                panels[pair].append(Panel(tweet, {name: trees[name] for name in pair}))
+        return {pair: Agreement(panels[pair], self.options) for pair in sorted(panels)}
+
+    @cached_property
+    def pairs(self) -> dict[tuple[str, str], "Agreement"]:
+        """Every two annotators who share a tweet. Empty where there are too many such pairs."""
+        found: set[tuple[str, str]] = set()
+        for panel in self.panels:
+            found.update(islice(combinations(panel.trees, 2), MOST_PAIRS + 1))
+            if len(found) > MOST_PAIRS:
+                return {}
+        return {found.pop(): self} if len(found) == 1 else self._split(lambda names: list(combinations(names, 2)))
+
+    def pairs_with(self, name: str) -> dict[tuple[str, str], "Agreement"]:
+        def pairs_of(names: list[str]) -> list[tuple[str, str]]:
+            if name not in names:
+                return []
+            place = names.index(name)
+            return [(other, name) for other in names[:place]] + [(name, other) for other in names[place + 1 :]]
+
+        return self._split(pairs_of)
+
+    def _rated(self, aspect: str) -> tuple[Mask, Table, Table]:
+        """The words that two or more have labelled, and for each the others who did, and those with the same label."""
+        annotated = self.annotated(aspect)
+        others = self.peers(among=annotated)
+        return others > 0, others[others > 0], self.peers(aspect, among=annotated)[others > 0]
+
+    def _alpha(self, aspect: str) -> float | None:
+        rated, others, same = self._rated(aspect)
+        return krippendorff_alpha(float((same / others).sum()), np.bincount(self.column[aspect][rated]))
+
+    def _kappa(self, aspect: str) -> tuple[float | None, int]:
+        """Of two annotators, with the number of words that it is over."""
+        rated, _, same = self._rated(aspect)
+        labels, is_second = self.column[aspect][rated], self.tree[rated] % 2
+        margins = np.bincount(labels, 1 - is_second), np.bincount(labels, is_second)
+        return cohen_kappa(float(same.sum()) / 2, *margins), len(labels) // 2
+
+    @cached_property
+    def summary(self) -> Summary:
         """Over several pairs of annotators, kappa is the mean of theirs, weighted by their words."""
-        rows = [self._rows(indices) for indices in self.groups(chosen).values()]
-        kappa: dict[Aspect, float | None] = {}
-        alpha: dict[Aspect, float | None] = {}
+        kappa: dict[str, float | None] = dict.fromkeys(ASPECTS)
         for aspect in ASPECTS:
-            tables = [self._confusion(aspect, each) for each in rows]
-            known = [(value, table.sum()) for table in tables if (value := cohen_kappa(table)) is not None]
-            kappa[aspect] = float(np.average([v for v, _ in known], weights=[w for _, w in known])) if known else None
-            if len(rows) > 1:
-                tables = [self._confusion(aspect, np.concatenate(rows), weighted=True)]
-            alpha[aspect] = krippendorff_alpha(tables[0] + tables[0].T) if tables else None
-        return Summary(len(np.unique(self.tweets[list(chosen)])), self.figures(chosen), kappa, alpha)
-
-    def confusion(self, aspect: Aspect) -> tuple[list[str], list[list[int]]]:
-        """The labels in use, and how often each two were given to one word. Nobody is gold, so it is symmetric."""
-        table = self._confusion(aspect, np.arange(len(self.owner)))
-        table = table + table.T - np.diag(table.diagonal())
-        used = sorted(np.flatnonzero(table.sum(axis=0)).tolist(), key=self.labels.__getitem__)
-        return [self.labels[code] for code in used], table[np.ix_(used, used)].astype(int).tolist()
-
-    def examples(self, aspect: Aspect, one: str, other: str) -> list[tuple[Pairing, int, str, str]]:
-        """The words behind a cell of the confusion matrix: the number in the left tree, and both labels."""
-        (left, right), a, b = self._sides(aspect), CODES.get(one, -1), CODES.get(other, -1)
-        rows = np.flatnonzero(self.aligned & ((left == a) & (right == b) | (left == b) & (right == a)))
-        found = zip(*(values[rows].tolist() for values in (self.owner, self.column["word"], left, right)), strict=True)
-        return [(self.pairs[i], word, self.labels[ours], self.labels[theirs]) for i, word, ours, theirs in found]
-
-    def _breakdown(self, names: Sequence[str], codes: NDArray[np.int32], counted: Mask) -> NDArray[np.int64]:
-        masks = (counted, counted & ~self.same_tag, counted & ~self.same_attachment)
-        return np.stack([np.bincount(codes[mask], minlength=len(names)) for mask in masks], axis=1)
-
-    def by_relation(self) -> list[Breakdown]:
-        """A word counts under each relation that it was given."""
-        left, right = self._sides("relation")
-        counts = self._breakdown(self.labels, left, self.aligned)
-        return _listed(self.labels, counts + self._breakdown(self.labels, right, self.aligned & (left != right)))
-
-    def by_kind(self) -> list[Breakdown]:
-        """A name is a plain word that either annotator tagged PROPN."""
-        names, (left, right), kind = [*KINDS, "name"], self._sides("tag"), self.column["kind"]
-        is_name = (kind == KINDS.index("word")) & ((left == CODES["PROPN"]) | (right == CODES["PROPN"]))
-        return _listed(names, self._breakdown(names, np.where(is_name, len(KINDS), kind), self.aligned))
-
-
-def _listed(names: Sequence[str], counts: NDArray[np.int64]) -> list[Breakdown]:
-    found = [Breakdown(name, *row) for name, row in zip(names, counts.tolist(), strict=True) if row[0] and name != ""]
-    return sorted(found, key=lambda row: (-row.attachments - row.tags, row.name))
-
-
-def pair_files(files: Mapping[str, Sequence[Tree]]) -> list[Pairing]:
-    """Trees are matched in order where that pairs the same texts or ids are lacking, else by id and occurrence."""
-    for name, trees in files.items():
-        refuse_synthetic(name, trees, "for agreement")
-    texts = {tuple(squeeze(tree.spelling()) for tree in trees) for trees in files.values()}
-    by_id = len(texts) > 1 and all(tree.source_id for trees in files.values() for tree in trees)
-    if not by_id and len({len(trees) for trees in files.values()}) > 1:
-        counts = ", ".join(f"{name} has {len(trees)}" for name, trees in files.items())
-        raise UserError(f"Files without ids are compared in order, so they need as many trees each: {counts}.")
-    tweets: dict[tuple[str, int], dict[str, Tree]] = defaultdict(dict)
-    for name, trees in files.items():
-        seen: dict[str, int] = defaultdict(int)
-        for position, tree in enumerate(trees, 1):
-            key = (by_id and tree.source_id) or f"number {position}"
-            seen[key] += 1
-            tweets[key, seen[key]][name] = tree
-    pairs = []
-    for index, ((key, _), rivals) in enumerate(tweets.items()):
-        if len({squeeze(tree.spelling()) for tree in rivals.values()}) > 1:
-            raise UserError(f"The tree {key} does not spell the same text in {' and '.join(rivals)}.")
-        pairs += pairings(index, list(rivals), compare(list(rivals.values())))
-    return pairs
+            known = [found for pair in self.pairs.values() if (found := pair._kappa(aspect))[0] is not None]
+            if known:
+                kappa[aspect] = sum((value or 0) * words for value, words in known) / sum(words for _, words in known)
+        return Summary(len(self.panels), self.figures(), kappa, {aspect: self._alpha(aspect) for aspect in ASPECTS})

@@ -1,79 +1,118 @@
-"""Compares the annotators of one tweet word by word, into rows of numbers that any report can be cut from."""
+"""Turns the trees of one tweet into rows of numbers, from which any report on any of them can be cut.
+
+Words that align are one *unit*. So annotators are compared by counting within units, and never pair by pair.
+"""
 
 import threading
-from collections import Counter
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.kinds import KINDS, kinds, non_syntactic
-from treecreeper.ud.scoring.alignment import Layout, align
-from treecreeper.ud.scoring.scores import same_head
-from treecreeper.ud.tree import BLANK, Tree
+from treecreeper.ud.scoring.alignment import ROOT_INDEX, Layout, align
+from treecreeper.ud.tree import BLANK, Tree, Word
 
-# A row is a word that either annotator has. A label is ABSENT on the side that lacks the word.
-FIELDS = ("left_tag", "right_tag", "left_relation", "right_relation", "same_head", "kind", "outside", "raters", "word")
-ABSENT, UNANNOTATED = 0, 1
+# A word's row. The label of each attribute follows these.
+WORD_FIELDS = ("unit", "number", "kind", "outside", "tag", "relation", "head", "lemma", "feats", "xpos")
+# What is compared as a whole: these, and then the spans of each attribute.
+SEGMENTS = ("tokens", "sentences")
+# A cell that nobody has filled, and one that is rightly empty, like the features of a comma.
+UNANNOTATED, EMPTY = 0, 1
+_ROOT = 1
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
 
 
-class _Codes(dict[str, int]):
-    """Numbers the labels of this process, so that rows from different times can be laid together."""
-
+class _Codes(dict[Hashable, int]):
     def __init__(self) -> None:
-        super().__init__({"": ABSENT, BLANK: UNANNOTATED})
+        super().__init__({BLANK: UNANNOTATED, "": EMPTY})
         self._lock = threading.Lock()
 
-    def __missing__(self, label: str) -> int:
+    def __missing__(self, label: Hashable) -> int:
         with self._lock:
             return self.setdefault(label, len(self))
 
 
+# The labels of this process, so that rows from different times can be laid together.
 CODES = _Codes()
 
 
-class Comparison(NamedTuple):
-    # The two annotators, by their place in the list of trees.
-    left: int
-    right: int
-    rows: bytes
-    # Twice the matches and the sum of both counts, for tokens and then for sentences.
-    segments: tuple[int, int, int, int]
+class Coded(NamedTuple):
+    """One tree, as 32-bit numbers. They can be compared with those of the trees that it was coded with."""
+
+    words: bytes
+    # For each segment: its place in SEGMENTS, and a number that equal segments share.
+    segments: bytes
 
 
-def compare(trees: Sequence[Tree]) -> list[Comparison]:
-    """Every pair of these analyses of one text."""
+def _units(layouts: Sequence[Layout]) -> Iterator[list[int]]:
+    """For each layout, the units of its words."""
+    known: dict[Hashable, list[int]] = {}
+    # A layout whose units are all in earlier ones has nothing to add, so most need only the first.
+    references: list[tuple[Layout, list[int]]] = []
+    count = 0
+    for layout in layouts:
+        tokenization = layout.characters, tuple(layout.spans), tuple(word.form for word in layout.words)
+        if tokenization not in known:
+            found: dict[int, int] = {}
+            for reference, units in references:
+                taken = set(found.values())
+                for theirs, ours in align(reference, layout).items():
+                    if units[theirs] not in taken:
+                        found.setdefault(ours, units[theirs])
+                if len(found) == len(layout.words):
+                    break
+            new = [index for index in range(len(layout.words)) if index not in found]
+            found.update(zip(new, range(count, count + len(new)), strict=True))
+            count += len(new)
+            known[tokenization] = [found[index] for index in range(len(layout.words))]
+            if new:
+                references.append((layout, known[tokenization]))
+        yield known[tokenization]
+
+
+@lru_cache(maxsize=4096)
+def _bundle(feats: str) -> int:
+    return CODES["|".join(sorted(feats.split("|")))]
+
+
+def _feats(word: Word) -> int:
+    return EMPTY if word.feats == BLANK and word.upos != BLANK else _bundle(word.feats)
+
+
+def _word_rows(tree: Tree, layout: Layout, units: list[int], texts: _Codes) -> list[Sequence[int]]:
+    """By column, in the order of WORD_FIELDS."""
+    words, found = tree.words, kinds(tree)
+    return [
+        units,
+        range(1, len(words) + 1),
+        [_KIND_CODES[kind] for kind in found],
+        non_syntactic(tree, found),
+        [CODES[word.upos] for word in words],
+        [CODES[word.deprel] for word in words],
+        [UNANNOTATED if head is None else _ROOT if head == ROOT_INDEX else units[head] + 2 for head in layout.heads],
+        [texts[word.lemma] for word in words],
+        [_feats(word) for word in words],
+        [CODES[word.xpos] for word in words],
+    ]
+
+
+def compare(trees: Sequence[Tree], attributes: Sequence[Attribute] = ()) -> list[Coded]:
+    """Code these analyses of one text together."""
     layouts = [Layout.of([tree]) for tree in trees]
-    found = [kinds(tree) for tree in trees]
-    outside = [non_syntactic(tree, tree_kinds) for tree, tree_kinds in zip(trees, found, strict=True)]
-    tags = [[CODES[word.upos] for word in tree.words] for tree in trees]
-    relations = [[CODES[word.deprel] for word in tree.words] for tree in trees]
-    alignments = {(a, b): align(layouts[a], layouts[b]) for a, b in combinations(range(len(trees)), 2)}
-    partnered: list[Counter[int]] = [Counter() for _ in trees]
-    for (a, b), partners in alignments.items():
-        partnered[a].update(partners.keys())
-        partnered[b].update(partners.values())
-    comparisons = []
-    for (a, b), partners in alignments.items():
-        left, right, rows = layouts[a], layouts[b], list[int]()
-        for i, kind in enumerate(found[a]):
-            code = _KIND_CODES[kind]
-            if (j := partners.get(i)) is None:
-                rows += (tags[a][i], ABSENT, relations[a][i], ABSENT, 0, code, outside[a][i], 0, i + 1)
-            else:
-                labels = tags[a][i], tags[b][j], relations[a][i], relations[b][j]
-                either_outside = outside[a][i] or outside[b][j]
-                raters = partnered[a][i] + 1
-                rows += (*labels, same_head(left, right, partners, i), code, either_outside, raters, i + 1)
-        for j in sorted(set(range(len(right.words))).difference(partners.values())):
-            rows += (ABSENT, tags[b][j], ABSENT, relations[b][j], 0, _KIND_CODES[found[b][j]], outside[b][j], 0, 0)
-        tokens, sentences = (set(left.spans), set(right.spans)), (left.sentences(), right.sentences())
-        segments = (*_overlap(*tokens), *_overlap(*sentences))
-        comparisons.append(Comparison(a, b, np.array(rows, np.int32).tobytes(), segments))
-    return comparisons
-
-
-def _overlap(left: set[tuple[int, int]], right: set[tuple[int, int]]) -> tuple[int, int]:
-    return 2 * len(left & right), len(left) + len(right)
+    # Lemmas and free text are numbered for this tweet alone, so that none of its words is kept.
+    texts, coded = _Codes(), []
+    for tree, layout, units in zip(trees, layouts, _units(layouts), strict=True):
+        columns = _word_rows(tree, layout, units, texts)
+        segments: list[set[tuple[int, int]] | set[tuple[int, int, str]]] = [set(layout.spans), layout.sentences()]
+        for attribute in attributes:
+            spans, labels = attribute.spans(tree), [EMPTY] * len(units)
+            segments.append({(units[first - 1], units[last - 1], label) for first, last, label in spans})
+            for first, last, label in spans if attribute.kind != "text" else ():
+                labels[first - 1 : last] = [CODES[label]] * (last - first + 1)
+            columns.append(labels)
+        numbered = [(place, texts[place, segment]) for place, each in enumerate(segments) for segment in each]
+        coded.append(Coded(np.array(columns, np.int32).T.tobytes(), np.array(numbered, np.int32).tobytes()))
+    return coded

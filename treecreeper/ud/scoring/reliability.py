@@ -8,19 +8,18 @@ REPLICATES = 1000
 _DRAWS_AT_ONCE = 200_000
 
 
-def cohen_kappa(confusion: Table) -> float | None:
-    """None where chance alone gives full agreement, as when only one label was used."""
-    total = confusion.sum()
-    chance = float(confusion.sum(axis=0) @ confusion.sum(axis=1)) / total**2 if total else 1
-    return None if np.isclose(chance, 1) else float((confusion.trace() / total - chance) / (1 - chance))
+def cohen_kappa(agreed: float, left: NDArray[np.number], right: NDArray[np.number]) -> float | None:
+    """From how often each annotator used each label. None where chance alone gives full agreement."""
+    total = float(left.sum())
+    chance = float(left @ right) / total**2 if total else 1
+    return None if np.isclose(chance, 1) else (agreed / total - chance) / (1 - chance)
 
 
-def krippendorff_alpha(coincidences: Table) -> float | None:
-    """For nominal labels. Each ordered pair of a unit's m labels counts 1 / (m - 1)."""
-    margins = coincidences.sum(axis=0)
-    total = margins.sum()
-    expected = total**2 - margins @ margins
-    return None if np.isclose(expected, 0) else float(1 - (total - 1) * (total - coincidences.trace()) / expected)
+def krippendorff_alpha(agreed: float, margins: NDArray[np.number]) -> float | None:
+    """For nominal labels. In `agreed`, each ordered pair of equal labels among a unit's m counts 1 / (m - 1)."""
+    total = float(margins.sum())
+    expected = total**2 - float(margins @ margins)
+    return None if np.isclose(expected, 0) else 1 - (total - 1) * (total - agreed) / expected
 
 
 def bootstrap(hits: Table, totals: Table) -> list[tuple[float, float] | None]:
