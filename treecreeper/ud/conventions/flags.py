@@ -1,7 +1,8 @@
 """What is wrong with a tree under a scheme, and the fixes on offer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from treecreeper.errors import UserError
 from treecreeper.ud.conventions.scheme import Rule, Scheme, Severity
@@ -23,6 +24,8 @@ _SAID_BY_THE_VALIDATOR = {
     "unknown-relation": ("ud:unknown-udeprel", "ud:unknown-deprel", "ud:invalid-deprel"),
     "root-relation": ("ud:0-is-not-root", "ud:root-is-not-0"),
 }
+# Changes a tree in place, or raises a `UserError`.
+Fix = Callable[[Tree], None]
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,9 @@ class Flag:
     rule: str
     severity: Severity
     message: str
-    # The request whose commands mend it, and its match.
-    fix: tuple[Request, Match] | None = field(default=None, compare=False)
+    fix: Fix | None = field(default=None, compare=False)
+    # Fixes among which a person must choose, by their names.
+    choices: Mapping[str, Fix] = field(default_factory=dict, compare=False)
 
     def as_data(self) -> dict[str, object]:
         return {"word": self.word, "rule": self.rule, "severity": self.severity, "message": self.message}
@@ -76,7 +80,7 @@ def rule_flags(table: WordTable, rules: Sequence[Rule]) -> list[list[Flag]]:
             for index, word, match in _violations(table, request, deadline):
                 if (word, rule.id) not in found[index]:
                     message = rule.message.replace("{X}", f"“{table.trees[index].words[word - 1].form}”")
-                    fix = (request, match) if request.commands else None
+                    fix = partial(rewrite, request=request, matches=[match]) if request.commands else None
                     found[index][word, rule.id] = Flag(word, rule.id, rule.severity, message, fix)
     return [list(flags.values()) for flags in found]
 
@@ -101,10 +105,10 @@ def check(trees: Sequence[Tree], scheme: Scheme) -> list[list[Flag]]:
     return check_table(WordTable.of(trees), scheme) if trees else []
 
 
-def apply_fix(tree: Tree, flag: Flag) -> None:
-    if not flag.fix:
+def apply_fix(tree: Tree, flag: Flag, choice: str | None = None) -> None:
+    if not (fix := flag.fix if choice is None else flag.choices.get(choice)):
         raise UserError("This flag has no fix. Correct the tree, or waive the flag.")
-    rewrite(tree, flag.fix[0], [flag.fix[1]])
+    fix(tree)
 
 
 def is_fixable(tree: Tree, flag: Flag) -> bool:

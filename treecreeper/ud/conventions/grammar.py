@@ -94,7 +94,7 @@ def _is_below(number: int, ancestor: int, heads: Sequence[int]) -> bool:
     return number == ancestor
 
 
-def _crossing(number: int, heads: Sequence[int]) -> list[int]:
+def crossing(number: int, heads: Sequence[int]) -> list[int]:
     """The words that keep a punctuation mark from being projective."""
     head = heads[number]
     low, high = sorted((number, head))
@@ -116,6 +116,7 @@ class Grammar:
 
     def __init__(self, language: str, level: int) -> None:
         self.relations: frozenset[str] | None = None
+        self.enhanced_relations: frozenset[str] | None = None
         self.features: frozenset[tuple[str, str, str]] | None = None
         self.auxiliaries: Sequence[str] | None = None
         self.copulas: Sequence[str] | None = None
@@ -123,6 +124,7 @@ class Grammar:
         data = language_data(language) if level >= LANGUAGE_LEVEL else None
         if data and data.get_deprel_for_language(language):
             self.relations = frozenset(data.get_deprel_for_language(language))
+            self.enhanced_relations = frozenset(data.get_edeprel_for_language(language))
             self.features = frozenset(
                 (upos, name, value)
                 for name, record in data.get_feats_for_language(language).items()
@@ -179,8 +181,8 @@ class Grammar:
                 yield from ((number, other) for other in holders[head, role])
                 holders[head, role].append(number)
             match _universal(deprel):
-                case "punct" if crossing := _crossing(number, heads):
-                    yield number, *crossing
+                case "punct" if in_the_way := crossing(number, heads):
+                    yield number, *in_the_way
                 case "obl" if _is_nominal(head, words):
                     yield number, head
                 case "fixed" if external_tag(words[head - 1]) == "PROPN":

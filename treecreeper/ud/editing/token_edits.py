@@ -10,7 +10,8 @@ from treecreeper.ud.editing.numbering import splice
 from treecreeper.ud.text import cut_points, is_punctuation
 from treecreeper.ud.tree import BLANK, NORM, Multiword, Token, Tree, Word
 
-_SPACING = ("SpaceAfter", "SpacesAfter")
+CORRECT_SPACE = "CorrectSpaceAfter"
+_SPACING = ("SpaceAfter", "SpacesAfter", CORRECT_SPACE)
 
 
 def multiword_at(tree: Tree, number: int) -> Multiword | None:
