@@ -17,6 +17,7 @@ MAY_STAND_OUTSIDE = ("emoticon", "retweet", "hashtag", "url", "truncated")
 CLASS_ITEM = "Syntactic"
 _BARE_TAGS = ("X", "SYM", BLANK)
 _ASIDES = frozenset({"discourse", "list", "dep", "punct", BLANK})
+_ASIDE_SUBTYPES = frozenset({"parataxis:hashtag", "parataxis:rt", "parataxis:url"})
 _SENTENCE_ENDS = frozenset(".!?…")
 
 
@@ -70,7 +71,7 @@ def _stands_outside(tree: Tree, found: list[str], index: int) -> bool:
         return False
     if (kind, word.upos) == ("hashtag", "INTJ"):
         return False
-    if universal(word.deprel) in _ASIDES or word.deprel == "parataxis:hashtag" or kind == "truncated":
+    if universal(word.deprel) in _ASIDES or word.deprel in _ASIDE_SUBTYPES or kind == "truncated":
         return word.deprel != BLANK or word.upos in _BARE_TAGS or kind == "url"
     after_sentence = index and (words[index - 1].form[-1] in _SENTENCE_ENDS or found[index - 1] == "emoticon")
     if after_sentence and kind != "retweet" and "word" not in found[index:]:

@@ -3,36 +3,29 @@
 from collections.abc import Sequence
 
 from treecreeper.errors import UserError
-from treecreeper.ud.conventions.scheme import Conversion, Scheme
+from treecreeper.ud.conventions.automatic_fixes import MOST_ROUNDS, after_steps, automatically_fixed
+from treecreeper.ud.conventions.localization import in_language
+from treecreeper.ud.conventions.scheme import Conversion, Scheme, parse_scheme, scheme_source, shipped_schemes
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
+from treecreeper.ud.editing.repair import repaired
 from treecreeper.ud.editing.roots import in_form
-from treecreeper.ud.patterns.rewriting import rewrite_all
-from treecreeper.ud.patterns.syntax import parse_rule
 from treecreeper.ud.tree import BLANK, UNDECIDED, Tree, Word, universal
 
-# Deeper than any nesting of phrases, and an end to a step that undoes its own work.
-_MOST_ROUNDS = 20
 _UNKNOWN_TAG = "X"
 
 
+def conversions_of(scheme: Scheme) -> dict[str, Conversion]:
+    """A project keeps its own copy of a shipped scheme, which may be older than a conversion."""
+    shipped = parse_scheme(scheme_source(scheme.name)).conversions if scheme.name in shipped_schemes() else {}
+    return shipped | scheme.conversions
+
+
 def conversion_between(source: Scheme, target: Scheme) -> Conversion:
-    if target.name not in source.conversions:
-        offered = ", ".join(source.conversions) or "none"
+    conversions = conversions_of(source)
+    if target.name not in conversions:
+        offered = ", ".join(conversions) or "none"
         raise UserError(f"The {source.name} scheme has no conversion to {target.name}. It converts to: {offered}.")
-    return source.conversions[target.name]
-
-
-def _rewrite(trees: list[Tree], step: str, rounds: int) -> None:
-    """Each round looks only at the trees that the one before it changed."""
-    pending = list(range(len(trees)))
-    for _ in range(rounds):
-        if not pending:
-            return
-        results = rewrite_all([trees[index] for index in pending], [parse_rule(step)])
-        changed = {index: tree for index, tree in zip(pending, results, strict=True) if tree is not trees[index]}
-        for index, tree in changed.items():
-            trees[index] = tree
-        pending = list(changed)
+    return conversions[target.name]
 
 
 def _choose(word: Word, old: str, choices: list[str], *, is_guess: bool = False) -> str:
@@ -60,13 +53,18 @@ def _relation(word: Word, tables: Conversion, target: Scheme) -> str:
     return _choose(word, word.deprel, [UNSPECIFIED_RELATION], is_guess=True)
 
 
-def convert(trees: Sequence[Tree], source: Scheme, target: Scheme) -> list[Tree]:
-    """The steps come first, and then the tables. Subtypes that the target lacks go, and roots may be joined."""
-    conversion, converted = conversion_between(source, target), [tree.copy() for tree in trees]
-    for step in conversion.steps:
-        _rewrite(converted, step, _MOST_ROUNDS if conversion.repeat else 1)
+def convert(trees: Sequence[Tree], source: Scheme, target: Scheme, language: str | None = None) -> list[Tree]:
+    """The steps come first, then the tables, and last the target's automatic rules.
+
+    Subtypes that the target lacks go, and roots may be joined.
+    """
+    conversion = conversion_between(source, target)
+    converted = [repaired(tree) if conversion.repair else tree.copy() for tree in trees]
+    converted = after_steps(converted, conversion.steps, MOST_ROUNDS if conversion.repeat else 1)
     for tree in converted:
         for number, word in enumerate(tree.words, 1):
             word.upos = _tag(word, conversion, target)
             write_arc(tree, number, word.head, _relation(word, conversion, target))
+    for index, tree in automatically_fixed(converted, in_language(target, language)).items():
+        converted[index] = tree
     return [in_form(tree, "join")[0] for tree in converted] if target.single_root else converted

@@ -28,9 +28,13 @@ class Rule(Settings):
     guideline: str = ""
     severity: Severity = "error"
     # What a flag says. {X} stands for the word.
-    message: str
-    # A match is a violation at the node X. A pattern's commands are its fix.
-    patterns: list[str] = Field(min_length=1)
+    message: str = "{X} breaks this rule."
+    # A match is a violation at the node X. A pattern's commands are its fix. With none, the rule is only a guideline.
+    patterns: list[str] = []
+    # Whether pre-annotation and conversion carry out the fix unasked.
+    automatic: bool = False
+    # Relations and features that the project's language must have for the rule to hold.
+    needs: list[str] = []
     good: list[str] = []
     bad: list[str] = []
 
@@ -58,6 +62,8 @@ class Conversion(Settings):
     steps: list[str] = []
     # Whether each step runs until it changes nothing.
     repeat: bool = False
+    # Whether spacing and notes in DEPS are first put right, as for a release.
+    repair: bool = False
     tags: dict[str, Choices] = {}
     relations: dict[str, Choices] = {}
 
@@ -70,12 +76,18 @@ class Conversion(Settings):
 class Scheme(Settings):
     name: str
     description: str = ""
+    # Who should choose it.
+    suits: str = ""
     single_root: bool = True
     root_relation: str = ROOT
     tags: list[str] = Field(min_length=1)
     relations: list[str] = Field(min_length=1)
     # Whether `nmod:anything` is allowed where `nmod` is.
     any_subtype: bool = False
+    # In a language that lacks one of these, the rules have the bare relation in its place.
+    optional_subtypes: list[str] = []
+    # A line on each label, for the guidelines page. UD's own labels have one already.
+    glossary: dict[str, str] = {}
     # The columns that pre-annotation fills, beside UPOS, HEAD and DEPREL.
     columns: list[Literal["lemma", "xpos", "feats"]] = ["lemma"]
     xpos: list[str] = []
