@@ -53,9 +53,10 @@ def _chunks(file: Path) -> Iterator[list["Tree"]]:
 
 def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[tuple[str, list["Flag"]]]:
     from treecreeper.ud.conventions import flags, validation
+    from treecreeper.ud.conventions.localization import in_language
     from treecreeper.ud.patterns import files
 
-    run = None
+    scheme, run = in_language(scheme, language), None
     if language:
         has_features = any(any(table.column("feats").values) for _, table in files.file_tables(file, ["feats"]))
         run = validation.Validation(language, scheme.validator_level, has_features=has_features)
@@ -103,7 +104,7 @@ def check(
     from treecreeper.annotator.conventions import checking
 
     with selected_trees(**place) as (db, project, selection):
-        rules = named_scheme(scheme) if scheme else project.scheme
+        rules = in_language(named_scheme(scheme), project.language) if scheme else project.scheme
         found = checking.sweep(db, project, selection, rules, validator=not no_validate)
         _print_flags(((each.tree.source_id or f"t{each.tweet}", each.flags) for each in found), as_json)
 

@@ -19,6 +19,7 @@ from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.flags import Flag, check, check_scheme, check_table, with_findings
+from treecreeper.ud.conventions.localization import parse_scheme_in
 from treecreeper.ud.conventions.scheme import Scheme, parse_scheme
 from treecreeper.ud.conventions.validation import Validation, validate
 from treecreeper.ud.patterns.table import WordTable
@@ -66,7 +67,7 @@ def flags_of(project: Project, tree: Tree) -> list[Flag]:
     """The scheme's flags and the validator's findings, waived ones too."""
     block = conllu.write(tree)
     findings = _validated(block, project.language, validator_level(project))
-    return with_findings(layers.scheme_flags(block, project.scheme_source), findings)
+    return with_findings(layers.scheme_flags(block, project.scheme_source, project.language), findings)
 
 
 def unwaived(db: Session, annotation_ids: Sequence[int], table: WordTable, found: list[list[Flag]]) -> list[list[Flag]]:
@@ -125,8 +126,8 @@ def sweep(
 
 def newly_broken(db: Session, project: Project, source: str) -> Iterator[Finding]:
     """The finished gold trees that this scheme flags where the present one does not."""
-    scheme = parse_scheme(source)
-    check_scheme(scheme)
+    check_scheme(parse_scheme(source))
+    scheme = parse_scheme_in(source, project.language)
     is_stricter = sweep_level(project, scheme) > sweep_level(project, project.scheme)
     before = {
         (each.tweet, flag.word, flag.rule, flag.severity)

@@ -69,7 +69,7 @@ class _Edit:
             conflicts.refuse_overwriting(space, operation, self.before.tree, self.draft.tree)
         submissions.before_storing(space, operation, self.draft, operation.reviewed)
         # Storing needs the flags. Found now, they are remembered, and other writers do not wait for them.
-        layers.scheme_flags(conllu.write(self.draft.tree), space.project.scheme_source)
+        layers.scheme_flags(conllu.write(self.draft.tree), space.project.scheme_source, space.project.language)
 
     def _work_out(self) -> str:
         """Change the draft, and return the state that the tree is then in."""

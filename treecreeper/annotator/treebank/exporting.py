@@ -72,7 +72,8 @@ def written(rows: Iterable[tuple[int, str]], project: Project, selection: Select
         trees = [conllu.read_tree(block) for block in blocks]
         for tree in trees if selection.classes else ():
             mark_classes(tree)
-        trees = convert(trees, project.scheme, selection.convert_to) if selection.convert_to else trees
+        if selection.convert_to:
+            trees = convert(trees, project.scheme, selection.convert_to, project.language)
         blocks = [conllu.write(tree) for tree in trees]
     return "".join(blocks if selection.roots == "keep" else (_in_form(block, selection.roots) for block in blocks))
 

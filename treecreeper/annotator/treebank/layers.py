@@ -24,7 +24,7 @@ from treecreeper.annotator.store.tables import (
 from treecreeper.errors import NotFoundError
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.flags import Flag, check_table
-from treecreeper.ud.conventions.scheme import parse_scheme
+from treecreeper.ud.conventions.localization import parse_scheme_in
 from treecreeper.ud.editing.changes import Cell
 from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.plain_tokens import plain_tree
@@ -153,9 +153,9 @@ def bare_tree(tweet: Tweet) -> Tree:
 
 
 @lru_cache(maxsize=512)
-def scheme_flags(block: str, scheme_source: str) -> Sequence[Flag]:
+def scheme_flags(block: str, scheme_source: str, language: str) -> Sequence[Flag]:
     """Remembered, since one edit asks when it is checked, stored and shown."""
-    return check_table(WordTable([block]), parse_scheme(scheme_source))[0]
+    return check_table(WordTable([block]), parse_scheme_in(scheme_source, language))[0]
 
 
 def append(
@@ -178,7 +178,8 @@ def append(
         project_id=project.id, tweet_id=tweet.id, layer=layer, user_id=owner_id(layer), revision=0
     )
     annotation.conllu, annotation.state = conllu.write(draft.tree), state
-    annotation.flagged = layer != MODEL and bool(draft.errors(scheme_flags(annotation.conllu, project.scheme_source)))
+    flags = scheme_flags(annotation.conllu, project.scheme_source, project.language) if layer != MODEL else []
+    annotation.flagged = bool(draft.errors(flags))
     annotation.revision += 1
     annotation.imported = follows.imported if follows else action == IMPORT
     if follows:

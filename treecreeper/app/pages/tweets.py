@@ -14,6 +14,7 @@ from treecreeper.annotator.treebank import sent_ids, tweets
 from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import download_text, query
 from treecreeper.settings import Settings
+from treecreeper.ud.conventions.inventory import inventory_of
 from treecreeper.ud.latex import dependency_picture
 
 blueprint = Blueprint("tweets", __name__, url_prefix=PROJECT)
@@ -47,7 +48,9 @@ def index() -> str:
 
 
 def _editor(state: presentation.Data | None, flow: str | None, **more: object) -> str:
-    scheme = actor.project.scheme.model_dump(exclude={"rules", "conversions"})
+    scheme = actor.project.scheme.model_dump(exclude={"rules", "conversions", "glossary"})
+    offered = inventory_of(actor.project.scheme, actor.project.language)
+    scheme |= {"relations": offered.relations, "auxiliaries": offered.auxiliaries, "copulas": offered.copulas}
     rights = {"adjudicate": actor.may(Right.ADJUDICATE), "manage": actor.may(Right.MANAGE)}
     setup = {"state": state, "flow": flow, "scheme": scheme, "may": rights, "ownLayer": actor.own_layer}
     return render_template(

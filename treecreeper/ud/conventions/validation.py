@@ -50,7 +50,22 @@ class Validation:
         """The findings on a tweet as a release would have it. An unfinished tree has none yet."""
         if not tree.is_complete:
             return []
-        sentence = in_form(repaired(tree), "join")[0]
+        whole = repaired(tree)
+        # Joined, the words keep their numbers in the messages. But what only joining causes is no fault.
+        found = self._check_bare(in_form(whole, "join")[0])
+        later_roots = whole.roots[1:]
+        if any(flag.word in later_roots for flag in found):
+            when_split = set(self._found_when_split(whole))
+            found = [flag for flag in found if flag.word not in later_roots or (flag.word, flag.rule) in when_split]
+        return found
+
+    def _found_when_split(self, tree: Tree) -> Iterator[tuple[int, str]]:
+        before = 0
+        for sentence in in_form(tree, "split"):
+            yield from ((before + flag.word, flag.rule) for flag in self._check_bare(sentence))
+            before += len(sentence.words)
+
+    def _check_bare(self, sentence: Tree) -> list[Flag]:
         # A release sees to the ids, and some comments would speak of the source.
         sentence.comments = [f"# sent_id = {self.state.current_line}", f"# text = {sentence.comment('text')}"]
         return self.check(sentence)

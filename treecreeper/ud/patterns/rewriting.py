@@ -84,7 +84,11 @@ class _Rewrite:
     def _feature(self, field: Field) -> str | None:
         if arc := self.arcs.get(field.variable):
             return arc.label if field.feature == "label" else features.label_parts(arc.label).get(field.feature)
-        own_id = self._id(self.nodes.get(field.variable))
+        node = self.nodes.get(field.variable)
+        own_id = self._id(node)
+        # A table of the tree takes far longer than the rest of a command.
+        if node and own_id and field.feature in features.CELLS and getattr(node, field.feature) != BLANK:
+            return str(getattr(node, field.feature))
         table = WordTable.of([self.tree])
         table = EnhancedTable(table) if self.tree.empty_nodes else table
         codes, values = table.column(field.feature)

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.store.tables.base import Base, new_key, now, owned_by
 from treecreeper.annotator.store.tables.people import User
-from treecreeper.ud.conventions.scheme import Scheme, parse_scheme
+from treecreeper.ud.conventions.localization import parse_scheme_in
+from treecreeper.ud.conventions.scheme import Scheme
 
 
 class Project(Base):
@@ -34,7 +35,7 @@ class Project(Base):
 
     @property
     def scheme(self) -> Scheme:
-        return parse_scheme(self.scheme_source)
+        return parse_scheme_in(self.scheme_source, self.language)
 
     @property
     def policy(self) -> Policy:

@@ -13,6 +13,7 @@ from treecreeper.app.inputs import as_job, download, form, query
 from treecreeper.app.selections import Trees, choices
 from treecreeper.errors import UserError
 from treecreeper.settings import Settings
+from treecreeper.ud.conventions.conversion import conversions_of
 from treecreeper.ud.conventions.scheme import parse_scheme, scheme_source, shipped_schemes
 from treecreeper.ud.editing.roots import RootForm
 
@@ -55,7 +56,7 @@ def page() -> str:
         counts=counts,
         more=more,
         file_name=exporting.file_name,
-        targets=[name for name in project.scheme.conversions if name in shipped_schemes()],
+        targets=[name for name in conversions_of(project.scheme) if name in shipped_schemes()],
     )
 
 
