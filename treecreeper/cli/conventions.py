@@ -102,6 +102,7 @@ def check(
             tell("UD's validator was not run. Add --validate LANGUAGE for its findings.")
         return
     from treecreeper.annotator.conventions import checking
+    from treecreeper.ud.conventions.localization import in_language
 
     with selected_trees(**place) as (db, project, selection):
         rules = in_language(named_scheme(scheme), project.language) if scheme else project.scheme
