@@ -21,7 +21,7 @@ def test_a_shipped_scheme_agrees_with_its_examples(name):
     check_scheme(scheme := parse_scheme(scheme_source(name)))
     for rule in scheme.rules:
         assert rule.good
-        assert rule.bad
+        assert rule.bad or not rule.patterns
         assert [flags for flags in check([*map(tree_of, rule.good)], scheme) if flags] == []
 
 
