@@ -162,3 +162,12 @@ def test_a_takedown_reaches_the_release_the_kept_readme_and_the_next_release(tea
     assert not list(home.releases.glob("*"))
     release(clone, version="2.7")
     assert (clone / TRAIN).read_text() == block("train_2", "owls")
+
+
+@pytest.mark.parametrize("released_before", [False, True])
+def test_the_changelog_counts_a_tree_that_was_taken_down_once(team, clone, released_before):
+    if released_before:
+        release(clone)
+    run("takedown", "birds", f"t{tweet(team, 'tawnies').id}", "--yes")
+    release(clone, version="2.7")
+    assert "Trees: 1 removed." in (clone / "README.md").read_text("utf-8")

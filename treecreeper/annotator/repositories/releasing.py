@@ -58,6 +58,8 @@ class _Gate(Gate):
         self.own = {int(tweet) for file in files.values() for tweet in unpack(file.tweet_ids)}
         layout = source_files.layout(db, project, GOLD)
         self.deleted = {int(tweet) for name, (_, rest) in layout.items() if ".deleted." in name for tweet in rest}
+        # How many trees of the repository's files the project no longer holds.
+        self.taken_down = 0
 
     def add(self, rows: Sequence[GoldRow]) -> None:
         if present := [row for row in rows if row.id not in self.deleted]:
@@ -122,12 +124,13 @@ def _note_contents(db: Session, gate: _Gate, patch: patching.Patch) -> None:
 
 def _counted_changes(db: Session, gate: _Gate) -> str:
     """Since the last release in place, or else since the repository was first imported."""
-    previous = _last_in_place(db, gate.project)
+    previous, counts = _last_in_place(db, gate.project), Counter[str]()
     if not previous:
+        counts["removed"] = gate.taken_down
         query = select(Tweet.id).where(Tweet.project_id == gate.project.id, Tweet.given.is_not(None))
         imported = (gate.own | gate.deleted).intersection(db.scalars(query))
         previous = Release(contents=pack([*flatten(_as_imported(db, imported, first=True))]))
-    counts = Counter(each.kind for each in releases.differences(db, previous, Release(contents=pack(gate.contents))))
+    counts.update(each.kind for each in releases.differences(db, previous, Release(contents=pack(gate.contents))))
     parts = [f"{counts[kind]:,} {kind}" for kind in ("added", "changed", "removed") if counts[kind]]
     return f"Trees: {', '.join(parts)}." if parts else "No tree has changed."
 
@@ -167,6 +170,7 @@ def _write_trees(
     if strangers := [name for name in patch.files if name in origin.names and name not in own]:
         raise UserError(f"The release would change {strangers[0]}, which has not been imported. Import it first.")
     changes.write(patch.changes, base, read, files)
+    gate.taken_down = sum(not change.tweet_id for change in patch.changes if change.kind == "removed")
     for name in own - set(patch.files):
         (files / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(base / name, files / name)
