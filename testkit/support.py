@@ -1,6 +1,7 @@
 """What the tests share: the cases, the corpora, and a team at work in a project."""
 
 import io
+import json
 import os
 from pathlib import Path
 
@@ -122,6 +123,12 @@ class Team:
             refresh_all(self.db, self.project)
         self.db.commit()
 
+    def declare(self, *attributes):
+        """Add MISC attributes to the scheme, each given by the fields of its declaration."""
+        tables = ("".join(f"{key} = {json.dumps(value)}\n" for key, value in each.items()) for each in attributes)
+        self.project.scheme_source += "".join(f"\n[[attributes]]\n{table}" for table in tables)
+        self.db.commit()
+
     def load(self, source, name="posts.txt", **options):
         if isinstance(source, Path):
             source, name = source.read_bytes(), source.name
@@ -148,7 +155,9 @@ class Team:
         """Words are given by number. `operation` overrides the fields that a browser would send."""
         space = Workspace(self.db, actor, tweet, layer or actor.own_layer)
         anchors = ["root", *space.draft().tree.anchors()]
-        change |= {key: anchors[change[key]] for key in ("word", "head") if isinstance(change.get(key), int)}
+        change |= {key: anchors[change[key]] for key in ("word", "head", "last") if isinstance(change.get(key), int)}
+        if "spans" in change:
+            change["spans"] = [(anchors[first], anchors[last], label) for first, last, label in change["spans"]]
         if type == "submit":
             change.setdefault("reviewed", {each.id: each.revision for each, _ in space.rivals})
         seen = space.annotation.revision if space.annotation else 0

@@ -4,7 +4,7 @@ All three are read and written as spans of words, so that the rest of the produc
 Outside `spans`, each span is one word long.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -109,14 +109,17 @@ class Attribute(Settings):
             return [Span(first, last, label)]
         return [Span(number, number, label) for number in range(first, last + 1)]
 
-    def replace(self, tree: Tree, first: int, last: int, spans: Iterable[Span]) -> None:
+    def replace(self, tree: Tree, first: int, last: int, spans: Sequence[Span]) -> None:
         """Put these in the place of every span that reaches into a run of words."""
+        edges = [first, *(edge for span in sorted(spans) for edge in (span.first, span.last + 1)), last + 1]
+        if edges != sorted(edges) or any(run.first > run.last for run in (Span(first, last, ""), *spans)):
+            raise UserError("Spans run from left to right, lie within the marked words, and do not overlap.")
         kept = [span for span in self.spans(tree) if span.last < first or last < span.first]
         self.write(tree, [*kept, *spans])
 
     def mark(self, tree: Tree, first: int, last: int, label: str | None) -> None:
         """Give a run of words a label, or none."""
-        self.replace(tree, first, last, self.over(first, last, self.checked(label)) if label else [])
+        self.replace(tree, first, last, [Span(first, last, self.checked(label))] if label else [])
 
     def checked(self, label: str) -> str:
         if self.kind != "text" and label not in self.values:
@@ -125,3 +128,9 @@ class Attribute(Settings):
         if not text or "|" in text or not is_storable(text) or len(text) > LONGEST_TEXT:
             raise UserError(f"{self.name} takes 1 to {LONGEST_TEXT} characters of plain text, without |.")
         return text
+
+
+def attribute_named(attributes: Iterable[Attribute], name: str) -> Attribute:
+    if not (found := next((attribute for attribute in attributes if attribute.name == name), None)):
+        raise UserError(f"The scheme declares no attribute “{name}”.")
+    return found

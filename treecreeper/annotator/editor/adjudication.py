@@ -43,7 +43,8 @@ class Precedent:
 
 
 def undecided(space: Workspace, draft: Draft) -> int:
-    return len([dispute for dispute in decisions.disputes_of(draft, space.rival_trees) if dispute.marks])
+    found = decisions.disputes_of(draft, space.rival_trees, space.scheme.attributes)
+    return len([dispute for dispute in found if dispute.marks])
 
 
 def _context(tree: Tree, number: int) -> tuple[str, str, str]:
@@ -76,9 +77,9 @@ def precedents(db: Session, tweet: Tweet, tree: Tree, number: int) -> list[Prece
 def shown_disputes(space: Workspace, draft: Draft) -> list[dict[str, Any]]:
     """As plain data. Each option lists the annotators who hold it, by their place among the rivals."""
     found: list[dict[str, Any]] = []
-    for dispute in decisions.disputes_of(draft, space.rival_trees):
+    for dispute in decisions.disputes_of(draft, space.rival_trees, space.scheme.attributes):
         options = [
-            (answer._asdict() if isinstance(answer, disputes.Opinion) else {"forms": answer})
+            (answer._asdict() if isinstance(answer, disputes.Opinion | disputes.Marking) else {"forms": answer})
             | {"rivals": holders, "current": answer == dispute.current}
             for answer, holders in dispute.options.items()
         ]
@@ -87,6 +88,8 @@ def shown_disputes(space: Workspace, draft: Draft) -> list[dict[str, Any]]:
             subject = {"word": dispute.word, "precedents": [asdict(each) for each in earlier]}
         else:
             subject = {"start": dispute.span.start, "end": dispute.span.end}
+        if dispute.marked:
+            subject |= dict(zip(("attribute", "first", "last"), dispute.marked, strict=True))
         found.append(subject | {"open": bool(dispute.marks), "options": options})
     return found
 
@@ -97,7 +100,7 @@ def conclude(space: Workspace, gold: Tree, reviewed: Mapping[int, int]) -> None:
     for annotation, _ in space.rivals:
         annotation.reviewed_revision = min(reviewed.get(annotation.id, 0), annotation.revision)
     db.execute(delete(Ruling).filter_by(tweet_id=tweet.id))
-    disputed = disputes.disputed_cells(gold, space.rival_trees)
+    disputed = disputes.disputed_cells(gold, space.rival_trees, space.scheme.attributes)
     for number, (anchor, word) in enumerate(zip(gold.anchors(), gold.words, strict=True), 1):
         if Cell(anchor, "head") in disputed:
             before, form, after = _context(gold, number)

@@ -43,7 +43,7 @@ def refuse_renumbered(space: Workspace, operation: ops.Operation, tree: Tree) ->
     if not annotation or operation.seen >= annotation.revision:
         return
     seen = Draft.of(layers.revision(space.db, annotation, operation.seen or 1)).tree
-    for anchor in (getattr(change, "word", None), getattr(change, "head", None)):
+    for anchor in (getattr(change, field, None) for field in ("word", "head", "last")):
         if isinstance(anchor, Anchor) and _words_in_token(seen, anchor) not in (0, _words_in_token(tree, anchor)):
             raise ConflictError("That word has been split or merged since you saw it.")
     if "deps" in getattr(change, "cells", ()) and _numbering(seen) != _numbering(tree):

@@ -10,8 +10,9 @@ from treecreeper.annotator.treebank import decisions, disputes
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.parser.suggestions.guidance import Guide
+from treecreeper.ud.attributes import Span, attribute_named
 from treecreeper.ud.conventions.flags import UNFINISHED, apply_fix
-from treecreeper.ud.editing import edits, token_edits
+from treecreeper.ud.editing import attribute_spans, edits, token_edits
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.kinds import kinds, non_syntactic, set_syntactic
 from treecreeper.ud.tree import BLANK, Anchor, Tree, Word
@@ -77,6 +78,8 @@ class Correction:
                 self.draft.waivers[change.word, change.rule] = clean_note(change.reason or "", "The reason")
             case ops.Classify():
                 self._classify(self.number(change.word), syntactic=change.syntactic)
+            case ops.Mark():
+                self._mark(change)
             case ops.Replace():
                 self._replace(change, force=force)
             case _:
@@ -104,6 +107,18 @@ class Correction:
         set_syntactic(word, None)
         if non_syntactic(self.tree, kinds(self.tree))[number - 1] == syntactic:
             set_syntactic(word, syntactic)
+
+    def _mark(self, change: ops.Mark) -> None:
+        attribute = attribute_named(self.space.scheme.attributes, change.attribute)
+        first, last = self.number(change.word), self.number(change.last)
+        # What an annotator has is taken as it stands, like their whole tree.
+        offered = {span.label for rival in self.space.rival_trees for span in attribute.spans(rival)}
+        spans = [
+            Span(self.number(start), self.number(end), label if label in offered else attribute.checked(label))
+            for start, end, label in change.spans
+        ]
+        attribute.replace(self.tree, first, last, spans)
+        self._lock(disputes.attribute_cells(self.tree, attribute, first, last))
 
     def _is_root(self, anchor: Anchor) -> bool:
         return self.tree.words[self.number(anchor) - 1].head == 0
@@ -139,8 +154,9 @@ class Correction:
             # Whoever labels an arc has accepted it.
             if word.head is not None:
                 self._lock({Cell(change.word, "head")})
+        attributes = self.space.scheme.attributes
         for column, value in cells.items():
-            if decisions.is_offered(self.tree, self.space.rival_trees, number, column, value):
+            if decisions.is_offered(self.tree, self.space.rival_trees, attributes, number, column, value):
                 setattr(word, column, value)
             else:
                 edits.set_cell(self.tree, word, column, value)
@@ -179,13 +195,14 @@ class Correction:
             guide.decode()
 
     def _retokenize(self, change: ops.Split | ops.AtWord | ops.AdoptTokens) -> None:
-        tree = self.tree
+        tree, attributes = self.tree, self.space.scheme.attributes
         if isinstance(change, ops.AdoptTokens):
             source = next((rival for each, rival in self.space.rivals if each.id == change.annotation), None)
             if not source:
                 raise ConflictError("That annotation is no longer submitted.")
             if disputes.reading(source, change.start, change.end) != disputes.reading(tree, change.start, change.end):
                 token_edits.adopt_tokens(tree, source, change.start, change.end)
+                attribute_spans.mend(attributes, tree)
             return
         number = self.number(change.word)
         if isinstance(change, ops.Split):
@@ -194,6 +211,7 @@ class Correction:
                 token_edits.make_multiword(tree, number, number + len(set(change.cuts)))
         else:
             token_edits.merge(tree, number, number + 1)
+        attribute_spans.follow_tokens(attributes, self.before, tree)
 
     def _follow_anchors(self) -> None:
         """The words are the same, but in other tokens. Their locks and waivers go with them."""
@@ -236,7 +254,7 @@ class Correction:
         self._pass_on_locks(sources)
         adjudicating = len(self.space.rivals) > 1
         if adjudicating:
-            disputed = disputes.disputed_cells(self.tree, self.space.rival_trees)
+            disputed = disputes.disputed_cells(self.tree, self.space.rival_trees, self.space.scheme.attributes)
             self.draft.unlocked |= {cell for cell in disputed if cell.word in sources}
         elif reading := self.space.model_reading(self.tree):
             for anchor, word, guess in zip(self.tree.anchors(), self.tree.words, reading[0].words, strict=True):

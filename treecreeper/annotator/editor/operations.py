@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from treecreeper.annotator.sources.posts import MOST_WORDS
 from treecreeper.annotator.store.fields import Key, Number
 from treecreeper.settings import Settings
 from treecreeper.ud.tree import Anchor
@@ -86,6 +87,17 @@ class Classify(Settings):
     syntactic: bool
 
 
+class Mark(Settings):
+    """Put these spans of a MISC attribute on the words from `word` to `last`, in the place of what is there."""
+
+    type: Literal["mark"]
+    attribute: Text
+    word: Anchor
+    last: Anchor
+    # Each one's first word, last word and label.
+    spans: Annotated[list[tuple[Anchor, Anchor, Text]], Field(max_length=MOST_WORDS)] = []
+
+
 class Replace(Settings):
     type: Literal["replace"]
     conllu: Block
@@ -115,7 +127,7 @@ class Skip(Settings):
     reason: Text
 
 
-WordChange = SetWord | SetNode | EmptyNode | Split | AtWord | AdoptTokens | Fix | Waive | Classify
+WordChange = SetWord | SetNode | EmptyNode | Split | AtWord | AdoptTokens | Fix | Waive | Classify | Mark
 Change = WordChange | Replace | Plain | Restore | Submit | Skip
 
 

@@ -16,6 +16,7 @@ from treecreeper.annotator.treebank import disputes, layers, sent_ids, tweets
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.guidance import Choice, Guide
 from treecreeper.ud import conllu
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.conventions.flags import UNFINISHED, is_fixable
 from treecreeper.ud.editing.changes import WORD_COLUMNS, changed_cells, describe
 from treecreeper.ud.editing.numbering import enhanced_arcs, nodes
@@ -33,7 +34,7 @@ def _cells(word: Word) -> Data:
     return {column: getattr(word, column) for column in WORD_COLUMNS}
 
 
-def drawable(tree: Tree) -> Data:
+def drawable(tree: Tree, attributes: Iterable[Attribute] = ()) -> Data:
     """What it takes to draw a tree."""
     found, tops = kinds(tree), tree.sentence_roots()
     rows = zip(tree.words, tree.anchors(), found, non_syntactic(tree, found), tops, strict=True)
@@ -45,6 +46,7 @@ def drawable(tree: Tree) -> Data:
         "multiwords": [{"first": token.first, "last": token.last, **_cells(token.cells)} for token in tree.multiwords],
         "emptyNodes": [{"id": name, **_cells(node)} for name, node in nodes(tree) if "." in name],
         "enhanced": [[name, *arc] for name, node in nodes(tree) for arc in enhanced_arcs(node)],
+        "attributes": [{"name": each.name, "kind": each.kind, "spans": each.spans(tree)} for each in attributes],
     }
 
 
@@ -83,7 +85,7 @@ def _feedback(space: Workspace, tree: Tree) -> Data | None:
     return {
         "scores": score([right], [tree]).percentages(),
         "differences": describe(tree, right),
-        "gold": drawable(right),
+        "gold": drawable(right, space.scheme.attributes),
     }
 
 
@@ -167,7 +169,7 @@ def present(space: Workspace) -> Data:
     editable = actor.may_edit(space.layer)
     names = people.names(space.db, space.project) if actor.may(Right.OVERSEE) else {}
     first = layers.revision(space.db, annotation, 1) if annotation and annotation.revision > 1 else None
-    data = drawable(draft.tree)
+    data = drawable(draft.tree, space.scheme.attributes)
     _mark_words(data["words"], draft, conllu.read_tree(first.conllu) if first else draft.tree)
     guide = space.guide(draft) if editable or space.layer == MODEL else None
     block = conllu.write(draft.tree)

@@ -35,7 +35,7 @@ def _close_decided(space: Workspace, draft: Draft, change: ops.Change, seen: dic
             decisions.close_tokens(draft, change.start, change.end)
         case ops.Submit():
             # Submitting a finished tree again keeps it as it is, in every dispute.
-            decisions.close_all(draft, space.rival_trees)
+            decisions.close_all(draft, space.rival_trees, space.scheme.attributes)
             seen = change.reviewed
     # What an annotator changed after the page was drawn has not been decided.
     if seen is not None:

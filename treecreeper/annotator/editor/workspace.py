@@ -96,7 +96,9 @@ class Workspace:
     def start(self) -> Draft:
         scheme = self.scheme
         if self.rivals:
-            draft = disputes.merge(self.rival_trees, single_root=scheme.single_root, root_relation=scheme.root_relation)
+            draft = disputes.merge(
+                self.rival_trees, scheme.attributes, single_root=scheme.single_root, root_relation=scheme.root_relation
+            )
             # The adjudicator sees the annotators' reasons, and can withdraw them.
             for waivers in layers.waivers_of(self.db, [each.id for each, _ in self.rivals]).values():
                 draft.waivers |= waivers
@@ -129,7 +131,7 @@ class Workspace:
             if known >= annotation.revision:
                 continue
             before = conllu.read_tree(layers.revision(self.db, annotation, known).conllu) if known else gold.tree
-            gold.unlocked |= disputes.changed_since(gold.tree, before, tree)
+            gold.unlocked |= disputes.changed_since(gold.tree, before, tree, self.scheme.attributes)
 
     @cached_property
     def _stored_probabilities(self) -> Probabilities | None:

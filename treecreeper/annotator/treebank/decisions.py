@@ -1,27 +1,33 @@
 """What an adjudicator has to decide in one gold tree: the options, and which disputes are still open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from treecreeper.annotator.treebank import disputes
-from treecreeper.annotator.treebank.disputes import CHANGED, TOKENS, Opinion
+from treecreeper.annotator.treebank.disputes import ATTRIBUTE, CHANGED, TOKENS, Marking, Opinion
 from treecreeper.annotator.treebank.layers import Draft
+from treecreeper.ud.attributes import Attribute
+from treecreeper.ud.editing.attribute_spans import contested
 from treecreeper.ud.editing.changes import Cell
 from treecreeper.ud.tree import Anchor, Tree
+
+Answer = Opinion | Marking | tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Dispute:
-    """Over a stretch of tokens, or over one word's analysis."""
+    """Over a stretch of tokens, over one word's analysis, or over a MISC attribute on a run of words."""
 
     span: Anchor
-    # The word's number. None for tokens.
+    # The word's number. None for tokens and attributes.
     word: int | None
     # Each rival's answer, or None where it lacks the word.
-    answers: list[Opinion | tuple[str, ...] | None]
-    current: Opinion | tuple[str, ...]
+    answers: list[Answer | None]
+    current: Answer
     # The unlocked cells that keep it open.
     marks: set[Cell]
+    # The attribute's name, and the run's first and last word.
+    marked: tuple[str, int, int] | None = None
 
     @property
     def is_real(self) -> bool:
@@ -30,7 +36,7 @@ class Dispute:
         return len(held) > 1 or bool(self.marks and held - {self.current})
 
     @property
-    def options(self) -> dict[Opinion | tuple[str, ...], list[int]]:
+    def options(self) -> dict[Answer, list[int]]:
         """Each answer with the places of the rivals who gave it. Gold's own is one too, unless it lacks a head."""
         unfinished = isinstance(self.current, Opinion) and self.current.head is None
         given = self.answers if unfinished else [*self.answers, self.current]
@@ -42,25 +48,38 @@ def _token_marks(draft: Draft, span: Anchor) -> set[Cell]:
     return {cell for cell in draft.unlocked if cell.column == TOKENS and disputes.overlap(cell.word, span)}
 
 
-def disputes_of(draft: Draft, rivals: Sequence[Tree]) -> list[Dispute]:
-    """Those over tokens come first."""
+def _over_attribute(draft: Draft, rivals: Sequence[Tree], attribute: Attribute) -> Iterator[Dispute]:
+    tree, anchors = draft.tree, draft.tree.anchors()
+    for first, last, answers in contested(attribute, tree, [*rivals, tree]):
+        *theirs, ours = map(Marking, answers)
+        span = Anchor(anchors[first - 1].start, anchors[last - 1].end, 0)
+        marks = disputes.attribute_cells(tree, attribute, first, last) & draft.unlocked
+        yield Dispute(span, None, [*theirs], ours, marks, (attribute.name, first, last))
+
+
+def disputes_of(draft: Draft, rivals: Sequence[Tree], attributes: Sequence[Attribute]) -> list[Dispute]:
+    """Those over tokens come first, and those over attributes last."""
     tree, found = draft.tree, []
     if not rivals:
         return []
     for stretch in disputes.token_disputes([*rivals, tree]):
         span, (*theirs, ours) = stretch.cell.word, stretch.readings
         found.append(Dispute(span, None, [*theirs], ours, _token_marks(draft, span)))
-    rows = zip(tree.words, tree.anchors(), disputes.opinions_by_word(tree, rivals), strict=True)
+    rows = zip(tree.words, tree.anchors(), disputes.opinions_by_word(tree, rivals, attributes), strict=True)
     for number, (word, anchor, opinions) in enumerate(rows, 1):
         current = Opinion(*(getattr(word, column) for column in Opinion._fields))
         marks = {Cell(anchor, "head"), Cell(anchor, CHANGED)} & draft.unlocked
         found.append(Dispute(anchor, number, [*opinions], current, marks))
+    for attribute in attributes:
+        found += _over_attribute(draft, rivals, attribute)
     return [dispute for dispute in found if dispute.is_real]
 
 
-def is_offered(tree: Tree, rivals: Sequence[Tree], number: int, column: str, value: str) -> bool:
+def is_offered(
+    tree: Tree, rivals: Sequence[Tree], attributes: Sequence[Attribute], number: int, column: str, value: str
+) -> bool:
     """Whether an annotator has this value for the word. It is then taken as it stands, like their whole tree."""
-    opinions = (disputes.opinions(tree, rival).get(number) for rival in rivals)
+    opinions = (disputes.opinions(tree, rival, attributes).get(number) for rival in rivals)
     return any(getattr(opinion, column, None) == value for opinion in opinions)
 
 
@@ -68,7 +87,7 @@ def close_tokens(draft: Draft, start: int, end: int) -> None:
     draft.unlocked -= _token_marks(draft, Anchor(start, end, 0))
 
 
-def close_all(draft: Draft, rivals: Sequence[Tree]) -> None:
-    for dispute in disputes_of(draft, rivals):
+def close_all(draft: Draft, rivals: Sequence[Tree], attributes: Sequence[Attribute]) -> None:
+    for dispute in disputes_of(draft, rivals, attributes):
         draft.unlocked -= dispute.marks
-    draft.unlocked = {cell for cell in draft.unlocked if cell.column not in (CHANGED, TOKENS)}
+    draft.unlocked = {cell for cell in draft.unlocked if not cell.column.startswith((CHANGED, TOKENS, ATTRIBUTE))}

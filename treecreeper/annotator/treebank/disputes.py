@@ -14,13 +14,15 @@ from treecreeper.annotator.store.tables import Annotation, State, Tweet
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.decoding import best_tree
 from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
+from treecreeper.ud.attributes import Attribute, Span
+from treecreeper.ud.editing.attribute_spans import contested
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
-from treecreeper.ud.tree import Anchor, Tree
+from treecreeper.ud.tree import Anchor, Tree, Word
 
 # Besides its columns, a gold draft's unlocked cells can be a stretch whose tokens are undecided,
-# or a word that an annotator has changed since the gold tree was made.
-TOKENS, CHANGED = "tokens", "changed"
+# a word that an annotator has changed since the gold tree was made, or a word's undecided MISC attribute.
+TOKENS, CHANGED, ATTRIBUTE = "tokens", "changed", "misc:"
 _CELLS = ("upos", "lemma", "xpos", "feats", "misc", "deps")
 _UNVOTED = 1e-4
 
@@ -36,6 +38,12 @@ class Opinion(NamedTuple):
     feats: str
     misc: str
     deps: str
+
+
+class Marking(NamedTuple):
+    """One annotator's spans of a MISC attribute over some words of the tree being adjudicated."""
+
+    spans: tuple[Span, ...]
 
 
 @dataclass(frozen=True)
@@ -84,16 +92,43 @@ def overlap(one: Anchor, other: Anchor) -> bool:
     return one.start < other.end and other.start < one.end
 
 
-def changed_since(gold: Tree, before: Tree, rival: Tree) -> set[Cell]:
+def attribute_cells(tree: Tree, attribute: Attribute, first: int, last: int) -> set[Cell]:
+    return {Cell(anchor, ATTRIBUTE + attribute.name) for anchor in tree.anchors()[first - 1 : last]}
+
+
+def _contested_cells(tree: Tree, others: Sequence[Tree], attributes: Sequence[Attribute]) -> set[Cell]:
+    return {
+        cell
+        for attribute in attributes
+        for stretch in contested(attribute, tree, others)
+        for cell in attribute_cells(tree, attribute, stretch.first, stretch.last)
+    }
+
+
+def changed_since(gold: Tree, before: Tree, rival: Tree, attributes: Sequence[Attribute] = ()) -> set[Cell]:
     """What to decide again, where an annotator's tree has gone from `before` to something that gold lacks."""
     changed = changed_cells(before, rival) & changed_cells(gold, rival)
     respelled = [cell.word for cell in changed if cell.column == "form"]
     stretches = (dispute.cell for dispute in token_disputes([gold, rival]))
     tokens = {stretch for stretch in stretches if any(overlap(stretch.word, word) for word in respelled)}
-    return tokens | {Cell(cell.word, CHANGED) for cell in changed}
+    marked = _contested_cells(gold, [before, rival], attributes) & _contested_cells(gold, [gold, rival], attributes)
+    return tokens | marked | {Cell(cell.word, CHANGED) for cell in changed}
 
 
-def opinions(tree: Tree, rival: Tree) -> dict[int, Opinion]:
+def _misc_beside(theirs: Word, ours: Word, attributes: Sequence[Attribute]) -> str:
+    """Their MISC with our values of the attributes, which are decided apart from the word's analysis."""
+    mixed, rest = theirs.copy(), ours.copy()
+    for attribute in attributes:
+        mixed.set_misc(attribute.name, None)
+        rest.set_misc(attribute.name, None)
+    if mixed.misc == rest.misc:
+        return ours.misc
+    for attribute in attributes:
+        attribute.set_value(mixed, ours.misc_value(attribute.name))
+    return mixed.misc
+
+
+def opinions(tree: Tree, rival: Tree, attributes: Sequence[Attribute] = ()) -> dict[int, Opinion]:
     """The rival's analysis of each word of `tree` that it has too."""
     ours, theirs = tree.anchors(), rival.anchors()
     numbers = {anchor: number for number, anchor in enumerate(ours, 1)}
@@ -109,12 +144,15 @@ def opinions(tree: Tree, rival: Tree) -> dict[int, Opinion]:
             )
             # DEPS holds word numbers, which mean the same only over the same tokens.
             deps = word.deps if ours == theirs else tree.words[number - 1].deps
-            found[number] = Opinion(head, word.deprel, word.upos, word.lemma, word.xpos, word.feats, word.misc, deps)
+            misc = _misc_beside(word, tree.words[number - 1], attributes) if attributes else word.misc
+            found[number] = Opinion(head, word.deprel, word.upos, word.lemma, word.xpos, word.feats, misc, deps)
     return found
 
 
-def opinions_by_word(tree: Tree, rivals: Sequence[Tree]) -> list[list[Opinion | None]]:
-    each = [opinions(tree, rival) for rival in rivals]
+def opinions_by_word(
+    tree: Tree, rivals: Sequence[Tree], attributes: Sequence[Attribute] = ()
+) -> list[list[Opinion | None]]:
+    each = [opinions(tree, rival, attributes) for rival in rivals]
     return [[found.get(number) for found in each] for number in range(1, len(tree.words) + 1)]
 
 
@@ -145,23 +183,25 @@ def votes(tree: Tree, rivals: Sequence[Tree], root_relation: str) -> Probabiliti
     )
 
 
-def disputed_cells(tree: Tree, rivals: Sequence[Tree]) -> set[Cell]:
+def disputed_cells(tree: Tree, rivals: Sequence[Tree], attributes: Sequence[Attribute] = ()) -> set[Cell]:
     """A word that the annotators do not analyse alike is open as a whole."""
-    return {
+    return _contested_cells(tree, rivals, attributes) | {
         Cell(anchor, column)
-        for anchor, row in zip(tree.anchors(), opinions_by_word(tree, rivals), strict=True)
+        for anchor, row in zip(tree.anchors(), opinions_by_word(tree, rivals, attributes), strict=True)
         if len(set(row) - {None}) > 1
         for column in GUIDED_COLUMNS
     }
 
 
-def merge(rivals: Sequence[Tree], *, single_root: bool, root_relation: str) -> Draft:
+def merge(
+    rivals: Sequence[Tree], attributes: Sequence[Attribute] = (), *, single_root: bool, root_relation: str
+) -> Draft:
     """The majority's choice of everything, as a tree. What is disputed is left unlocked."""
     tokenizations = Counter(tuple(tree.anchors()) for tree in rivals)
     tree = max(rivals, key=lambda rival: tokenizations[tuple(rival.anchors())]).copy()
-    unlocked = disputed_cells(tree, rivals) | {dispute.cell for dispute in token_disputes(rivals)}
+    unlocked = disputed_cells(tree, rivals, attributes) | {dispute.cell for dispute in token_disputes(rivals)}
     if unlocked:
-        shares, rows = votes(tree, rivals, root_relation), opinions_by_word(tree, rivals)
+        shares, rows = votes(tree, rivals, root_relation), opinions_by_word(tree, rivals, attributes)
         one_root = single_root and all(len(rival.roots) == 1 for rival in rivals)
         heads = best_tree(np.log(shares.arcs), single_root=one_root)
         for number, (word, head, row) in enumerate(zip(tree.words, heads, rows, strict=True), 1):
@@ -170,4 +210,7 @@ def merge(rivals: Sequence[Tree], *, single_root: bool, root_relation: str) -> D
             held = sorted(filter(None, row), key=lambda each: (each.head, each.deprel) != (word.head, word.deprel))
             for column in _CELLS:
                 setattr(word, column, Counter(getattr(each, column) for each in held).most_common(1)[0][0])
+    for attribute in attributes:
+        for first, last, answers in contested(attribute, tree, rivals):
+            attribute.replace(tree, first, last, Counter(answers).most_common(1)[0][0])
     return Draft(tree, unlocked)

@@ -82,6 +82,12 @@ def follow_tokens(attributes: Iterable[Attribute], before: Tree, after: Tree) ->
         attribute.write(after, spans, outside=attribute.writes_outside(before))
 
 
+def mend(attributes: Iterable[Attribute], tree: Tree) -> None:
+    """After words were taken out or put in: what is left of a span begins with `B-`."""
+    for attribute in attributes:
+        attribute.write(tree, attribute.spans(tree))
+
+
 def _differences(analyses: Sequence[Sequence[Span]]) -> list[Stretch]:
     """Spans that overlap are one stretch."""
     shared = set.intersection(*map(set, analyses)) if analyses else set()

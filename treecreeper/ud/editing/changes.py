@@ -64,8 +64,16 @@ def _shown(tree: Tree, word: Word, column: str) -> str:
     return tree.words[word.head - 1].form if word.head else "root"
 
 
+def _own_items(cell: str, other: str) -> str:
+    """The items that the other cell lacks, or all where only their order differs."""
+    items, others = cell.split("|"), set(other.split("|"))
+    return cell if others == set(items) else "|".join(item for item in items if item not in others) or BLANK
+
+
 def _describe_cell(before: Tree, old: Word, after: Tree, new: Word, column: str) -> str:
     was, now = _shown(before, old, column), _shown(after, new, column)
+    if column == "misc":
+        was, now = _own_items(was, now), _own_items(now, was)
     # Two words with one form are told apart by their numbers.
     if was == now and column == "head":
         was, now = f"{was} (word {old.head})", f"{now} (word {new.head})"
