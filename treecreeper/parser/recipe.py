@@ -38,6 +38,8 @@ class TokenizerSettings(Settings):
     dropout: Share
     # The share of texts that are also shown with quotes, faces, forum names and the like put in.
     variants: Share = 0
+    # Whether it learns prefixes, words with spaces in them, and text without spaces. The first models could not.
+    any_script: bool = False
 
 
 class HashedSettings(Settings):

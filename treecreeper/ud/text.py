@@ -18,6 +18,8 @@ _HANDLE_GOES_ON = re.compile(r"[A-Za-z0-9_]|@[\w-]+\.\w")
 # An invisible character stays with the grapheme before it, and inside a word that it interrupts.
 GRAPHEME = regex.compile(r"\X(?:(?<=\w)\p{Cf}+(?=\w)\X|(?<!\s)\p{Cf}+)*")
 EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
+# These scripts have no spaces, so a word in them can begin and end at any character.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _PUNCTUATION = regex.compile(r"\p{P}+")
 _ODD_SPACE = re.compile(r"[^\S \xa0]")
 

@@ -11,16 +11,14 @@ from treecreeper.parser.card import BUNDLED, VOCABULARY
 from treecreeper.ud.conventions.scheme import scheme_source, shipped_schemes
 from treecreeper.ud.editing import text_edits
 from treecreeper.ud.editing.numbering import enhanced_arcs, nodes, set_enhanced_arcs
-from treecreeper.ud.text import addresses
+from treecreeper.ud.text import UNSPACED, addresses
 from treecreeper.ud.tree import BLANK, NO_SPACE, Tree, Word, squeeze, universal
 
 GAP = "…"
-# These scripts have no spaces, so a word in them can begin and end at any character.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
-_WORD = regex.compile(rf"{_LETTER}+|{_UNSPACED}+", regex.V1)
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
+_WORD = regex.compile(rf"{_LETTER}+|{UNSPACED}+", regex.V1)
 _UNIT = regex.compile(rf"{_LETTER}+|\s+|\S", regex.V1)
-_IS_UNSPACED = regex.compile(_UNSPACED)
+_IS_UNSPACED = regex.compile(UNSPACED)
 _ELLIPSIS = r"\s*(?:…|\.\.\.)\s*$"
 _CUT_SHORT = regex.compile(_ELLIPSIS)
 _CUT_WORD = regex.compile(rf"(?<!{_LETTER}){_LETTER}{{2,}}(?={_ELLIPSIS})", regex.V1)

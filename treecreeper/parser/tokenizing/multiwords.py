@@ -1,26 +1,54 @@
-"""Which words a multiword token stands for, learned from a treebank: `nel` is `in il`."""
+"""Which words a multiword token stands for, learned from a treebank: `nel` is `in il`.
+
+A token is first cut into pieces: each of its prefixes, and the rest. Rules on endings then give each piece's words.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from treecreeper.parser.lemmas import folded, shared_prefix
-from treecreeper.ud.tree import Tree
+from treecreeper.ud.tree import Token, Tree
 
 # From a token's ending to what replaces it. "^" marks the start of the token.
 Expansions = dict[str, list[str]]
+
+
+def pieces(form: str, words: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """The token's parts, each with its words. A prefix is a word that is written out before the longest one."""
+    longest = max(range(len(words)), key=lambda place: len(words[place].strip("_")))
+    parts: list[tuple[str, list[str]]] = []
+    taken = 0
+    for word in words[:longest]:
+        # Treebanks mark a word that is not written with an underscore, as Hebrew's article after a preposition.
+        if parts and word.endswith("_"):
+            parts[-1][1].append(word)
+        elif len(word) < len(form) and folded(form[: len(word)]) == folded(word):
+            parts.append((form[: len(word)], [word]))
+            form = form[len(word) :]
+        else:
+            break
+        taken += 1
+    return [*parts, (form, [*words[taken:]])]
+
+
+def forms_in(tree: Tree, token: Token) -> list[str]:
+    return [word.form for word in tree.words[token.first - 1 : token.last]]
 
 
 def learn_expansions(trees: Iterable[Tree]) -> Expansions:
     seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for tree in trees:
         for token in tree.multiwords:
-            form = folded(token.cells.form)
-            first, *rest = (folded(word.form) for word in tree.words[token.first - 1 : token.last])
-            seen[f"^{form}"][first, *rest] += 1
-            # The ending alone serves unseen tokens: `guardandosi` teaches `-si`.
-            if stem := shared_prefix(form, first):
-                seen[form[stem:]][first[stem:], *rest] += 1
+            whole = folded(token.cells.form), [folded(word.form) for word in tree.words[token.first - 1 : token.last]]
+            parts = pieces(*whole)
+            for form, (first, *rest) in [whole, *parts] if len(parts) > 1 else [whole]:
+                if not rest:
+                    continue
+                seen[f"^{form}"][first, *rest] += 1
+                # The ending alone serves unseen tokens: `guardandosi` teaches `-si`.
+                if stem := shared_prefix(form, first):
+                    seen[form[stem:]][first[stem:], *rest] += 1
     return {ending: list(counts.most_common(1)[0][0]) for ending, counts in seen.items() if ending}
 
 

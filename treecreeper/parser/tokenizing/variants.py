@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 
+from treecreeper.parser.tokenizing.multiwords import forms_in
 from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import BLANK, NO_SPACE, Multiword, Tree, Word
 
@@ -33,7 +34,9 @@ class _Variant:
         self.chance = chance
         self.tokens = [Word(token.cells.form, misc=token.cells.misc) for token in tree.tokens()]
         self.multiwords = {
-            id(own) for own, token in zip(self.tokens, tree.tokens(), strict=True) if token.last > token.first
+            id(own): forms_in(tree, token)
+            for own, token in zip(self.tokens, tree.tokens(), strict=True)
+            if token.last > token.first
         }
 
     def plain_places(self) -> list[int]:
@@ -95,13 +98,11 @@ class _Variant:
         self.tokens.insert(place, mark)
 
     def tree(self) -> Tree:
-        """The tokenizer learns only which tokens have several words, so any two words will do."""
         tree = Tree([])
         for token in self.tokens:
-            if id(token) in self.multiwords:
-                tree.multiwords.append(Multiword(len(tree.words) + 1, len(tree.words) + 2, token))
-                tree.words.append(token)
-            tree.words.append(token)
+            if forms := self.multiwords.get(id(token)):
+                tree.multiwords.append(Multiword(len(tree.words) + 1, len(tree.words) + len(forms), token))
+            tree.words += map(Word, forms) if forms else [token]
         return tree
 
 
