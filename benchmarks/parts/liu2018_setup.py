@@ -13,7 +13,7 @@ from gensim.models import Word2Vec
 from more_itertools import chunked
 
 from benchmarks.parts.harness import EWT_TRAIN, RAW_TWEETS, TWEEBANK_DEV, TWEEBANK_TRAIN, corpus
-from treecreeper.parser.encoders.encoder import normalise, unstretched
+from treecreeper.parser.encoders.pieces import normalise, unstretched
 from treecreeper.parser.optimization.checkpoints import made_once
 from treecreeper.parser.progress import Progress
 from treecreeper.parser.recipe import Recipe, load_recipe

@@ -1,6 +1,7 @@
-"""A whole pipeline, from raw posts to trees, and its folder on disk."""
+"""A pipeline of torch modules, which can be trained, and its folder on disk."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import torch
@@ -9,7 +10,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from treecreeper.errors import UserError
-from treecreeper.parser import hardware, streaming
+from treecreeper.parser import hardware
 from treecreeper.parser.card import ARCHITECTURE, CARD, TAGGER, VOCABULARY, WEIGHTS, Card, read_card
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders.encoder import Encoder, HashedEncoder
@@ -17,10 +18,10 @@ from treecreeper.parser.encoders.lexicon import Lexicon
 from treecreeper.parser.encoders.pretrained import Source, load_pretrained
 from treecreeper.parser.encoders.transformer import TransformerEncoder
 from treecreeper.parser.graph.network import Network
-from treecreeper.parser.graph.prediction import Predictor
+from treecreeper.parser.graph.torch_prediction import TorchPredictor
 from treecreeper.parser.graph.voting import Partner
+from treecreeper.parser.pipeline import Pipeline
 from treecreeper.parser.recipe import ArcEagerSettings, CharacterSettings, HashedSettings, NeuralTaggerSettings
-from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.tagging.cluster_tagger import ClusterTagger, Weights
 from treecreeper.parser.tagging.neural_tagger import NeuralTagger
 from treecreeper.parser.tagging.training import Tagger
@@ -30,9 +31,7 @@ from treecreeper.parser.transitions.feature_parser import FeatureParser
 from treecreeper.parser.transitions.prediction import TransitionPredictor
 from treecreeper.parser.transitions.stack_lstm import StackLSTM
 from treecreeper.parser.vocabulary import Vocabulary
-from treecreeper.ud.conventions.grammar import grammar_of
-from treecreeper.ud.conventions.scheme import Scheme
-from treecreeper.ud.tree import BLANK, Tree
+from treecreeper.ud.tree import Tree
 
 # Most of a small model. A byte for each number, scaled by row, is enough for it.
 _WORD_TABLE, _WORD_SCALES = "network.encoder.embedding.weight", "network.encoder.embedding.scales"
@@ -50,15 +49,13 @@ def _expanded(weights: dict[str, Tensor]) -> dict[str, Tensor]:
     return weights
 
 
-class Model(nn.Module):
+class Model(nn.Module, Pipeline):
     def __init__(
         self, card: Card, vocabulary: Vocabulary, folder: Path | None = None, lexicon: Lexicon | None = None
     ) -> None:
         """An untrained model. `folder` holds a transformer's architecture; without it, the hub's weights are used."""
         super().__init__()
         self.card, self.vocabulary, self.folder, self.lexicon = card, vocabulary, folder, lexicon or Lexicon()
-        # What `annotate` and `parse` follow. Without one, the card decides on roots and no rule is enforced.
-        self.scheme: Scheme | None = None
         recipe = card.recipe
         self.tokenizer = Tokenizer(recipe.tokenizer)
         self.tagger: Tagger | None = None
@@ -68,10 +65,10 @@ class Model(nn.Module):
             weights = Weights.model_validate_json((folder / TAGGER).read_bytes())
             self.tagger = ClusterTagger(recipe.tagger, self.lexicon, weights)
         self.network: Network | Ensemble
-        self.predictor: Predictor | TransitionPredictor
+        self.predictor: TorchPredictor | TransitionPredictor
         if recipe.heads:
             self.network = Network(self._new_encoder(), recipe.heads, vocabulary)
-            self.predictor = Predictor(self.network, vocabulary, card)
+            self.predictor = TorchPredictor(self.network, vocabulary, card)
         else:
             self.network = Ensemble(self._new_member() for _ in range(card.members))
             self.predictor = TransitionPredictor(self.network, self.tag, vocabulary.arc_labels)
@@ -83,7 +80,7 @@ class Model(nn.Module):
 
     def join(self, partner: "Model | None") -> None:
         """Let a partner vote from now on, or none."""
-        assert isinstance(self.predictor, Predictor)
+        assert isinstance(self.predictor, TorchPredictor)
         self.partner, self.card.partner, self.vocabulary.partner, self.predictor.partner = partner, None, None, None
         if partner and (settings := self.card.recipe.partner):
             assert isinstance(partner.network, Network)
@@ -135,45 +132,17 @@ class Model(nn.Module):
         (folder / CARD).write_text(self.card.model_dump_json(indent=2, exclude_none=True) + "\n", encoding="utf-8")
         self.folder = folder
 
+    @property
+    def wants_processes(self) -> bool:
+        return self.network.encoder.threads == 1 and hardware.device().type == "cpu"
+
+    def using_threads(self, count: int | None) -> AbstractContextManager[None]:
+        return hardware.threads(1 if self.wants_processes else count)
+
     def tokenize(self, texts: Sequence[str]) -> list[Tree]:
-        """Unannotated trees for texts that are single lines, none of them empty."""
         return self.tokenizer.tokenize(texts, self.vocabulary.expansions) if texts else []
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """The tags that the parser reads, for sentences of pieces. Only for recipes with a tagger."""
         assert self.tagger
         return self.tagger.tag(sentences) if sentences else []
-
-    def annotate(self, trees: Sequence[Tree]) -> Sequence[Tree]:
-        """Fill the blank cells in place. Given tokens, tags and arcs stay as they are."""
-        if self.scheme:
-            self.annotate_under(self.scheme, self.card.language, trees)
-        else:
-            self.predictor.fill(trees, single_root=self.card.single_root)
-        return trees
-
-    def annotate_under(
-        self, scheme: Scheme, language: str, trees: Sequence[Tree], *, with_probabilities: bool = False
-    ) -> list[Probabilities | None]:
-        """Like `annotate`, with the scheme's roots, columns and attributes, and UD's rules at its level."""
-        unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
-        words = [word for tree in trees for word in tree.words]
-        gaps = [(word, column) for column in unused for word in words if getattr(word, column) == BLANK]
-        undeclared = set(self.vocabulary.attribute_names) - {attribute.name for attribute in scheme.attributes}
-        misc_gaps = [(word, name) for name in undeclared for word in words if word.misc_value(name) is None]
-        grammar = grammar_of(language, scheme.validator_level)
-        found = self.predictor.fill(
-            trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities
-        )
-        for word, column in gaps:
-            setattr(word, column, BLANK)
-        for word, name in misc_gaps:
-            word.set_misc(name, None)
-        return found
-
-    def parse(self, texts: Iterable[str], *, threads: int | None = None) -> Iterator[Tree]:
-        """A tree for each text that is not blank, in order. `# sent_id` is the text's position, from 1."""
-        if isinstance(texts, str):
-            raise UserError("parse() takes a list or a stream of texts. Put a single text in a list.")
-        for trees in streaming.run(self, streaming.parse_posts, enumerate(texts, 1), threads):
-            yield from trees

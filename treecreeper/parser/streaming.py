@@ -8,12 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-import torch
 from more_itertools import chunked
 
 import treecreeper
 from treecreeper.errors import UserError
-from treecreeper.parser import hardware
 from treecreeper.process import tune_own_process
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.scheme import Scheme
@@ -24,7 +22,7 @@ from treecreeper.ud.tree import Tree
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-    from treecreeper.parser.model import Model
+    from treecreeper.parser.pipeline import Pipeline
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,7 +32,7 @@ _CHUNK = 8000
 _CHUNKS_BEFORE_WORKERS = 1
 
 
-def parse_posts(model: "Model", posts: list[tuple[int, str]]) -> list[Tree]:
+def parse_posts(model: "Pipeline", posts: list[tuple[int, str]]) -> list[Tree]:
     lines = {number: line for number, text in posts if (line := one_line(text))}
     for number, line in lines.items():
         if not is_storable(line):
@@ -49,40 +47,39 @@ def _written(trees: Iterable[Tree], *, split: bool) -> str:
     return "".join(conllu.write(block) for tree in trees for block in in_form(tree, "split" if split else "keep"))
 
 
-def write_posts(model: "Model", posts: list[tuple[int, str]], *, split: bool = False) -> str:
+def write_posts(model: "Pipeline", posts: list[tuple[int, str]], *, split: bool = False) -> str:
     return _written(parse_posts(model, posts), split=split)
 
 
-def write_tokenized(model: "Model", trees: list[Tree], *, split: bool = False) -> str:
+def write_tokenized(model: "Pipeline", trees: list[Tree], *, split: bool = False) -> str:
     return _written(
         model.annotate([tree.without_annotation(model.vocabulary.attribute_names) for tree in trees]), split=split
     )
 
 
 @cache
-def _worker_model(folder: Path) -> "Model":
-    torch.set_num_threads(1)
+def _worker_model(folder: Path) -> "Pipeline":
     return treecreeper.load(folder)
 
 
 def _in_worker(
-    folder: Path, scheme: Scheme | None, work: Callable[["Model", list[Item]], Result], chunk: list[Item]
+    folder: Path, scheme: Scheme | None, work: Callable[["Pipeline", list[Item]], Result], chunk: list[Item]
 ) -> Result:
     model = _worker_model(folder)
     model.scheme = scheme
-    return work(model, chunk)
+    with model.using_threads(1):
+        return work(model, chunk)
 
 
 def run(
-    model: "Model", work: Callable[["Model", list[Item]], Result], items: Iterable[Item], threads: int | None
+    model: "Pipeline", work: Callable[["Pipeline", list[Item]], Result], items: Iterable[Item], threads: int | None
 ) -> Iterator[Result]:
-    """Apply `work` to chunks of the items. A small network gains nothing from threads, so it gets processes."""
+    """Apply `work` to chunks of the items."""
     chunks = chunked(items, _CHUNK)
-    small = model.network.encoder.threads == 1 and hardware.device().type == "cpu"
     workers = threads or os.cpu_count() or 1
-    shared = small and workers > 1 and model.folder is not None
+    shared = model.wants_processes and workers > 1 and model.folder is not None
     for chunk in islice(chunks, _CHUNKS_BEFORE_WORKERS if shared else None):
-        with hardware.threads(1 if small else threads):
+        with model.using_threads(threads):
             result = work(model, chunk)
         yield result
     pending: deque[Future[Result]] = deque()

@@ -11,8 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from treecreeper.parser.batching import Indices, padded, round_up
-from treecreeper.parser.encoders.encoder import Features, RecurrentEncoder, normalise, number_types, unstretched
+from treecreeper.parser.encoders.encoder import Features, RecurrentEncoder
 from treecreeper.parser.encoders.lexicon import Lexicon
+from treecreeper.parser.encoders.pieces import normalise, number_types, unstretched
 from treecreeper.parser.recipe import CharacterSettings
 
 # From sentences of pieces to their tags.

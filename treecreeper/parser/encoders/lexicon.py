@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from safetensors.numpy import load_file, save
 
 from treecreeper.parser.card import LEXICON, VECTORS
-from treecreeper.parser.encoders.encoder import normalise, unstretched
 from treecreeper.parser.encoders.lexicon_files import read_clusters, read_vectors
+from treecreeper.parser.encoders.pieces import normalise, unstretched
 from treecreeper.parser.optimization.checkpoints import cache_key
 
 # How the Twitter clusters and Twitter GloVe write our stand-ins.

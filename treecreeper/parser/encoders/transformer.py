@@ -10,7 +10,8 @@ import torch
 from more_itertools import chunked
 from torch import Tensor
 
-from treecreeper.parser.encoders.encoder import Encoder, Features, normalise, number_types
+from treecreeper.parser.encoders.encoder import Encoder, Features
+from treecreeper.parser.encoders.pieces import normalise, number_types
 from treecreeper.parser.encoders.pretrained import subword_ids
 from treecreeper.parser.recipe import TransformerSettings
 

@@ -2,51 +2,75 @@
 
 from collections.abc import Mapping
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
-from treecreeper.parser.graph.heads import IMPOSSIBLE
-from treecreeper.parser.graph.network import BatchScores
+from treecreeper.parser.graph.scores import IMPOSSIBLE, Logits, Scores
+
+Shares = NDArray[np.float32]
+
+
+def row_maxima(logits: Logits) -> Logits:
+    """Along the last axis, which is kept. On short rows NumPy's `argmax` is several times as quick as its `max`."""
+    rows = logits.reshape(-1, logits.shape[-1])
+    return np.reshape(rows[np.arange(len(rows)), rows.argmax(-1)], (*logits.shape[:-1], 1))
+
+
+def softmax(logits: Logits) -> Shares:
+    shares: Shares = np.exp(logits - row_maxima(logits))
+    shares /= np.einsum("...i->...", shares)[..., None]
+    return shares
 
 
 class Beliefs:
-    """In the shapes of `Heads`. `arcs` are on the log scale, for the decoder."""
+    """In the shapes of `Heads`. `arcs` are calibrated logits: the decoder does not need them to add up."""
 
-    def __init__(self, scores: BatchScores, temperatures: Mapping[str, float]) -> None:
+    def __init__(self, scores: Scores, temperatures: Mapping[str, float]) -> None:
         self.scores, self.temperatures = scores, temperatures
-        self.arcs = self._calibrated(scores.arcs(), "head").log_softmax(-1)
+        self.arcs = self._calibrated(scores.arcs(), "head")
 
-    def _calibrated(self, logits: Tensor, column: str) -> Tensor:
-        return logits / self.temperatures.get(column, 1)
+    def _calibrated(self, logits: Logits, column: str) -> Logits:
+        return logits / np.float32(self.temperatures.get(column, 1))
 
-    def relations(self, heads: Tensor) -> Tensor:
-        return self._calibrated(self.scores.relations(heads), "deprel").softmax(-1)
+    def heads(self) -> Shares:
+        return softmax(self.arcs)
 
-    def tags(self) -> Tensor:
-        return self._calibrated(self.scores.tags("upos"), "upos").softmax(-1)
+    def relations(self, heads: NDArray[np.int64]) -> Shares:
+        return softmax(self._calibrated(self.scores.relations(heads), "deprel"))
+
+    def relation_ranks(self, heads: NDArray[np.int64]) -> Logits:
+        """Numbers that are in the order of `relations`, and may cost less."""
+        return self.scores.relations(heads)
+
+    def tags(self) -> Shares:
+        return softmax(self._calibrated(self.scores.tags("upos"), "upos"))
 
 
 class JoinedBeliefs(Beliefs):
     """For a model that gives each sentence a root. Its belief in a later root becomes one in an arc from the first."""
 
-    def __init__(self, scores: BatchScores, temperatures: Mapping[str, float], joining_relation: int) -> None:
+    def __init__(self, scores: Scores, temperatures: Mapping[str, float], joining_relation: int) -> None:
         super().__init__(scores, temperatures)
         self.joining_relation = joining_relation
-        places = torch.arange(self.arcs.shape[1], device=self.arcs.device)
-        is_padding = places >= places.new_tensor(scores.lengths)[:, None]
-        as_root = self.arcs[..., 0].masked_fill(is_padding, IMPOSSIBLE)
+        self.arcs -= row_maxima(self.arcs)
+        rows, places = np.arange(len(self.arcs)), np.arange(self.arcs.shape[1])
+        is_padding = places >= np.array(scores.lengths)[:, None]
+        as_root = np.where(is_padding, IMPOSSIBLE, self.arcs[..., 0])
         # Words whose best head is the root tie at 0, and `argmax` takes the first.
-        first = (as_root - self.arcs.amax(-1)).argmax(-1, keepdim=True)
-        is_later = places > first
-        self.first_root = (first + 1).expand_as(as_root)[..., None]
-        moved = as_root.masked_fill(~is_later, IMPOSSIBLE)[..., None]
-        joined = torch.logaddexp(self.arcs.gather(-1, self.first_root), moved)
-        self.joining_share = (moved - joined).exp()
-        self.arcs.scatter_(-1, self.first_root, joined)
-        self.arcs[..., 0].masked_fill_(is_later, IMPOSSIBLE)
+        self.first_root = as_root.argmax(-1) + 1
+        is_later = places >= self.first_root[:, None]
+        moved = np.where(is_later, as_root, IMPOSSIBLE)
+        joined = np.logaddexp(self.arcs[rows, :, self.first_root], moved)
+        self.joining_share = np.exp(moved - joined)
+        self.arcs[rows, :, self.first_root] = joined
+        self.arcs[..., 0][is_later] = IMPOSSIBLE
 
-    def relations(self, heads: Tensor) -> Tensor:
-        share = self.joining_share * (heads == self.first_root)
-        relations = super().relations(heads) * (1 - share[..., None])
+    def relations(self, heads: NDArray[np.int64]) -> Shares:
+        share = self.joining_share[..., None] * (heads == self.first_root[:, None, None])
+        relations = super().relations(heads)
+        relations *= 1 - share[..., None]
         relations[..., self.joining_relation] += share
         return relations
+
+    def relation_ranks(self, heads: NDArray[np.int64]) -> Logits:
+        return self.relations(heads)

@@ -3,8 +3,9 @@
 import torch
 
 from treecreeper.parser.graph.network import cross_entropy
-from treecreeper.parser.graph.prediction import WINDOW, Predictor
+from treecreeper.parser.graph.prediction import WINDOW
 from treecreeper.parser.graph.targets import TargetWriter
+from treecreeper.parser.graph.torch_prediction import TorchPredictor
 from treecreeper.parser.vocabulary import Treebank
 
 _CANDIDATES = [round(0.7 * 1.04**step, 3) for step in range(60)]
@@ -14,7 +15,7 @@ _FEWEST_WORDS = 200
 
 
 @torch.inference_mode()
-def fit_temperatures(predictor: Predictor, held_out: Treebank) -> dict[str, float]:
+def fit_temperatures(predictor: TorchPredictor, held_out: Treebank) -> dict[str, float]:
     trees, writer = [tree for tree in held_out.trees if len(tree.words) <= WINDOW], TargetWriter(predictor.vocabulary)
     if sum(len(tree.words) for tree in trees) < _FEWEST_WORDS:
         return {}

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from treecreeper.parser.graph.scores import IMPOSSIBLE
 from treecreeper.parser.recipe import HeadSettings
 from treecreeper.parser.vocabulary import Vocabulary
 
-IMPOSSIBLE = -1e4
 _FARTHEST = 24
 
 
@@ -61,7 +61,9 @@ class Heads(nn.Module):
         dependents = self.arc_output(views.arc_dependent).float() * self.widths[0] ** -0.25
         places = torch.arange(count, device=dependents.device)
         bias = self.distance.float()[(places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST]
-        scores = dependents @ views.arc_head.float().mT + bias.masked_fill(places == places[:, None], IMPOSSIBLE)
+        scores = dependents @ views.arc_head.float().transpose(1, 2) + bias.masked_fill(
+            places == places[:, None], IMPOSSIBLE
+        )
         if min(lengths) < count:
             scores = scores.masked_fill(places >= places.new_tensor(lengths)[:, None, None], IMPOSSIBLE)
         return torch.cat([dependents @ self.root.float()[:, None], scores], -1)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from treecreeper.parser.graph.network import BatchScores
+from treecreeper.parser.graph.scores import Scores
 from treecreeper.parser.suggestions.morphology import Morphology
 from treecreeper.parser.suggestions.probabilities import KEPT_LABELS, Shortlist, likeliest
 from treecreeper.ud.tree import BLANK, Word
@@ -13,10 +13,10 @@ from treecreeper.ud.tree import BLANK, Word
 class BatchInflector:
     """The lemmas and features of one batch's words. A column that the model did not learn stays blank."""
 
-    def __init__(self, morphology: Morphology, scores: BatchScores) -> None:
+    def __init__(self, morphology: Morphology, scores: Scores) -> None:
         self.morphology = morphology
-        learned = [column for column in ("lemma", "feats") if column in scores.heads.tag_outputs]
-        self.logits = {column: scores.tags(column).cpu().numpy() for column in learned}
+        learned = [column for column in ("lemma", "feats") if column in scores.columns]
+        self.logits = {column: scores.tags(column) for column in learned}
         self.best = {column: logits.argmax(-1).tolist() for column, logits in self.logits.items()}
 
     def inflect(self, row: int, number: int, word: Word) -> tuple[str, str]:

@@ -1,22 +1,17 @@
-"""Runs the network over tokenized trees and fills in their blank cells."""
+"""Fills in the blank cells of tokenized trees from a network's logits. No torch."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from treecreeper.parser import hardware
-from treecreeper.parser.batching import batches
 from treecreeper.parser.card import Card
-from treecreeper.parser.encoders.encoder import pieces_of
 from treecreeper.parser.graph.attributes import fill_attribute
 from treecreeper.parser.graph.beliefs import Beliefs, JoinedBeliefs
 from treecreeper.parser.graph.morphology import BatchInflector
-from treecreeper.parser.graph.network import BatchScores, Network
-from treecreeper.parser.graph.voting import Partner, Vote
+from treecreeper.parser.graph.scores import Logits, Scores
 from treecreeper.parser.suggestions.decoding import are_trees, best_tree
 from treecreeper.parser.suggestions.mending import Mender, open_cells
 from treecreeper.parser.suggestions.morphology import Morphology
@@ -46,21 +41,15 @@ def _windows(tree: Tree) -> list[tuple[int, int]]:
     return list(zip(edges, [*edges[1:], len(tree.words)], strict=True))
 
 
-class Predictor:
-    def __init__(self, network: Network, vocabulary: Vocabulary, card: Card) -> None:
-        self.network, self.vocabulary, self.card = network, vocabulary, card
-        self.partner: Partner | None = None
+class Predictor(ABC):
+    def __init__(self, vocabulary: Vocabulary, card: Card) -> None:
+        self.vocabulary, self.card = vocabulary, card
         self._morphology = cache(partial(Morphology, vocabulary))
 
-    def read(self, trees: Sequence[Tree]) -> Iterator[tuple[list[int], BatchScores]]:
+    @abstractmethod
+    def scored(self, trees: Sequence[Tree]) -> Iterator[tuple[list[int], Scores]]:
         """Each batch's places among the trees, and its logits."""
-        encoder, sentences = self.network.encoder, [*map(pieces_of, trees)]
-        features = encoder.prepare(sentences) if sentences else []
-        for batch in batches([*map(encoder.size, features)], encoder.batch_budget):
-            scores = self.network.read([features[i] for i in batch])
-            yield batch, Vote(scores, self.partner, [sentences[i] for i in batch]) if self.partner else scores
 
-    @torch.inference_mode()
     def fill(
         self,
         trees: Sequence[Tree],
@@ -72,24 +61,23 @@ class Predictor:
         """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` has no probabilities."""
         found: list[Probabilities | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
-        with hardware.threads(self.network.encoder.threads):
-            for batch, scores in self.read([trees[index] for index in short]):
-                members = [trees[short[i]] for i in batch]
-                free = [*map(open_cells, members)] if grammar else []
-                beliefs = self._beliefs(scores, single_root=single_root)
-                inflector = BatchInflector(self._morphology(grammar), scores)
-                self._write(members, beliefs, inflector, single_root=single_root)
-                for known in self.vocabulary.attributes:
-                    fill_attribute(known, members, scores.tags(known.column).cpu().numpy())
-                if not grammar and not with_probabilities:
-                    continue
-                shortlists = inflector.shortlists(self.card.temperatures) if with_probabilities else {}
-                for row, probabilities in enumerate(self._probabilities(beliefs, shortlists)):
-                    if grammar:
-                        inflect = partial(inflector.inflect, row)
-                        Mender(members[row], probabilities, free[row], grammar, single_root, inflect).mend()
-                    if with_probabilities:
-                        found[short[batch[row]]] = probabilities
+        for batch, scores in self.scored([trees[index] for index in short]):
+            members = [trees[short[i]] for i in batch]
+            free = [*map(open_cells, members)] if grammar else []
+            beliefs = self._beliefs(scores, single_root=single_root)
+            inflector = BatchInflector(self._morphology(grammar), scores)
+            self._write(members, beliefs, inflector, single_root=single_root)
+            for known in self.vocabulary.attributes:
+                fill_attribute(known, members, scores.tags(known.column))
+            if not grammar and not with_probabilities:
+                continue
+            shortlists = inflector.shortlists(self.card.temperatures) if with_probabilities else {}
+            for row, probabilities in enumerate(self._probabilities(beliefs, shortlists)):
+                if grammar:
+                    inflect = partial(inflector.inflect, row)
+                    Mender(members[row], probabilities, free[row], grammar, single_root, inflect).mend()
+                if with_probabilities:
+                    found[short[batch[row]]] = probabilities
         for tree in trees:
             if len(tree.words) > WINDOW:
                 self._fill_long(tree, grammar, single_root=single_root)
@@ -121,7 +109,7 @@ class Predictor:
         if grammar:
             Mender(tree, None, free, grammar, single_root).mend()
 
-    def _beliefs(self, scores: BatchScores, *, single_root: bool) -> Beliefs:
+    def _beliefs(self, scores: Scores, *, single_root: bool) -> Beliefs:
         relations = self.vocabulary.deprel
         if single_root and not self.card.single_root and JOINING_RELATION in relations:
             return JoinedBeliefs(scores, self.card.temperatures, relations.index(JOINING_RELATION))
@@ -129,14 +117,13 @@ class Predictor:
 
     def _write(self, trees: list[Tree], beliefs: Beliefs, inflector: BatchInflector, *, single_root: bool) -> None:
         names, scores, sentences = self.vocabulary, beliefs.scores, [tree.words for tree in trees]
-        heads = _decode(sentences, beliefs.arcs.cpu().numpy(), single_root=single_root)
+        heads = _decode(sentences, beliefs.arcs, single_root=single_root)
 
-        def best(logits: Tensor, labels: list[str]) -> list[list[str]]:
-            # NumPy's argmax is vectorised along rows, and torch's is not.
-            chosen: list[list[str]] = np.array(labels, object)[logits.cpu().numpy().argmax(-1)].tolist()
+        def best(logits: Logits, labels: list[str]) -> list[list[str]]:
+            chosen: list[list[str]] = np.array(labels, object)[logits.argmax(-1)].tolist()
             return chosen
 
-        relations = best(beliefs.relations(scores.tensor(heads)[..., None])[:, :, 0], names.deprel)
+        relations = best(beliefs.relation_ranks(heads[..., None])[:, :, 0], names.deprel)
         blanks = np.full(heads.shape, BLANK, object).tolist()
         upos_rows = best(scores.tags("upos"), names.upos) if names.upos else blanks
         xpos_rows = best(scores.tags("xpos"), names.xpos) if names.xpos else blanks
@@ -172,11 +159,11 @@ class Predictor:
         return shares
 
     def _probabilities(self, beliefs: Beliefs, shortlists: dict[str, Shortlist]) -> list[Probabilities]:
-        names, scores, heads = self.vocabulary, beliefs.scores, beliefs.arcs.exp().cpu().numpy()
+        names, scores, heads = self.vocabulary, beliefs.scores, beliefs.heads()
         kept = likeliest_heads(heads)
-        relations = beliefs.relations(scores.tensor(kept)).cpu().numpy()
+        relations = beliefs.relations(kept)
         ids, shares = for_every_arc(kept, *likeliest(relations, RELATION_CHOICES))
-        tag_shares = beliefs.tags().cpu().numpy() if names.upos else heads[..., :0]
+        tag_shares = beliefs.tags() if names.upos else heads[..., :0]
         return [
             Probabilities(
                 names.upos,

@@ -10,7 +10,7 @@ from math import log, log1p
 from typing import NamedTuple
 
 from treecreeper.parser.aids.ngrams import NgramModel
-from treecreeper.parser.encoders.encoder import unstretched
+from treecreeper.parser.encoders.pieces import unstretched
 from treecreeper.parser.romanised.evidence import LONGEST_WORD, Evidence, Post, is_word
 from treecreeper.parser.romanised.spelling import ORDER, Speller, prefixes_of
 

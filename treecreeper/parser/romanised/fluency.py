@@ -9,7 +9,7 @@ from torch import nn
 
 from treecreeper.parser import hardware
 from treecreeper.parser.batching import batches
-from treecreeper.parser.encoders.encoder import normalise
+from treecreeper.parser.encoders.pieces import normalise
 from treecreeper.parser.encoders.pretrained import subword_ids
 from treecreeper.parser.progress import Progress, Report, ignore
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from treecreeper.parser.encoders.encoder import normalise, number_types, shape_of, unstretched
 from treecreeper.parser.encoders.lexicon import Lexicon
+from treecreeper.parser.encoders.pieces import normalise, number_types, shape_of, unstretched
 from treecreeper.ud.kinds import kind_of_form
 
 _CLUSTER_PREFIXES = range(2, 17, 2)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from treecreeper.parser.encoders.encoder import pieces_of
+from treecreeper.parser.encoders.pieces import pieces_of
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.tree import BLANK
 

@@ -10,7 +10,7 @@ import numpy as np
 from more_itertools import chunked
 
 from treecreeper.files import replacing
-from treecreeper.parser.encoders.encoder import pieces_of
+from treecreeper.parser.encoders.pieces import pieces_of
 from treecreeper.parser.graph.prediction import WINDOW
 from treecreeper.parser.graph.targets import CHOICES, Targets, TargetWriter
 from treecreeper.parser.model import Model

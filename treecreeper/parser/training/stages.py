@@ -10,11 +10,12 @@ from pathlib import Path
 from treecreeper.errors import UserError
 from treecreeper.parser.card import WEIGHTS, Source
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
-from treecreeper.parser.encoders.encoder import pieces_of
+from treecreeper.parser.encoders.pieces import pieces_of
 from treecreeper.parser.graph.calibration import fit_temperatures
 from treecreeper.parser.graph.network import Network
-from treecreeper.parser.graph.prediction import WINDOW, Predictor
+from treecreeper.parser.graph.prediction import WINDOW
 from treecreeper.parser.graph.targets import Example, Targets, TargetWriter
+from treecreeper.parser.graph.torch_prediction import TorchPredictor
 from treecreeper.parser.model import Model
 from treecreeper.parser.optimization.checkpoints import cache_key
 from treecreeper.parser.optimization.loop import Dataset, Trainer
@@ -192,7 +193,7 @@ class Run:
             if together > evaluation.las(model, half.trees):
                 model.join(partner)
                 model.card.take_terms_of(partner.card)
-        assert isinstance(model.predictor, Predictor)
+        assert isinstance(model.predictor, TorchPredictor)
         model.card.temperatures = fit_temperatures(model.predictor, half)
 
     @cached_property

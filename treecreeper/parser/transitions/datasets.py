@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
-from treecreeper.parser.encoders.encoder import Features, pieces_of
+from treecreeper.parser.encoders.encoder import Features
+from treecreeper.parser.encoders.pieces import pieces_of
 from treecreeper.parser.optimization.loop import Dataset, Trainer
 from treecreeper.parser.transitions import arc_eager, arc_hybrid, teaching
 from treecreeper.parser.transitions.ensemble import Ensemble

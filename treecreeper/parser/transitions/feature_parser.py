@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from treecreeper.parser.batching import Indices, padded
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders.encoder import Features
-from treecreeper.parser.graph.heads import IMPOSSIBLE
+from treecreeper.parser.graph.scores import IMPOSSIBLE
 from treecreeper.parser.recipe import ArcEagerSettings
 from treecreeper.parser.transitions.arc_eager import FEATURES, SHIFT, Configurations, action_count
 from treecreeper.parser.transitions.examples import Paths, TransitionExample

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treecreeper.parser.encoders.character_encoder import Tagging
-from treecreeper.parser.encoders.encoder import pieces_of
+from treecreeper.parser.encoders.pieces import pieces_of
 from treecreeper.parser.suggestions.decoding import best_tree
 from treecreeper.parser.suggestions.mending import Mender, open_cells
 from treecreeper.parser.suggestions.probabilities import Probabilities

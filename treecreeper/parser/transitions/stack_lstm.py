@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from treecreeper.parser.batching import Indices, padded
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders.encoder import Features
-from treecreeper.parser.graph.heads import IMPOSSIBLE
+from treecreeper.parser.graph.scores import IMPOSSIBLE
 from treecreeper.parser.recipe import TransitionSettings
 from treecreeper.parser.transitions.arc_hybrid import SHIFT, Configurations, action_count
 from treecreeper.parser.transitions.examples import Paths, TransitionExample

@@ -1,0 +1,76 @@
+"""From raw posts to trees, whichever library runs the networks. No torch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from treecreeper.errors import UserError
+from treecreeper.parser import streaming
+from treecreeper.parser.card import Card
+from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.parser.vocabulary import Vocabulary
+from treecreeper.ud.conventions.grammar import grammar_of
+from treecreeper.ud.conventions.scheme import Scheme
+from treecreeper.ud.tree import BLANK, Tree
+
+if TYPE_CHECKING:
+    from treecreeper.parser.graph.prediction import Predictor
+    from treecreeper.parser.transitions.prediction import TransitionPredictor
+
+
+class Pipeline(ABC):
+    card: Card
+    vocabulary: Vocabulary
+    folder: Path | None
+    predictor: "Predictor | TransitionPredictor"
+    # What `annotate` and `parse` follow. Without one, the card decides on roots and no rule is enforced.
+    scheme: Scheme | None = None
+
+    @property
+    def wants_processes(self) -> bool:
+        """A small network gains nothing from threads, so it gets a process for each core."""
+        return True
+
+    def using_threads(self, count: int | None) -> AbstractContextManager[None]:
+        """Within this, it uses no more cores than that."""
+        return nullcontext()
+
+    @abstractmethod
+    def tokenize(self, texts: Sequence[str]) -> list[Tree]:
+        """Unannotated trees for texts that are single lines, none of them empty."""
+
+    def annotate(self, trees: Sequence[Tree]) -> Sequence[Tree]:
+        """Fill the blank cells in place. Given tokens, tags and arcs stay as they are."""
+        if self.scheme:
+            self.annotate_under(self.scheme, self.card.language, trees)
+        else:
+            self.predictor.fill(trees, single_root=self.card.single_root)
+        return trees
+
+    def annotate_under(
+        self, scheme: Scheme, language: str, trees: Sequence[Tree], *, with_probabilities: bool = False
+    ) -> list[Probabilities | None]:
+        """Like `annotate`, with the scheme's roots, columns and attributes, and UD's rules at its level."""
+        unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
+        words = [word for tree in trees for word in tree.words]
+        gaps = [(word, column) for column in unused for word in words if getattr(word, column) == BLANK]
+        undeclared = set(self.vocabulary.attribute_names) - {attribute.name for attribute in scheme.attributes}
+        misc_gaps = [(word, name) for name in undeclared for word in words if word.misc_value(name) is None]
+        grammar = grammar_of(language, scheme.validator_level)
+        found = self.predictor.fill(
+            trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities
+        )
+        for word, column in gaps:
+            setattr(word, column, BLANK)
+        for word, name in misc_gaps:
+            word.set_misc(name, None)
+        return found
+
+    def parse(self, texts: Iterable[str], *, threads: int | None = None) -> Iterator[Tree]:
+        """A tree for each text that is not blank, in order. `# sent_id` is the text's position, from 1."""
+        if isinstance(texts, str):
+            raise UserError("parse() takes a list or a stream of texts. Put a single text in a list.")
+        for trees in streaming.run(self, streaming.parse_posts, enumerate(texts, 1), threads):
+            yield from trees
