@@ -10,6 +10,13 @@ from werkzeug.serving import make_server
 from testkit.support import PASSWORD, signed_in_client
 from treecreeper.app import create_app
 
+ADD_ROWS = """async rows => {
+    const module = (name) => import(new URL(name, document.querySelector('script[src*="editor/main"]').src));
+    const [{ addRows }, { update }] = await Promise.all(["rows.js", "store.js"].map(module));
+    addRows(() => rows.map((row) => ({ ...row, click: (word) => (window.clicked = [row.name, word]) })));
+    update();
+}"""
+
 
 class Server:
     def __init__(self, *command, program=(sys.executable, "-m", "treecreeper")):
@@ -86,3 +93,8 @@ def press(page, keys):
 def drag(page, head, dependent):
     page.locator(f'[data-word="{head}"] .form').drag_to(page.locator(f'[data-word="{dependent}"] .form'))
     saved(page)
+
+
+def show_rows(page, rows):
+    """Draws these rows under the editor's words. A click on a cell is noted in `window.clicked`."""
+    page.evaluate(ADD_ROWS, rows)

@@ -1,13 +1,7 @@
 from playwright.sync_api import expect
 
+from testkit.served import show_rows
 from testkit.support import tree_of
-
-ADD_ROWS = """async rows => {
-    const module = (name) => import(new URL(name, document.querySelector('script[src*="editor/main"]').src));
-    const [{ addRows }, { update }] = await Promise.all(["rows.js", "store.js"].map(module));
-    addRows(() => rows.map((row) => ({ ...row, click: (word) => (window.clicked = [row.name, word]) })));
-    update();
-}"""
 
 
 def test_rows_under_the_words_take_room_only_when_used(team, site, tab):
@@ -15,12 +9,12 @@ def test_rows_under_the_words_take_room_only_when_used(team, site, tab):
     tab.goto(f"{site.address}/projects/1/tweets/{team.tweets[-1].id}?layer=gold")
     picture = tab.locator("#drawing svg")
     bare = picture.bounding_box()
-    tab.evaluate(ADD_ROWS, [{"name": "unused", "cells": [{"word": 1, "text": ""}]}])
+    show_rows(tab, [{"name": "unused", "cells": [{"word": 1, "text": ""}]}])
     assert picture.bounding_box() == bare
 
     notes = {"name": "notes", "cells": [{"word": 1, "text": ["<b>a rather wide</b>", "second"], "doubtful": True}]}
     places = {"name": "places", "cells": [{"word": 2, "last": 3, "text": "LOC"}]}
-    tab.evaluate(ADD_ROWS, [notes, places])
+    show_rows(tab, [notes, places])
     expect(tab.locator('[data-row="notes"] text')).to_have_text(["<b>a rather wide</b>", "second?"])
     bar, note = (tab.locator(f'[data-row="{name}"]').bounding_box() for name in ("places", "notes"))
     new, york = (tab.locator(f'[data-word="{number}"] .form').bounding_box() for number in (2, 3))

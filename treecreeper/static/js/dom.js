@@ -13,18 +13,6 @@ export function put(element, ...children) {
   return element;
 }
 
-/** Like `put` for one child without listeners, but keeps its unchanged parts, which saves laying them out again. */
-export function patch(element, child) {
-  const old = element.firstElementChild;
-  const parts = [...child.children];
-  if (old?.children.length !== parts.length) return put(element, child);
-  for (const { name, value } of child.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  for (const [index, part] of [...old.children].entries()) {
-    if (!part.isEqualNode(parts[index])) part.replaceWith(parts[index]);
-  }
-  return element;
-}
-
 export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);

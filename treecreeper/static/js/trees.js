@@ -2,11 +2,12 @@
 
 import { put } from "./dom.js";
 import { draw } from "./editor/drawing.js";
+import { build } from "./editor/shapes.js";
 
 export function drawTrees(holders) {
   for (const holder of holders) {
     const width = (holder.closest(".examples") ?? holder).clientWidth - 4;
-    const picture = draw(JSON.parse(holder.dataset.tree), { width, plain: true });
+    const picture = build(draw(JSON.parse(holder.dataset.tree), { width, plain: true }));
     put(holder, picture);
     for (const number of JSON.parse(holder.dataset.marked)) {
       picture.querySelector(`[data-word="${number}"]`)?.classList.add("marked");

@@ -1,21 +1,34 @@
-// Draws a tree as an SVG arc diagram.
+// Draws a tree as an arc diagram, in the plain data of shapes.js. The library runs this too, where there is no page.
 
-import { classes, svg } from "../dom.js";
+import { classes } from "../dom.js";
 import { layOut } from "./layout.js";
 import { measure } from "./ruler.js";
+import { shape } from "./shapes.js";
 import { directionOf, visible } from "./text.js";
 import { keyOf } from "./word-keys.js";
 import { drawRows, measureRows, widthsNeeded } from "./word-rows.js";
 
-const LEVEL = 19;
+// The sizes of the letters of forms, standard spellings and labels, the heights of a level of arcs and of a key's
+// cap, and the air around things. No text is under 11 pixels.
+export const ROOMY = { form: 17, norm: 14, label: 12, level: 19, cap: 18, air: 4 };
+export const COMPACT = { form: 14, norm: 12, label: 11, level: 15, cap: 14, air: 2 };
+const TAG = 11;
 const MARGIN = 8;
 const CORNER = 8;
-// The height of the line for standard spellings, in a tree that has any.
-const NORM_LINE = 19;
+const BREAK_MARK = 13;
 const normOf = (node) => visible(node.misc.match(/(?:^|\|)Norm=([^|]*)/)?.[1] ?? "");
 
+/** How far under the top of a word its lines of text stand, and its box and its key's cap end. */
+function depthsOf(style, hasNorms, hasKeys) {
+  const form = style.form + style.air - 1;
+  const norm = hasNorms ? form + style.norm + style.air : form;
+  const tag = norm + TAG + style.air;
+  const box = tag + style.air + 2;
+  return { form, norm: hasNorms && norm, tag, box, bottom: box + 2 + (hasKeys ? style.cap + style.air : 0) };
+}
+
 /** The words and empty nodes in order. */
-function columnsOf(tree, flagged, cellWidths) {
+function columnsOf(tree, flagged, cellWidths, style) {
   const empties = (after) => tree.emptyNodes.filter((node) => node.id.startsWith(`${after}.`));
   const words = tree.words.map((word, index) => ({ ...word, id: `${index + 1}`, number: index + 1 }));
   const nodes = [...empties(0), ...words.flatMap((word) => [word, ...empties(word.number)])];
@@ -27,38 +40,41 @@ function columnsOf(tree, flagged, cellWidths) {
       node.number && node.sentence && tree.words[node.sentence - 1].head === 0 && !sentences.has(node.sentence);
     if (opensSentence) sentences.add(node.sentence);
     const joined = tree.multiwords.some((token) => token.first < node.number && node.number <= token.last);
-    const cells = (cellWidths[node.number] ?? 0) - 4;
-    const width = Math.max(measure(form, 17), measure(normOf(node), 14), measure(tag, 11) + 2, cells, 22) + 10;
+    const texts = [measure(form, style.form), measure(normOf(node), style.norm), measure(tag, TAG) + 2];
+    const width = Math.max(...texts, cellWidths[node.number] ?? 0, 22) + 2 * style.air;
     return {
       node,
       form,
       tag,
       width,
       joined,
+      after: node.endsLine ? BREAK_MARK : 0,
+      endsLine: node.endsLine,
       startsSentence: opensSentence && sentences.size > 1,
       sentence: sentences.size,
     };
   });
 }
 
-function arcsOf(tree, columns, { cursor, moved, rivals, plain }) {
+function arcsOf(tree, columns, { cursor, moved, rivals, plain }, style) {
   const places = new Map(columns.map((column, index) => [column.node.id, index]));
   const arcs = [];
-  const add = (head, dependent, label, style, below, data = {}) => {
+  const add = (head, dependent, label, marks, below, data = {}) => {
     const from = String(head) === "0" ? null : places.get(String(head));
     if (from === undefined || from === places.get(String(dependent))) return;
     const source = from === null ? "" : ` ← ${columns[from].form.slice(0, 14)}`;
-    const [width, stubWidth] = [label, label + source].map((text) => measure(text, 12) + 8);
-    arcs.push({ from, to: places.get(String(dependent)), label, source, width, stubWidth, style, below, data });
+    const [width, stubWidth] = [label, label + source].map((text) => measure(text, style.label) + 2 * style.air);
+    const length = width + 3 * style.air;
+    arcs.push({ from, to: places.get(String(dependent)), label, source, width, stubWidth, length, marks, below, data });
   };
   tree.words.forEach((word, index) => {
     const number = index + 1;
     if (word.head === null || rivals?.word === number) return;
     const changed = !plain && word.changed?.some((column) => column === "head" || column === "deprel");
     const doubtful = !plain && word.doubtful;
-    const style = classes({ doubtful, changed, current: cursor === number, moved: moved?.has(number) });
+    const marks = classes({ doubtful, changed, current: cursor === number, moved: moved?.has(number) });
     const label = `${moved?.has(number) ? "↻ " : ""}${word.deprel}${doubtful ? "?" : ""}`;
-    add(word.head, number, label, style, false, { "data-relation": number, "data-head": word.head });
+    add(word.head, number, label, marks, false, { "data-relation": number, "data-head": word.head });
   });
   rivals?.options.forEach((option, index) => {
     const tag = rivals.options.some((other) => other.upos !== option.upos) ? ` ${option.upos}` : "";
@@ -70,9 +86,9 @@ function arcsOf(tree, columns, { cursor, moved, rivals, plain }) {
   return arcs;
 }
 
-function drawArc({ arc, stub, start, end, label, level }, x, base) {
+function drawArc({ arc, stub, start, end, label, level }, x, base, style) {
   const away = arc.below ? 1 : -1;
-  const top = base + away * (level * LEVEL + 3);
+  const top = base + away * (level * style.level + 3);
   const [from, to] = [x(start ?? end), x(end)];
   const turn = Math.sign(to - from) * CORNER;
   const bend = top - away * CORNER;
@@ -80,21 +96,22 @@ function drawArc({ arc, stub, start, end, label, level }, x, base) {
   const line = `${stub ? `M${to},${top}` : arch}V${base + away * 4}`;
   const tip = `M${to},${base}l-3.5,${away * 7}h7z`;
   const width = stub ? arc.stubWidth : arc.width;
-  const attributes = { class: `arc ${arc.style}`, ...arc.data };
+  const height = style.label + style.air;
+  const attributes = { class: `arc ${arc.marks}`, ...arc.data };
   return [
-    svg("g", attributes, svg("path", { class: "line", d: line }), svg("path", { class: "tip", d: tip })),
-    svg(
+    shape("g", attributes, shape("path", { class: "line", d: line }), shape("path", { class: "tip", d: tip })),
+    shape(
       "g",
       attributes,
-      svg("rect", { x: x(label) - width / 2, y: top - 8, width, height: 16, rx: 5 }),
-      svg("text", { x: x(label), y: top + 4 }, arc.label + (stub ? arc.source : "")),
+      shape("rect", { x: x(label) - width / 2, y: top - height / 2, width, height, rx: 5 }),
+      shape("text", { x: x(label), y: top + 4, "font-size": style.label }, arc.label + (stub ? arc.source : "")),
     ),
   ];
 }
 
-function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, plain, normHeight }) {
+function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, plain, style, depths }) {
   const { number } = node;
-  const style = classes({
+  const marks = classes({
     word: number,
     "empty-node": !number,
     outside: node.outside,
@@ -105,70 +122,94 @@ function drawWord({ node, form, tag, width }, x, y, { cursor, armed, flagged, pl
     flagged: flagged.has(number),
   });
   const key = number && !plain && keyOf(number);
-  const capWidth = key && 12 + 8 * key.length;
-  return svg(
+  const capWidth = key && 4 + 2 * style.air + 8 * key.length;
+  const capTop = y + depths.box + style.air / 2 + 1;
+  const text = (name, size, baseline, content, more) =>
+    shape("text", { class: name, x, y: baseline, "font-size": size, ...more }, content);
+  return shape(
     "g",
-    { class: style, "data-word": number },
-    svg("rect", { class: "box", x: x - width / 2, y: y + 1, width, height: 40 + normHeight, rx: 7 }),
-    svg("text", { class: "form", x, y: y + 20, direction: directionOf([form]) }, form),
-    normHeight > 0 && svg("text", { class: "norm", x, y: y + 38 }, normOf(node)),
-    svg("text", { class: "upos", x, y: y + 35 + normHeight, "data-tag": number }, tag),
-    key &&
-      svg("rect", { class: "cap", x: x - capWidth / 2, y: y + 44 + normHeight, width: capWidth, height: 18, rx: 5 }),
-    key && svg("text", { class: "key", x, y: y + 57 + normHeight }, key),
+    { class: marks, "data-word": number },
+    shape("rect", { class: "box", x: x - width / 2, y: y + 1, width, height: depths.box - 1, rx: 7 }),
+    text("form", style.form, y + depths.form, form, { direction: directionOf([form]) }),
+    depths.norm && text("norm", style.norm, y + depths.norm, normOf(node)),
+    text("upos", TAG, y + depths.tag, tag, { "data-tag": number }),
+    key && shape("rect", { class: "cap", x: x - capWidth / 2, y: capTop, width: capWidth, height: style.cap, rx: 5 }),
+    key && text("key", style.label, capTop + style.cap / 2 + 4, key),
   );
 }
 
-/** `view` has the `width` to fit, and may have `cursor`, `armed`, `moved`, `rivals`, `rows`, or `plain` for no marks. */
+function drawBrackets(multiwords, columns, extent, y) {
+  return multiwords.flatMap((token) => {
+    const group = columns.filter(({ node }) => token.first <= node.number && node.number <= token.last);
+    if (!group.length) return [];
+    const { left, size } = extent(group);
+    return [
+      shape("path", { class: "bracket", d: `M${left + 4},${y}v4h${size - 8}v-4` }),
+      shape("text", { class: "bracket-text", x: left + size / 2, y: y + 16, "font-size": TAG }, visible(token.form)),
+    ];
+  });
+}
+
+/** Adds one line of the drawing to `layers`, from `top` down, and gives its lower edge. */
+function drawLine(line, top, layers, context) {
+  const { x, style, depths, cursor } = context;
+  const levels = (below) =>
+    Math.max(0, ...line.arcs.filter((item) => item.arc.below === below).map((item) => item.level));
+  const columns = context.columns
+    .slice(line.first, line.last + 1)
+    .map((column, index) => ({ ...column, centre: line.centres[line.first + index] }));
+  const extent = (group) => {
+    const [from, to] = [group[0].centre - group[0].width / 2, group.at(-1).centre + group.at(-1).width / 2];
+    return { left: Math.min(x(from), x(to)), size: to - from };
+  };
+  const y = top + levels(false) * style.level + style.label + style.air / 2;
+  for (const [, group] of Map.groupBy(columns, (column) => column.sentence)) {
+    const { left, size } = extent(group);
+    layers.bands.push(shape("rect", { class: "band", x: left - 3, y, width: size + 6, height: depths.box + 1, rx: 9 }));
+  }
+  for (const column of columns) {
+    layers.words.push(drawWord(column, x(column.centre), y, context));
+    if (!column.endsLine) continue;
+    const place = { x: x(column.centre + (column.width + BREAK_MARK) / 2), y: y + depths.form };
+    layers.words.push(shape("text", { class: "line-break", ...place, "font-size": style.form }, "↵"));
+  }
+  const cells = drawRows(context.rows, columns, extent, y + depths.bottom);
+  const brackets = drawBrackets(context.multiwords, columns, extent, y + depths.bottom + cells.height);
+  layers.words.push(...cells.parts, ...brackets);
+  const base = y + depths.bottom + cells.height + (brackets.length ? 20 : 0);
+  for (const item of line.arcs) {
+    const [arc, label] = drawArc(item, x, item.arc.below ? base : y, style);
+    layers.arcs.push(arc);
+    layers.labels.push(label);
+  }
+  const bottom = base + (levels(true) ? levels(true) * style.level + 12 : 0);
+  const current = cursor && columns.find(({ node }) => node.number === cursor);
+  // An unseen mark of what is scrolled into view with the word in work.
+  if (current) {
+    layers.bands.push(shape("rect", { class: "reach", x: x(current.centre), y: top, width: 1, height: bottom - top }));
+  }
+  return bottom;
+}
+
+/**
+ * `view` has the `width` to fit. It may have a `style`, a `zoom`, `rows` to go under the words, and `cursor`, `armed`,
+ * `moved` and `rivals`, or `plain` for no marks.
+ */
 export function draw(tree, view) {
-  const flagged = new Set(view.plain ? [] : tree.flags.filter((flag) => !flag.waived).map((flag) => flag.word));
-  const wordRows = measureRows(view.rows ?? []);
-  const columns = columnsOf(tree, flagged, widthsNeeded(wordRows));
-  const rows = layOut(columns, arcsOf(tree, columns, view), view.width - 2 * MARGIN);
-  const width = Math.max(...rows.map((row) => row.width)) + 2 * MARGIN;
+  const { style = ROOMY, zoom = 1, plain } = view;
+  const flagged = new Set(plain ? [] : tree.flags.filter((flag) => !flag.waived).map((flag) => flag.word));
+  const rows = measureRows(view.rows ?? []);
+  const columns = columnsOf(tree, flagged, widthsNeeded(rows), style);
+  const lines = layOut(columns, arcsOf(tree, columns, view, style), view.width - 2 * MARGIN);
+  const width = Math.max(...lines.map((line) => line.width)) + 2 * MARGIN;
   const forms = tree.words.map((word) => word.form);
   const mirrored = directionOf(forms) === "rtl";
   const x = (offset) => (mirrored ? width - MARGIN - offset : MARGIN + offset);
-  const span = (from, to) => ({ left: Math.min(x(from), x(to)), size: Math.abs(to - from) });
-  const [bands, lines, labels, words] = [[], [], [], []];
-  const normHeight = tree.words.some(normOf) ? NORM_LINE : 0;
-  let y = 0;
-  for (const row of rows) {
-    const levels = (below) =>
-      Math.max(0, ...row.arcs.filter((item) => item.arc.below === below).map((item) => item.level));
-    const shown = columns
-      .map((column, index) => ({ ...column, centre: row.centres[index] }))
-      .slice(row.first, row.last + 1);
-    const extent = (group) => span(group[0].centre - group[0].width / 2, group.at(-1).centre + group.at(-1).width / 2);
-    y += levels(false) * LEVEL + 16;
-    let bottom = y + normHeight + (view.plain ? 43 : 65);
-    for (const [, group] of Map.groupBy(shown, (column) => column.sentence)) {
-      const { left, size } = extent(group);
-      bands.push(svg("rect", { class: "band", x: left - 3, y, width: size + 6, height: 42 + normHeight, rx: 9 }));
-    }
-    words.push(shown.map((column) => drawWord(column, x(column.centre), y, { ...view, flagged, normHeight })));
-    const cells = drawRows(wordRows, shown, extent, bottom);
-    words.push(cells.parts);
-    bottom += cells.height;
-    const brackets = tree.multiwords.flatMap((token) => {
-      const group = shown.filter(({ node }) => token.first <= node.number && node.number <= token.last);
-      if (!group.length) return [];
-      const { left, size } = extent(group);
-      return [
-        svg("path", { class: "bracket", d: `M${left + 4},${bottom}v4h${size - 8}v-4` }),
-        svg("text", { class: "bracket-text", x: left + size / 2, y: bottom + 16 }, visible(token.form)),
-      ];
-    });
-    words.push(brackets);
-    bottom += brackets.length ? 20 : 0;
-    for (const item of row.arcs) {
-      const [line, label] = drawArc(item, x, item.arc.below ? bottom : y);
-      lines.push(line);
-      labels.push(label);
-    }
-    y = bottom + (levels(true) ? levels(true) * LEVEL + 12 : 0);
-  }
-  const size = { width, height: y + 2, viewBox: `0 0 ${width} ${y + 2}` };
-  const description = `The tree of: ${forms.join(" ")}`;
-  return svg("svg", { class: "tree", role: "img", "aria-label": description, ...size }, bands, lines, labels, words);
+  const depths = depthsOf(style, tree.words.some(normOf), !plain);
+  const context = { ...view, style, depths, flagged, rows, columns, multiwords: tree.multiwords, x };
+  const layers = { bands: [], arcs: [], labels: [], words: [] };
+  const height = 2 + lines.reduce((top, line) => drawLine(line, top, layers, context), 2);
+  const size = { width: width * zoom, height: height * zoom, viewBox: `0 0 ${width} ${height}` };
+  const about = { role: "img", "aria-label": `The tree of: ${forms.join(" ")}`, "data-lines": lines.length };
+  return shape("svg", { class: "tree", ...about, ...size }, ...Object.values(layers).flat());
 }

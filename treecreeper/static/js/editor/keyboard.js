@@ -9,12 +9,13 @@ import { passOver, skip, submit } from "./handing-in.js";
 import { complain, currentWord, editor, update } from "./store.js";
 import { directionOf } from "./text.js";
 import { NEXT_PAGE, wordOf } from "./word-keys.js";
+import { zoomBy } from "./zoom.js";
 
 const forwardsIn = (forms) => (directionOf(forms) === "rtl" ? -1 : 1);
 const forwards = () => forwardsIn(editor.tree.words.map((word) => word.form));
 const cancel = () => update({ armed: false, page: 0, mode: null, message: null, dispute: null });
 
-// `place` says where a command has a button: "main" in the heading, "word" under the choices, or "list".
+// `place` says where a command has a button: "main" or "zoom" in the heading, "word" under the choices, or "list".
 export const COMMANDS = [
   { key: "a…z", help: "Select a word by the key under it; then a second word key makes that word its head" },
   { key: "1…9", help: "Take a listed choice: head, relation and tag at once" },
@@ -122,6 +123,8 @@ export const COMMANDS = [
     help: "In a work list, go on and leave this tree for later",
     run: () => passOver("next"),
   },
+  { key: "{", label: "A−", place: "zoom", help: "Draw the tree smaller", run: () => zoomBy(-1) },
+  { key: "}", label: "A+", place: "zoom", help: "Draw the tree larger", run: () => zoomBy(1) },
   { key: "!", label: "Skip", place: "main", help: "Skip the tweet, with a reason", run: skip },
   { key: "?", label: "Keys", place: "main", help: "Show these keys", run: showKeys },
   {

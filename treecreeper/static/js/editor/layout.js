@@ -1,43 +1,42 @@
-// Places words and arcs so that no two labels overlap. A long tweet is wrapped into rows.
+// Places words and arcs so that no two labels overlap. A long tweet is wrapped into lines.
 //
-// A column is { width, startsSentence, joined }. An arc is { from, to, width, stubWidth, below }, where `from` and
-// `to` are column indices. An arc from the root (null), or from another row, is drawn as a stub over its word.
+// A column is { width, after, startsSentence, joined, endsLine }, where `after` is room to leave after it. An arc is
+// { from, to, width, stubWidth, length, below }, where `from` and `to` are column indices, the widths are its label's,
+// and `length` is the least that it needs. An arc from the root (null), or from another line, is a stub over its word.
 
 const GAP = 4;
-const SENTENCE_GAP = 26;
+const SENTENCE_GAP = 22;
 // An arc leaves its head off centre, clear of the arc that arrives there.
 const PORT = 7;
-const LABEL_MARGIN = 6;
-// What a new row costs, in arcs that are cut, and what it costs on top inside a multiword token.
-const ROW_COST = 6;
+// What a new line costs, in arcs that are cut: anywhere, where the post has one, and inside a multiword token.
+const LINE_COST = 6;
+const OWN_LINE_COST = 4;
 const CUT_TOKEN_COST = 100;
 
 const isStub = (arc, first, last) => arc.from === null || arc.from < first || arc.from > last;
 
-/** The centres of the columns `first` to `last`, and the right edge of the row up to each. */
+/** The centres of the columns `first` to `last`, by their indices, and the width of their line. */
 function place(columns, arcs, first, last) {
   const centres = [];
-  const edges = [];
+  let [start, width] = [0, 0];
   for (let index = first; index <= last; index++) {
-    const touching = arcs.byEnd[index];
-    const stubs = touching.filter((arc) => arc.to === index && isStub(arc, first, last));
-    const stub = Math.max(0, ...stubs.map((arc) => arc.stubWidth));
-    const gap = columns[index].startsSentence ? SENTENCE_GAP : GAP;
-    const start = index === first ? 0 : centres[index - 1] + columns[index - 1].width / 2 + gap;
-    let centre = Math.max(start + columns[index].width / 2, stub / 2);
-    for (const arc of touching) {
+    const column = columns[index];
+    if (index > first) start += column.startsSentence ? SENTENCE_GAP : GAP;
+    let centre = start + column.width / 2;
+    let stub = 0;
+    for (const arc of arcs.byEnd[index]) {
       const other = arc.from === index ? arc.to : arc.from;
-      if (other !== null && other >= first && other < index) {
-        centre = Math.max(centre, centres[other] + arc.width + PORT + 2 * LABEL_MARGIN);
-      }
+      if (arc.to === index && isStub(arc, first, last)) stub = Math.max(stub, arc.stubWidth);
+      else if (other >= first && other < index) centre = Math.max(centre, centres[other] + arc.length + PORT);
     }
-    centres[index] = centre;
-    edges[index] = Math.max(edges[index - 1] ?? 0, centre + Math.max(columns[index].width, stub) / 2);
+    centres[index] = centre = Math.max(centre, stub / 2);
+    start = centre + column.width / 2 + column.after;
+    width = Math.max(width, start, centre + stub / 2);
   }
-  return { centres, edges };
+  return { centres, width };
 }
 
-/** The rows that fit, with as few rows and as few arcs between them as can be. */
+/** The lines that fit, with as few lines and as few arcs between them as can be. */
 function wrap(columns, arcs, width) {
   const crossing = columns.map(() => 0);
   for (const { from, to } of arcs.all) {
@@ -45,17 +44,22 @@ function wrap(columns, arcs, width) {
   }
   const best = [{ cost: 0 }];
   columns.forEach((column, first) => {
-    const cost = best[first].cost + ROW_COST + crossing[first] + (column.joined ? CUT_TOKEN_COST : 0);
+    const lineCost = columns[first - 1]?.endsLine ? OWN_LINE_COST : LINE_COST;
+    const cost = best[first].cost + lineCost + crossing[first] + (column.joined ? CUT_TOKEN_COST : 0);
+    let leastWidth = 0;
     for (let last = first; last < columns.length; last++) {
-      if (last > first && place(columns, arcs, first, last).edges[last] > width) break;
-      // The fraction breaks ties in favour of rows of even length.
+      leastWidth += columns[last].width;
+      // The fraction breaks ties in favour of lines of even length.
       const total = cost + 1 / (last - first + 1);
-      if (!best[last + 1] || total < best[last + 1].cost) best[last + 1] = { cost: total, first };
+      // Placing is the slow part, so it is left until the line would be chosen.
+      const isBetter = !best[last + 1] || total < best[last + 1].cost;
+      if (last > first && (leastWidth > width || (isBetter && place(columns, arcs, first, last).width > width))) break;
+      if (isBetter) best[last + 1] = { cost: total, first };
     }
   });
-  const rows = [];
-  for (let end = columns.length; end > 0; end = best[end].first) rows.unshift([best[end].first, end - 1]);
-  return rows;
+  const lines = [];
+  for (let end = columns.length; end > 0; end = best[end].first) lines.unshift([best[end].first, end - 1]);
+  return lines;
 }
 
 /** Short arcs lie low. Each takes the first level above all that it would touch. */
@@ -103,9 +107,9 @@ export function layOut(columns, allArcs, width) {
     if (arc.from !== null) arcs.byEnd[arc.from].push(arc);
   }
   const end = columns.length - 1;
-  const ranges = place(columns, arcs, 0, end).edges[end] <= width ? [[0, end]] : wrap(columns, arcs, width);
+  const ranges = place(columns, arcs, 0, end).width <= width ? [[0, end]] : wrap(columns, arcs, width);
   return ranges.map(([first, last]) => {
-    const { centres, edges } = place(columns, arcs, first, last);
-    return { first, last, centres, width: edges[last], arcs: stack(allArcs, centres, first, last) };
+    const placed = place(columns, arcs, first, last);
+    return { first, last, ...placed, arcs: stack(allArcs, placed.centres, first, last) };
   });
 }

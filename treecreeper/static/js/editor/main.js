@@ -1,6 +1,6 @@
 // The editor's page: draws the state whenever it changes.
 
-import { button, byId, html, kbd, patch, put, tag } from "../dom.js";
+import { button, byId, html, kbd, put, tag } from "../dom.js";
 import * as outbox from "../outbox.js";
 import { setUnsent } from "../save-state.js";
 import * as act from "./actions.js";
@@ -14,22 +14,21 @@ import { renderPanel } from "./panels.js";
 import { numberAtOffset, numberOf } from "./preview.js";
 import { isReviewable, reviewButtons } from "./review.js";
 import { rowsOf } from "./rows.js";
+import { build } from "./shapes.js";
 import { addressOf, editor, firstUndrawn, onUpdate, open, setup, show, update } from "./store.js";
 import { isTypingInCell } from "./table.js";
 import { isolated, paragraph } from "./text.js";
 import { unsentText } from "./typed.js";
+import { followCursor, roomToDraw, showTree, watchViewport } from "./viewport.js";
 import { listedForms, listView } from "./work-list.js";
 
 const STATE_MARKS = { submitted: "✓ ", draft: "✎ ", skipped: "↷ " };
-const SCALES = [1, 0.88, 0.78, 0.7];
-const LONG_TEXT = 200;
-// Pixels for the bar, the heading, the text and the first choices.
-const KEPT_FREE = 300;
-let fitted = {};
+const LONG_TEXT = 160;
 
 function commandButtons(where) {
   const offered = COMMANDS.filter(
-    ({ place, key }) => place === where && (editor.tree.editable || key === "?" || where === "list"),
+    ({ place, key }) =>
+      place === where && (editor.tree.editable || key === "?" || where === "list" || where === "zoom"),
   );
   return offered.map(({ key, shown, label, help, run }) =>
     button([label, kbd(shown ?? key)], () => run(), { title: help, class: key === "Enter" && "primary" }),
@@ -48,6 +47,7 @@ function renderHeading({ tweet, layer, layers, state, editable }) {
   // A click is lost on a button that is replaced while it is pressed.
   if (hasChanged("actions", editable, isReviewable(editor.tree))) {
     put(byId("main-actions"), reviewButtons(), commandButtons("main"));
+    put(byId("zoom"), commandButtons("zoom"));
   }
   if (hasChanged("list", editor.place, listedForms())) {
     put(byId("list"), listView(commandButtons("list"))).hidden = !editor.place;
@@ -76,23 +76,7 @@ function feedbackView({ scores: { upos, uas, las }, differences, gold }, width) 
     : "Your tree is the same as the gold one.";
   const items = differences.map((line) => html("li", {}, isolated(line)));
   const notice = html("div", { class: "notice" }, verdict, html("ul", {}, items));
-  return [notice, differences.length > 0 && draw(gold, { width, plain: true })];
-}
-
-/** A long tweet is drawn smaller, so that all of it and the first choices are on the screen. */
-function drawToFit(tree, view, room) {
-  const key = `${tree.tweet.id} ${view.width} ${innerHeight}`;
-  // The size only ever shrinks for one tweet, so that it does not jump back and forth with each edit.
-  if (fitted.key !== key) fitted = { key, step: 0 };
-  for (; ; fitted.step++) {
-    const scale = SCALES[fitted.step];
-    const picture = draw(tree, { ...view, width: view.width / scale });
-    const [width, height] = ["width", "height"].map((side) => picture.getAttribute(side) * scale);
-    if (height > room && fitted.step < SCALES.length - 1) continue;
-    picture.setAttribute("width", width);
-    picture.setAttribute("height", height);
-    return picture;
-  }
+  return [notice, differences.length > 0 && build(draw(gold, { width, plain: true }))];
 }
 
 function statusNote(tree, movedCount) {
@@ -120,15 +104,14 @@ function renderStage(tree, width) {
   const { cursor, armed } = editor;
   const moved = new Set(editor.moved.map((anchor) => numberOf(tree, anchor)).filter(Boolean));
   byId("post").classList.toggle("long", tweet.text.length > LONG_TEXT);
-  const view = { width, cursor, armed, moved, rows: rowsOf(tree), rivals: dispute?.word ? dispute : null };
-  patch(byId("drawing"), drawToFit(tree, view, innerHeight - KEPT_FREE));
+  const view = { cursor, armed, moved, rows: rowsOf(tree), rivals: dispute?.word ? dispute : null };
+  showTree(tree, view);
   put(byId("message"), editor.message || statusNote(tree, moved.size));
   byId("message").className = editor.message ? "problem" : "";
 }
 
 function renderWordTools({ guided, editable }) {
   put(byId("choices"), choicesView());
-  byId("choices").querySelector(".option[aria-current]")?.scrollIntoView({ block: "nearest" });
   put(byId("flags"), flagsView());
   if (!hasChanged("tools", guided, editable, editor.decode)) return;
   const box = html("input", { type: "checkbox", checked: editor.decode, onchange: act.toggleDecoding });
@@ -153,19 +136,21 @@ function render() {
   if (!tree) return;
   const dispute = !editor.armed && !editor.mode && act.currentDispute();
   if (dispute) editor.cursor = dispute.word ?? numberAtOffset(tree, dispute.start);
-  const width = byId("drawing").clientWidth;
   renderHeading(tree);
-  renderStage(tree, width);
+  renderStage(tree, roomToDraw().width);
   renderWordTools(tree);
   // A new tweet's tree comes first, and its table a frame later.
   if (isNew) requestAnimationFrame(() => setTimeout(() => editor.tree && renderPanel()));
   else renderPanel();
+  // Scrolling needs the page laid out, so it comes after all changes.
+  byId("choices").querySelector(".option[aria-current]")?.scrollIntoView({ block: "nearest" });
+  followCursor();
 }
 
 onUpdate(render);
 listenToMouse();
 addEventListener("keydown", onKey);
-addEventListener("resize", () => update());
+watchViewport();
 byId("panel").addEventListener("input", renderUnsent);
 // A clicked control gives the keys back to the tree. It does so first, or a dialog would return the focus to it.
 const blurClicked = ({ target, detail: clicks }) => clicks && target.closest("button, [type=checkbox]")?.blur();

@@ -2,6 +2,7 @@
 
 import { html } from "../dom.js";
 import { draw } from "./drawing.js";
+import { build } from "./shapes.js";
 
 const PAINT = [
   "fill",
@@ -17,7 +18,7 @@ const PAGE_WIDTH = 1600;
 const PNG_SCALE = 2;
 
 function standalone(tree) {
-  const picture = draw(tree, { width: PAGE_WIDTH, plain: true });
+  const picture = build(draw(tree, { width: PAGE_WIDTH, plain: true }));
   // Figures go on paper, whatever the theme.
   picture.style.colorScheme = "light";
   document.body.append(picture);

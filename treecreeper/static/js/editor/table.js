@@ -125,7 +125,7 @@ export function followTable() {
 
 export function tableView() {
   body.replaceChildren();
-  const headings = ["id", ...COLUMNS].map((column) => html("th", {}, column.toUpperCase()));
+  const headings = ["id", ...COLUMNS].map((column) => html("th", { "data-column": column }, column.toUpperCase()));
   return [html("table", {}, html("thead", {}, html("tr", {}, headings, html("td"))), body), list];
 }
 

@@ -22,7 +22,9 @@ export function directionOf(forms) {
 export const isolated = (text) => html("bdi", {}, visible(text));
 
 export function paragraph(text, attributes = {}) {
-  const chunks = text.split(" ");
-  const parts = chunks.map((chunk) => [NOT_PROSE.test(chunk) ? isolated(chunk) : visible(chunk), " "]);
+  // The spaces and line breaks stand at the odd places.
+  const chunks = text.split(/( |\r?\n)/);
+  const shown = (chunk) => (NOT_PROSE.test(chunk) ? isolated(chunk) : visible(chunk));
+  const parts = chunks.map((chunk, index) => (index % 2 ? chunk : shown(chunk)));
   return html("p", { dir: directionOf(chunks), ...attributes }, parts);
 }

@@ -6,8 +6,9 @@
 //   doubtful, changed  marks like those of an arc
 //   title              a tooltip
 
-import { classes, svg } from "../dom.js";
+import { classes } from "../dom.js";
 import { measure } from "./ruler.js";
+import { shape } from "./shapes.js";
 import { visible } from "./text.js";
 
 const SIZE = 11;
@@ -46,12 +47,12 @@ function drawCell(row, cell, { left, size }, top, height) {
   const { doubtful, changed, last } = cell;
   const x = left + size / 2;
   const style = classes({ cell: true, run: last, doubtful, changed, clickable: row.click });
-  return svg(
+  return shape(
     "g",
     { class: style, "data-row": row.name, "data-cell": row.click && cell.word },
-    svg("title", {}, `${row.name}: ${cell.title}`),
-    svg("rect", { x: left + 1, y: top, width: size - 2, height: height - 2, rx: 4 }),
-    cell.lines.map((line, index) => svg("text", { x, y: top + SIZE + index * LINE }, line)),
+    shape("title", {}, `${row.name}: ${cell.title}`),
+    shape("rect", { x: left + 1, y: top, width: size - 2, height: height - 2, rx: 4 }),
+    ...cell.lines.map((line, index) => shape("text", { x, y: top + SIZE + index * LINE, "font-size": SIZE }, line)),
   );
 }
 
