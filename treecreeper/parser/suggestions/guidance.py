@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from treecreeper.parser.suggestions.analyses import Analyser
 from treecreeper.parser.suggestions.decoding import best_tree
 from treecreeper.parser.suggestions.mending import Mender
 from treecreeper.parser.suggestions.probabilities import Probabilities
@@ -46,6 +47,9 @@ class Choice(NamedTuple):
     deprel: str
     upos: str
     probability: float
+    # None leaves the column as it is.
+    lemma: str | None = None
+    feats: str | None = None
 
 
 @lru_cache(maxsize=16)
@@ -63,6 +67,8 @@ class Guide:
     single_root: bool
     # The rules that choices and mending keep, as far as the set cells allow.
     grammar: Grammar | None = None
+    # Brings a lemma and features with each new tag.
+    analyser: Analyser | None = None
 
     def _fixed_heads(self) -> dict[int, int]:
         numbered = enumerate(self.tree.words, 1)
@@ -228,6 +234,8 @@ class Guide:
         deprel, upos = self.best_labels(number, head)
         keeps = number not in self.free["deprel"] and word.deprel != BLANK and (head == 0) == (word.head == 0)
         write_arc(self.tree, number, head, word.deprel if keeps else deprel)
+        if self.analyser:
+            self.analyser.retag(number, upos)
         word.upos = upos
 
     def decode(self) -> None:
@@ -241,4 +249,7 @@ class Guide:
             if head != word.head or BLANK in (word.deprel, word.upos):
                 self.relabel(number, head)
         if self.grammar:
-            Mender(self.tree, self.probabilities, self.free, self.grammar, self.single_root).mend()
+            # A lemma and features are as open as their tag.
+            free = self.free | dict.fromkeys(self.analyser.columns if self.analyser else (), self.free["upos"])
+            inflect = self.analyser.inflect if self.analyser else None
+            Mender(self.tree, self.probabilities, free, self.grammar, self.single_root, inflect).mend()

@@ -1,8 +1,9 @@
 """Chooses a word's lemma and features among those that fit the word and its tag."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -14,6 +15,8 @@ from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.tree import BLANK, Word
 
 Logits = NDArray[np.float32]
+# Probabilities of lemmas, or of bundles of features.
+Shares = dict[str, float]
 _RULES_TRIED = 4
 # What a rule gains, on the log scale, if it gives a lemma that the training data has: `approve`, and not `approv`.
 _KNOWN_LEMMA_BONUS = 4
@@ -21,6 +24,22 @@ _KNOWN_LEMMA_BONUS = 4
 _ANALOGY_BONUS, _ENDINGS = 5, (5, 4, 3)
 # How alike a misspelt auxiliary and a known one must be: `shud` is `should`, and `iz` is `is`.
 _LEAST_LIKENESS = 0.5
+# What a label counts for that is not on a word's shortlist.
+_UNLISTED = 1e-3
+# The least that the chosen lemma counts for, if the table has it and if a rule gives it.
+_TABLE_SHARE, _CHOSEN_SHARE = 20, 0.5
+# Under a tag that the network did not expect, its rules count for less if they do not suit that tag.
+_UNSUITED = 1e-4
+# A tag that has less of a bundle's words than this is a slip in the treebank.
+_LEAST_TAG_SHARE = 0.002
+_COMMON_BUNDLES = 8
+# The network has weighed the context already, so a relation counts only in part.
+_RELATION_POWER = 0.5
+
+
+def _normalised(weights: Shares) -> Shares:
+    total = sum(weights.values())
+    return {label: weight / total for label, weight in weights.items() if weight}
 
 
 class Morphology:
@@ -29,6 +48,10 @@ class Morphology:
         self.grammar = grammar
         self.known_lemmas = {(upos, lemma) for upos, table in self.inflections.items() for lemma in table.values()}
         self._fitting_bundles = cache(self._find_fitting_bundles)
+        self._roles, self.labels_key = vocabulary.roles_by_feats, vocabulary.labels_key()
+        self._counts_with = cache(self._count_with)
+        self._bundle_weights = cache(self._weigh_bundles)
+        self._nearest_auxiliary = lru_cache(maxsize=10_000)(self._find_nearest_auxiliary)
 
     def lemma(self, word: Word, logits: Logits, best: int) -> str:
         """`best` is the place of the highest logit, which is quicker to find for a whole batch."""
@@ -53,10 +76,13 @@ class Morphology:
                         changes[upos, form[-length:]][form[stem:], lemma[stem:]] += 1
         return dict(changes)
 
+    def _analogies(self, form: str, upos: str) -> Counter[tuple[str, str]]:
+        endings = (self._changes_by_ending.get((upos, form[-length:].lower())) for length in _ENDINGS)
+        return next(filter(None, endings), Counter())
+
     def _by_likeliest_rule(self, word: Word, logits: Logits) -> str:
         form = word.reading
-        endings = (self._changes_by_ending.get((word.upos, form[-length:].lower())) for length in _ENDINGS)
-        analogies = next(filter(None, endings), Counter())
+        analogies = self._analogies(form, word.upos)
         results = ((apply_rule(form, self.rules[index]), index) for index in np.argsort(-logits))
         scored = []
         for lemma, index in islice(((lemma, index) for lemma, index in results if lemma), _RULES_TRIED):
@@ -73,18 +99,90 @@ class Morphology:
         pairs = {pair for table in self.inflections.values() for pair in table.items()}
         return pairs.difference(*self._changes_by_ending.values())
 
-    def _nearest_auxiliary(self, form: str) -> str | None:
+    def _find_nearest_auxiliary(self, form: str) -> str | None:
         assert self.grammar
         listed = {lemma: lemma for lemma in self.grammar.auxiliaries or ()}
         lemmas = listed | {known: lemma for known, lemma in self.inflections.get("AUX", {}).items() if lemma in listed}
         nearest = get_close_matches(folded(form), lemmas, 1, _LEAST_LIKENESS)
         return lemmas[nearest[0]] if nearest else None
 
+    @cached_property
+    def _changes_by_tag(self) -> set[tuple[str, tuple[str, str]]]:
+        return {(upos, change) for (upos, _), changes in self._changes_by_ending.items() for change in changes}
+
+    def _suits(self, upos: str, form: str, lemma: str, change: tuple[str, str]) -> bool:
+        """Names keep their capitals, and each tag has its own endings."""
+        if form[:1].isupper() and lemma[:1].isupper() != (upos == "PROPN") and upos not in ("X", "SYM"):
+            return False
+        return not any(change) or (upos, change) in self._changes_by_tag
+
+    def lemma_shares(self, form: str, upos: str, shortlist: Mapping[int, float], *, is_expected: bool) -> Shares:
+        """`shortlist` has the probabilities of the likeliest rules. An expected tag is the network's own."""
+        if not self.rules:
+            return {}
+        rules = {("lower", "", ""): _UNLISTED, ("keep", "", ""): _UNLISTED, ("title", "", ""): _UNLISTED**1.5}
+        for change, count in (analogies := self._analogies(form, upos)).most_common(1):
+            is_known = (upos, apply_rule(form, ("lower", *change))) in self.known_lemmas
+            rules["lower", *change] = count / analogies.total() if is_known and not is_expected else _UNLISTED
+        rules |= {self.rules[index]: share + rules.get(self.rules[index], 0) for index, share in shortlist.items()}
+        weights: Shares = defaultdict(float)
+        for rule, share in rules.items():
+            if lemma := apply_rule(form, rule):
+                weights[lemma] += (
+                    share if is_expected or self._suits(upos, form, lemma, rule[1:]) else share * _UNSUITED
+                )
+        weights = _normalised(weights)
+        if known := self.inflections.get(upos, {}).get(folded(form)):
+            weights[known] = _TABLE_SHARE
+        elif is_expected:
+            logits = np.full(len(self.rules), np.log(_UNLISTED**2), np.float32)
+            logits[list(shortlist)] = np.log(list(shortlist.values()))
+            chosen = self.lemma(Word(form, upos=upos), logits, int(logits.argmax()))
+            weights[chosen] = max(weights.values()) + (0 if weights.get(chosen, 0) > _CHOSEN_SHARE else _CHOSEN_SHARE)
+        if upos == "AUX" and self.grammar and (listed := self.grammar.auxiliaries):
+            best = max(weights, key=weights.__getitem__)
+            if best not in listed and (nearest := self._nearest_auxiliary(form)):
+                weights[nearest] = weights.pop(best)
+        return _normalised(weights)
+
+    def _count_with(self, role: str) -> NDArray[np.float64]:
+        """How often training had each bundle with a tag, with a tag and relation, or (for an empty role) at all."""
+        by_bundle = (self._roles.get(bundle, {}).items() for bundle in self.bundles)
+        counts = [sum(n for each, n in roles if role in ("", each, each.partition(" ")[0])) for roles in by_bundle]
+        return np.array(counts, np.float64)
+
+    def _weigh_bundles(self, upos: str, deprel: str) -> tuple[list[float], dict[int, float]]:
+        """What a tag and relation say for each bundle, and their commonest bundles with their shares."""
+        fits = np.array(self._fitting_bundles(upos))
+        with_tag, with_both = self._counts_with(upos) * fits, self._counts_with(f"{upos} {deprel}")
+        if not with_tag.any():
+            return (1.0 * fits).tolist(), {}
+        usual = (with_both.sum() + 1) / with_tag.sum()
+        relation_odds = ((with_both + 1) / (usual * with_tag + 1)) ** _RELATION_POWER
+        likelihoods = with_tag / self._counts_with("").clip(1) * relation_odds
+        shares = with_tag * relation_odds / with_tag.sum()
+        commonest = np.argsort(-shares)[:_COMMON_BUNDLES].tolist()
+        return likelihoods.tolist(), {index: float(shares[index]) for index in commonest}
+
+    def feats_shares(self, upos: str, deprel: str, shortlist: Mapping[int, float]) -> Shares:
+        """By Bayes' rule, from the probabilities of a word's likeliest bundles."""
+        if not self.bundles:
+            return {}
+        likelihoods, commonest = self._bundle_weights(upos, deprel)
+        weights = {index: _UNLISTED * share for index, share in commonest.items()}
+        weights |= {index: weights.get(index, 0) + share * likelihoods[index] for index, share in shortlist.items()}
+        return _normalised({self.bundles[index]: weight for index, weight in weights.items()})
+
     def feats(self, upos: str, logits: Logits, best: int) -> str:
-        if not self.grammar or (fits := self._fitting_bundles(upos))[best]:
+        if (fits := self._fitting_bundles(upos))[best]:
             return self.bundles[best]
         return self.bundles[np.where(fits, logits, -np.inf).argmax()] if any(fits) else BLANK
 
     def _find_fitting_bundles(self, upos: str) -> list[bool]:
-        assert self.grammar
-        return [self.grammar.fitting_features(upos, bundle) == bundle for bundle in self.bundles]
+        """Those that the grammar permits and, where training had the tag, that came with it."""
+        counts, grammar = self._counts_with(upos), self.grammar
+        is_usual = (counts >= _LEAST_TAG_SHARE * self._counts_with("")) | ~counts.any()
+        return [
+            usual and (not grammar or grammar.fitting_features(upos, bundle) == bundle)
+            for bundle, usual in zip(self.bundles, is_usual.tolist(), strict=True)
+        ]

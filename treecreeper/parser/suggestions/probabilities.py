@@ -94,7 +94,7 @@ def _from_log_bytes(codes: NDArray[np.uint8]) -> NDArray[np.float32]:
     return np.asarray(np.exp(-np.square(codes / _LOG_SCALE)), np.float32)
 
 
-@dataclass
+@dataclass(eq=False)
 class Probabilities:
     tag_names: list[str]
     relation_names: list[str]
