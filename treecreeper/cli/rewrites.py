@@ -39,14 +39,16 @@ def _print_rewrite(db: "Session", found: "Rewrite", fate: str | None) -> None:
 @rewrite.command()
 @click.argument("project")
 @click.argument("request")
-@click.option("--layer", "names", multiple=True, default=["gold"], show_default=True, help="gold or users' names.")
+@click.option(
+    "--layer", "names", multiple=True, default=["gold"], show_default=True, help="gold, model or users' names."
+)
 @click.option("--split", type=SPLIT, help="Only this split.")
 @click.option("--batch", help="Only this batch.")
 @click.option("--drafts", is_flag=True, help="Also trees that are not finished.")
 def preview(
     project: str, request: str, names: Iterable[str], split: str | None, batch: str | None, drafts: bool
 ) -> None:
-    """Show what a pattern with commands would change, and give the rewrite its number."""
+    """Show what a pattern with commands, or `fix RULE`, would change, and give the rewrite its number."""
     from treecreeper.annotator.conventions import rewrites
     from treecreeper.annotator.treebank import layers, tweets
 
@@ -62,7 +64,8 @@ def preview(
 @click.argument("number", type=_NUMBER)
 @click.option("--except", "unticked", multiple=True, type=_NUMBER, help="Leave out this row of the preview.")
 @click.option("--except-harmful", is_flag=True, help="Leave out trees that would get an error or stop being finished.")
-def apply(project: str, number: int, unticked: tuple[int, ...], except_harmful: bool) -> None:
+@click.option("--keep/--no-keep", default=None, help="Whether later pre-annotation gets a rewrite of `model` too.")
+def apply(project: str, number: int, unticked: tuple[int, ...], except_harmful: bool, keep: bool | None) -> None:
     """Carry out a previewed rewrite."""
     from treecreeper.annotator.conventions import rewrites
 
@@ -71,6 +74,8 @@ def apply(project: str, number: int, unticked: tuple[int, ...], except_harmful: 
         rewrites.leave_out(db, found, unticked)
         if except_harmful:
             rewrites.leave_out_harmful(db, found)
+        if keep is not None:
+            rewrites.keep(db, actor, found, is_kept=keep)
         rewrites.apply(db, actor, found)
         _print_rewrite(db, found, rewrites.Fate.STALE)
 

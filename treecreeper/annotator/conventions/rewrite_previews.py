@@ -69,7 +69,7 @@ def rows(db: Session, rewrite: Rewrite, fate: str | None = None, after: int = 0,
         conditions.append(HARMFUL)
     if not (items := rewrites.items(db, rewrite, PAGE, *conditions)):
         return []
-    results = rewrites.results_on(rewrite, [revision for *_, revision in items])
+    results = rewrites.results_on(db, rewrite, [revision for *_, revision in items])
     changes: dict[int, tuple[Tree, Tree | UserError]] = {}
     erring: dict[int, tuple[Tree, Tree]] = {}
     for index, (item, annotation, revision) in enumerate(items):

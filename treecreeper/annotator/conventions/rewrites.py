@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from enum import StrEnum
 from typing import Any
 
 from more_itertools import chunked
@@ -26,18 +25,20 @@ from treecreeper.annotator.store.tables import (
     Tweet,
     now,
 )
+from treecreeper.annotator.store.tables.conventions import REWRITE
+from treecreeper.annotator.store.tables.conventions import Fate as Fate
+from treecreeper.annotator.store.tables.conventions import Step as Step
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import corpus, disputes, layers, tweets
 from treecreeper.annotator.treebank.exporting import Selection
-from treecreeper.annotator.treebank.layers import Draft
+from treecreeper.annotator.treebank.layers import Draft, Waivers
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.parser.progress import Progress, Report, ignore
+from treecreeper.ud import conllu
+from treecreeper.ud.conventions.bulk_edits import IsWaived, PatternEdit, Results, RuleFix, read_edit
+from treecreeper.ud.conventions.cell_fixes import Conventions
 from treecreeper.ud.editing.changes import changed_cells
-from treecreeper.ud.patterns.matching import Deadline
-from treecreeper.ud.patterns.request import Request
-from treecreeper.ud.patterns.rewriting import rewritten
-from treecreeper.ud.patterns.syntax import parse_request
 from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.tree import BLANK, Tree
 
@@ -46,24 +47,6 @@ PREVIEW_DAYS = 30
 _CHUNK = 20
 _PREVIEWS_LISTED, _OTHERS_LISTED = 10, 50
 HARMFUL = (RewriteItem.new_errors != "") | RewriteItem.unfinishes
-
-
-class Step(StrEnum):
-    PREVIEW = "preview"
-    # Its ticks are final, and a job will apply it.
-    WAITING = "waiting"
-    APPLIED = "applied"
-    UNDONE = "undone"
-
-
-class Fate(StrEnum):
-    TICKED = "ticked"
-    UNTICKED = "unticked"
-    IMPOSSIBLE = "cannot be changed"
-    APPLIED = "changed"
-    STALE = "left alone: edited since the preview"
-    UNDONE = "undone"
-    KEPT = "not undone: edited since the rewrite"
 
 
 def _require_layers(actor: Actor, chosen: Collection[str]) -> None:
@@ -76,10 +59,30 @@ def _unfinishes(before: Tree, after: Tree) -> bool:
     return not after.is_complete or untagged_after > untagged_before
 
 
-def _previewed(db: Session, project: Project, selection: Selection, request: Request) -> Iterator[dict[str, Any]]:
-    """A row of `RewriteItem` for each tree that the commands change, or fail on."""
-    for entries, table in corpus.word_tables(db, project, selection, request.features):
-        results = rewritten(table, request, Deadline())
+def _edit_of(project: Project, text: str) -> PatternEdit | RuleFix:
+    return read_edit(text, Conventions(project.scheme, project.language))
+
+
+def _waived_in(waivers: Sequence[Waivers]) -> IsWaived:
+    return lambda index, word, rule: (word, rule) in waivers[index]
+
+
+def _touched(db: Session, tweet_ids: Collection[int]) -> set[int]:
+    """Someone has these tweets' pre-annotation before them, or has begun from it, so it stays as it is."""
+    return set(db.scalars(select(Tweet.id).where(Tweet.id.in_(tweet_ids), tweets.is_touched())))
+
+
+def _previewed(
+    db: Session, project: Project, selection: Selection, edit: PatternEdit | RuleFix
+) -> Iterator[dict[str, Any]]:
+    """A row of `RewriteItem` for each tree that the edit changes, or fails on."""
+    cells = edit.request.features if isinstance(edit, PatternEdit) else conllu.CELLS
+    for entries, table in corpus.word_tables(db, project, selection, cells):
+        waivers = layers.waivers_of(db, [entry.annotation for entry in entries]) if isinstance(edit, RuleFix) else {}
+        results = edit.results(table, _waived_in([waivers.get(entry.annotation, {}) for entry in entries]))
+        if selection.layer == MODEL:
+            touched = _touched(db, [entries[index].tweet for index in results])
+            results = {index: result for index, result in results.items() if entries[index].tweet not in touched}
         changes = {
             entries[index].annotation: (table.read(index), result)
             for index, result in results.items()
@@ -108,15 +111,14 @@ def preview(
     drafts: bool = False,
 ) -> Rewrite:
     """Notes each tree of the chosen layers that the commands would change, and what harm they would do to it."""
-    request, project, chosen = parse_request(text), actor.project, list(dict.fromkeys(chosen))
-    if not request.commands:
-        raise UserError("A rewrite needs commands { … } after its pattern.")
-    if MODEL in chosen or not chosen:
-        raise UserError("Choose gold or people's layers. The model's trees cannot be changed.")
+    edit, project, chosen = _edit_of(actor.project, text), actor.project, list(dict.fromkeys(chosen))
+    if not chosen:
+        raise UserError("Choose gold, the pre-annotation or people's layers.")
     _require_layers(actor, chosen)
-    corpus.require_comments(actor, request, {})
+    if isinstance(edit, PatternEdit):
+        corpus.require_comments(actor, edit.request, {})
     selections = [Selection(layer, split, batch, drafts=drafts) for layer in chosen]
-    items = [item for selection in selections for item in _previewed(db, project, selection, request)]
+    items = [item for selection in selections for item in _previewed(db, project, selection, edit)]
     expired = Rewrite.created_at < now() - timedelta(days=PREVIEW_DAYS)
     db.execute(delete(Rewrite).filter_by(project_id=project.id, state=Step.PREVIEW).where(expired))
     scope = {"layers": chosen, "split": split, "batch": batch, "drafts": drafts}
@@ -140,7 +142,8 @@ def recent(db: Session, project: Project) -> list[Rewrite]:
     query = select(Rewrite).filter_by(project_id=project.id).order_by(Rewrite.id.desc())
     previews = db.scalars(query.where(Rewrite.state == Step.PREVIEW).limit(_PREVIEWS_LISTED)).all()
     others = db.scalars(query.where(Rewrite.state != Step.PREVIEW).limit(_OTHERS_LISTED)).all()
-    return sorted([*previews, *others], key=lambda each: -each.id)
+    kept = db.scalars(query.where(Rewrite.is_kept)).all()
+    return sorted({*previews, *others, *kept}, key=lambda each: -each.id)
 
 
 def fates(db: Session, rewrite: Rewrite) -> Counter[str]:
@@ -158,9 +161,14 @@ def items(
     return db.execute(query.order_by(RewriteItem.id).limit(limit)).all()
 
 
-def results_on(rewrite: Rewrite, revisions: Sequence[Revision]) -> dict[int, Tree | UserError]:
+def results_on(db: Session, rewrite: Rewrite, revisions: Sequence[Revision]) -> Results:
+    try:
+        edit = _edit_of(db.get_one(Project, rewrite.project_id), rewrite.request)
+    except UserError as error:
+        # It fixes a rule that the scheme no longer has.
+        return dict.fromkeys(range(len(revisions)), error)
     table = WordTable([revision.conllu for revision in revisions])
-    return rewritten(table, parse_request(rewrite.request), Deadline())
+    return edit.results(table, _waived_in([layers.read_waivers(revision.waivers) for revision in revisions]))
 
 
 def _move(db: Session, rewrite: Rewrite, old: Fate, new: Fate, *conditions: ColumnElement[bool]) -> None:
@@ -222,11 +230,13 @@ def _apply_one(
 ) -> Fate:
     if not isinstance(result, Tree) or not _is_as(db, annotation, item.seen):
         return Fate.STALE
+    if annotation.layer == MODEL and _touched(db, [tweet.id]):
+        return Fate.STALE
     item.seen = annotation.revision
     old = Draft.of(layers.revision(db, annotation))
     new = replace(old, tree=result, unlocked=old.unlocked - changed_cells(old.tree, result))
     state = State.DRAFT if _unfinishes(old.tree, result) else annotation.state
-    _store(db, actor, tweet, annotation, new, state, f"rewrite {item.rewrite_id}")
+    _store(db, actor, tweet, annotation, new, state, f"{REWRITE} {item.rewrite_id}")
     return Fate.APPLIED
 
 
@@ -235,7 +245,7 @@ def _undo_one(
 ) -> Fate:
     if not _is_as(db, annotation, item.seen + 1):
         return Fate.KEPT
-    _store(db, actor, tweet, annotation, Draft.of(before), before.state, f"undo rewrite {item.rewrite_id}")
+    _store(db, actor, tweet, annotation, Draft.of(before), before.state, f"undo {REWRITE} {item.rewrite_id}")
     return Fate.UNDONE
 
 
@@ -247,7 +257,7 @@ def _carry_out(db: CommittingSession, actor: Actor, rewrite: Rewrite, step: Step
     due = Fate.APPLIED if undoing else Fate.TICKED
     total, handled, changed = fates(db, rewrite)[due], 0, 0
     while chunk := items(db, rewrite, _CHUNK, RewriteItem.state == due):
-        results = {} if undoing else results_on(rewrite, [revision for *_, revision in chunk])
+        results = {} if undoing else results_on(db, rewrite, [revision for *_, revision in chunk])
         # An undo has overtaken the applying.
         if lock(db, rewrite).state != step:
             break
@@ -279,6 +289,21 @@ def confirm(db: Session, actor: Actor, rewrite: Rewrite) -> None:
         rewrite.state = Step.WAITING
 
 
+def may_be_kept(rewrite: Rewrite) -> bool:
+    scope = rewrite.scope
+    return MODEL in scope["layers"] and not scope.get("split") and not scope.get("batch")
+
+
+def keep(db: Session, actor: Actor, rewrite: Rewrite, *, is_kept: bool) -> None:
+    """Say whether later pre-annotation gets the rewrite too."""
+    actor.require(Right.MANAGE)
+    if is_kept and not may_be_kept(rewrite):
+        raise UserError("Only a rewrite of the pre-annotation, in all batches and splits, can be kept.")
+    if lock(db, rewrite).is_kept != is_kept:
+        rewrite.is_kept = is_kept
+        log(db, actor, f"{'Kept' if is_kept else 'Stopped keeping'} rewrite {rewrite.id} for later imports")
+
+
 def apply(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report = ignore) -> None:
     confirm(db, actor, rewrite)
     _carry_out(db, actor, rewrite, Step.APPLIED, report)
@@ -289,6 +314,7 @@ def undo(db: CommittingSession, actor: Actor, rewrite: Rewrite, report: Report =
     _require_layers(actor, rewrite.scope["layers"])
     if lock(db, rewrite).state == Step.PREVIEW:
         raise UserError("This rewrite has not been applied.")
+    rewrite.is_kept = False
     _move(db, rewrite, Fate.KEPT, Fate.APPLIED)
     _carry_out(db, actor, rewrite, Step.UNDONE, report)
     found = fates(db, rewrite)

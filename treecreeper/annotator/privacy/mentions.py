@@ -120,6 +120,7 @@ def scrub(db: Session, words: Words, found: Collection[Mention]) -> None:
             db.execute(delete(RepositoryNotes).filter_by(id=each.row_id))
         if table is Rewrite:
             # It would no longer do what its preview showed.
+            db.execute(update(Rewrite).filter_by(id=each.row_id).values(is_kept=False))
             db.execute(
                 delete(Rewrite).where(Rewrite.id == each.row_id, Rewrite.state.not_in([Step.APPLIED, Step.UNDONE]))
             )

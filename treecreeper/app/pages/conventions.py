@@ -9,6 +9,7 @@ from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.conventions import checking, review_queue
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import Number
+from treecreeper.annotator.store.tables import GOLD
 from treecreeper.annotator.store.transactions import roll_back
 from treecreeper.annotator.treebank import corpus, tweets
 from treecreeper.app.guard import PROJECT, actor, allow, db
@@ -16,6 +17,8 @@ from treecreeper.app.inputs import Paging, done, form, query
 from treecreeper.app.selections import PAGE, PagedTrees, choices
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.settings import Settings
+from treecreeper.ud.conventions.bulk_edits import fixable_rules
+from treecreeper.ud.conventions.cell_fixes import Conventions
 from treecreeper.ud.shorthand import read_shorthand
 
 blueprint = Blueprint("conventions", __name__, url_prefix=f"{PROJECT}/conventions")
@@ -56,8 +59,15 @@ def sweep() -> str:
         validator = not corpus.has_more_than(db, project, selection, _MOST_VALIDATED_UNASKED)
     found = checking.sweep(db, project, selection, project.scheme, validator=validator)
     summary = checking.summarise(found, given.rule, given.shown)
+    may_rewrite = actor.may(Right.ADJUDICATE if selection.layer == GOLD else Right.MANAGE)
     return render_template(
-        "sweep.html", **choices(selection), given=given, summary=summary, level=level, validator=validator
+        "sweep.html",
+        **choices(selection),
+        given=given,
+        summary=summary,
+        level=level,
+        validator=validator,
+        fixable=fixable_rules(Conventions(project.scheme, project.language)) if may_rewrite else (),
     )
 
 

@@ -42,7 +42,7 @@ class Ticks(Settings):
 
 
 class Action(Ticks):
-    action: Literal["next", "spare", "apply", "undo"]
+    action: Literal["next", "spare", "apply", "keep", "forget", "undo"]
     drawn_ticked: Annotated[list[Number], Field(max_length=rewrite_previews.PAGE)] = []
 
 
@@ -103,6 +103,7 @@ def show(rewrite_id: int) -> str:
         rows=rows,
         more=len(rows) == rewrite_previews.PAGE,
         kept=Fate.KEPT,
+        may_be_kept=actor.may(Right.MANAGE) and rewrites.may_be_kept(rewrite),
     )
 
 
@@ -129,7 +130,11 @@ def act(rewrite_id: int) -> ResponseReturnValue:
     if given.action == "spare":
         rewrites.leave_out_harmful(db, rewrite)
         return done(None, ".show", rewrite_id=rewrite_id)
-    if given.action == "apply":
+    if given.action in ("keep", "forget"):
+        rewrites.keep(db, actor, rewrite, is_kept=given.action == "keep")
+    if given.action == "forget":
+        return done("Later imports no longer get this rewrite.", ".show", rewrite_id=rewrite_id)
+    if given.action != "undo":
         rewrites.confirm(db, actor, rewrite)
     change = bulk_changes.Rewriting(rewrite=rewrite_id, undo=given.action == "undo")
     return as_job(change, ".show", rewrite_id=rewrite_id)

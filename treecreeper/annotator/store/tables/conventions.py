@@ -1,13 +1,35 @@
 """Bulk rewrites and the review queue."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from treecreeper.annotator.store.tables.base import IDS_NEVER_RETURN, Base, now, owned_by
 from treecreeper.annotator.store.tables.people import User
+
+# With its number after it, the action of the revisions that a rewrite makes.
+REWRITE = "rewrite"
+
+
+class Step(StrEnum):
+    PREVIEW = "preview"
+    # Its ticks are final, and a job will apply it.
+    WAITING = "waiting"
+    APPLIED = "applied"
+    UNDONE = "undone"
+
+
+class Fate(StrEnum):
+    TICKED = "ticked"
+    UNTICKED = "unticked"
+    IMPOSSIBLE = "cannot be changed"
+    APPLIED = "changed"
+    STALE = "left alone: edited since the preview"
+    UNDONE = "undone"
+    KEPT = "not undone: edited since the rewrite"
 
 
 class Rewrite(Base):
@@ -21,6 +43,8 @@ class Rewrite(Base):
     # The `layers`, `split`, `batch` and `drafts` that it was asked for.
     scope: Mapped[dict[str, Any]]
     state: Mapped[str]
+    # Once applied, it is also carried out on every new tree of the model.
+    is_kept: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
     author: Mapped[User | None] = relationship(lazy="joined")
 
