@@ -4,15 +4,23 @@ The probabilities move with the labels. Else the editor would doubt what a rule 
 """
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
-from treecreeper.parser.suggestions.mending import COLUMNS, Free, Mender
+from treecreeper.parser.suggestions.mending import COLUMNS, Free, Mender, open_cells
 from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
 from treecreeper.ud.conventions.automatic_fixes import automatically_fixed
-from treecreeper.ud.conventions.grammar import Grammar
+from treecreeper.ud.conventions.grammar import Grammar, grammar_of
+from treecreeper.ud.conventions.localization import in_language
 from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.tree import Tree, Word
+
+
+class Filler(Protocol):
+    def fill(
+        self, trees: Sequence[Tree], *, single_root: bool, grammar: Grammar | None, with_probabilities: bool
+    ) -> list[Probabilities | None]: ...
 
 
 def _relation_id(probabilities: Probabilities, deprel: str) -> int:
@@ -67,7 +75,7 @@ def _keeps_given_cells(tree: Tree, fixed: Tree, free: Free) -> bool:
     )
 
 
-def follow_rules(
+def _follow_rules(
     scheme: Scheme,
     grammar: Grammar | None,
     trees: Sequence[Tree],
@@ -87,3 +95,18 @@ def follow_rules(
         tree.words[:] = fixed.words
         if grammar:
             Mender(tree, probabilities, free[index], grammar, scheme.single_root).mend()
+
+
+def fill_by_rules(
+    predictor: Filler, scheme: Scheme, language: str, trees: Sequence[Tree], *, with_probabilities: bool
+) -> list[Probabilities | None]:
+    """Fill the blank cells, with the scheme's roots, its automatic rules and UD's rules at its level."""
+    grammar = grammar_of(language, scheme.validator_level)
+    has_rules = any(rule.automatic for rule in scheme.rules)
+    free = [*map(open_cells, trees)] if has_rules else []
+    found = predictor.fill(
+        trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities
+    )
+    if has_rules:
+        _follow_rules(in_language(scheme, language), grammar, trees, free, found)
+    return found
