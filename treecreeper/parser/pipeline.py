@@ -10,8 +10,8 @@ from treecreeper.errors import UserError
 from treecreeper.parser import streaming
 from treecreeper.parser.card import Card
 from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.parser.suggestions.rule_following import fill_by_rules
 from treecreeper.parser.vocabulary import Vocabulary
-from treecreeper.ud.conventions.grammar import grammar_of
 from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.tree import BLANK, Tree
 
@@ -58,10 +58,7 @@ class Pipeline(ABC):
         gaps = [(word, column) for column in unused for word in words if getattr(word, column) == BLANK]
         undeclared = set(self.vocabulary.attribute_names) - {attribute.name for attribute in scheme.attributes}
         misc_gaps = [(word, name) for name in undeclared for word in words if word.misc_value(name) is None]
-        grammar = grammar_of(language, scheme.validator_level)
-        found = self.predictor.fill(
-            trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities
-        )
+        found = fill_by_rules(self.predictor, scheme, language, trees, with_probabilities=with_probabilities)
         for word, column in gaps:
             setattr(word, column, BLANK)
         for word, name in misc_gaps:

@@ -48,7 +48,7 @@ def index() -> str:
 
 
 def _editor(state: presentation.Data | None, flow: str | None, **more: object) -> str:
-    scheme = actor.project.scheme.model_dump(exclude={"rules", "conversions", "glossary"})
+    scheme = actor.project.scheme.model_dump(exclude={"rules", "conversions", "glossary", "optional_subtypes"})
     offered = inventory_of(actor.project.scheme, actor.project.language)
     scheme |= {"relations": offered.relations, "auxiliaries": offered.auxiliaries, "copulas": offered.copulas}
     rights = {"adjudicate": actor.may(Right.ADJUDICATE), "manage": actor.may(Right.MANAGE)}
