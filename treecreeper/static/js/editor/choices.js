@@ -2,6 +2,7 @@
 
 import { button, hint, hintLine, html, kbd } from "../dom.js";
 import * as act from "./actions.js";
+import { decideAttribute, disputedWords, markingView } from "./marking.js";
 import { currentWord, editor, update, wordAt } from "./store.js";
 import { directionOf, isolated } from "./text.js";
 import { keyOf } from "./word-keys.js";
@@ -30,18 +31,22 @@ function choiceOption(choice, named) {
   return { content: [name, analysis(number, { head, deprel, upos }), meter], run: () => act.take(choice) };
 }
 
-function disputeOption(dispute, option) {
-  const names = option.rivals.map((place) => editor.tree.rivals[place].name).join(", ");
+function disputedAnswer(dispute, option) {
+  if (dispute.attribute) return markingView(dispute, option);
+  if (!dispute.word) return html("b", {}, isolated(option.forms.join(" | ")));
   const extras = ["lemma", "xpos", "feats", "misc", "deps"].filter((column) =>
     dispute.options.some((other) => other[column] !== option[column]),
   );
-  const what = dispute.word
-    ? [analysis(dispute.word, option), extras.map((column) => part(`${column} ${option[column]}`, true))]
-    : html("b", {}, isolated(option.forms.join(" | ")));
+  return [analysis(dispute.word, option), extras.map((column) => part(`${column} ${option[column]}`, true))];
+}
+
+function disputeOption(dispute, option) {
+  const names = option.rivals.map((place) => editor.tree.rivals[place].name).join(", ");
   const votes = `${option.rivals.length} ${option.rivals.length > 1 ? "annotators" : "annotator"}`;
   const holders = [editor.showNames ? names : votes, option.current && ", now in the tree"];
   const who = hint(option.rivals.length ? holders : "keep gold as it is");
-  return { content: [what, who], run: () => act.decide(dispute, option) };
+  const decide = dispute.attribute ? decideAttribute : act.decide;
+  return { content: [disputedAnswer(dispute, option), who], run: () => decide(dispute, option) };
 }
 
 export function options() {
@@ -77,7 +82,8 @@ function splitter() {
 
 function disputeHeading(dispute) {
   const left = editor.tree.disputes.filter((each) => each.open).length;
-  const what = dispute.word ? isolated(wordAt(dispute.word).form) : "the tokens";
+  const stretch = dispute.attribute ? disputedWords(dispute) : "the tokens";
+  const what = dispute.word ? isolated(wordAt(dispute.word).form) : stretch;
   const toggleNames = () => update({ showNames: !editor.showNames });
   const toggle = button(editor.showNames ? "Hide names" : "Show names", toggleNames, { class: "quiet" });
   return [dispute.open ? "Decide " : "Decided: ", what, hint(`${left} open`), html("span", { class: "grow" }), toggle];
@@ -108,6 +114,7 @@ function precedents({ precedents: earlier = [] }) {
 }
 
 export function choicesView() {
+  if (editor.mode?.controller) return editor.mode.controller.view();
   if (editor.mode?.kind === "split") return splitter();
   const dispute = !editor.mode && act.currentDispute();
   const rows = options().map(({ content, run }, index) =>

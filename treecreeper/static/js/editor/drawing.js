@@ -1,5 +1,6 @@
 // Draws a tree as an arc diagram, in the plain data of shapes.js. The library runs this too, where there is no page.
 
+import { attributeRows } from "./attribute-rows.js";
 import { classes } from "../dom.js";
 import { layOut } from "./layout.js";
 import { measure } from "./ruler.js";
@@ -198,7 +199,7 @@ function drawLine(line, top, layers, context) {
 export function draw(tree, view) {
   const { style = ROOMY, zoom = 1, plain } = view;
   const flagged = new Set(plain ? [] : tree.flags.filter((flag) => !flag.waived).map((flag) => flag.word));
-  const rows = measureRows(view.rows ?? []);
+  const rows = measureRows(view.rows ?? attributeRows(tree));
   const columns = columnsOf(tree, flagged, widthsNeeded(rows), style);
   const lines = layOut(columns, arcsOf(tree, columns, view, style), view.width - 2 * MARGIN);
   const width = Math.max(...lines.map((line) => line.width)) + 2 * MARGIN;

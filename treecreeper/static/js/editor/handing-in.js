@@ -162,7 +162,7 @@ export function submit() {
   if (!tree.editable || isDone || handsIn(waiting.at(-1))) return goToNext();
   // A listed tree that was finished may keep other errors, so it is not submitted again. Its edits are waited for.
   if (editor.place && isFinished(editor.saved)) return update({ leaving: true });
-  if (firstUndrawn() || tree.words.some((word) => word.deprel === UNCHOSEN)) {
+  if (firstUndrawn() || tree.awaitsMisc || tree.words.some((word) => word.deprel === UNCHOSEN)) {
     return complain("Not submitted, as the screen still waits for the server. Look again, and then press Enter.");
   }
   if (pointAtGap(tree)) return;

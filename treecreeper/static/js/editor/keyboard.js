@@ -6,6 +6,7 @@ import { options } from "./choices.js";
 import { dialogIsOpen, showDialog } from "./dialogs.js";
 import { fix, toggleClass, waive } from "./flags.js";
 import { passOver, skip, submit } from "./handing-in.js";
+import { MARKING_COMMANDS } from "./marking.js";
 import { complain, currentWord, editor, update } from "./store.js";
 import { directionOf } from "./text.js";
 import { NEXT_PAGE, wordOf } from "./word-keys.js";
@@ -39,6 +40,7 @@ export const COMMANDS = [
     help: "Edit its lemma and other cells in the table",
     run: () => act.openPanel("table", "tr.current [name=lemma]"),
   },
+  ...MARKING_COMMANDS,
   { key: "Space", help: "Go to the next doubtful, flagged or disputed word", run: act.nextDoubt },
   { key: "→", help: "Go to the word on the right", run: () => act.step(forwards()) },
   { key: "←", help: "Go to the word on the left", run: () => act.step(-forwards()) },
@@ -207,6 +209,8 @@ function inPicker(key) {
 
 function commandFor(event, key) {
   if (!editor.tree) return key === "Enter" && submit;
+  // A mode may bring its own keys and list.
+  if (editor.mode?.controller) return editor.mode.controller.command(key, event);
   if (editor.mode) return editor.mode.kind === "split" ? inSplit(key) : inPicker(key);
   if (key === "Dead") return () => complain("That is a dead key on your keyboard. Press Space to finish it.");
   if (key === NEXT_PAGE) return () => update({ page: editor.page + 1 });

@@ -17,6 +17,7 @@ function click(target) {
   const cell = numberAt(target, "cell");
   if (option >= 0) options()[option].run();
   else if (cell) clickCell(editor.tree, target.closest("[data-row]").dataset.row, cell);
+  else if (word && editor.mode?.controller?.clickWord) editor.mode.controller.clickWord(word);
   else if (relation) act.openPicker("deprel", relation);
   else if (tag) act.openPicker("upos", tag);
   // Another click on the word lets go. Making a root of it would be too easy a slip.

@@ -62,8 +62,39 @@ function withWaiver(tree, { word, rule, reason }) {
   return { ...tree, flags: tree.flags.map((flag) => (isMeant(flag) ? { ...flag, waived: reason } : flag)) };
 }
 
+function withMark(tree, { attribute, word, last, spans }) {
+  const [from, to] = [numberOf(tree, word), numberOf(tree, last)];
+  const added = spans.map(([first, end, label]) => [numberOf(tree, first), numberOf(tree, end), label]);
+  if (!from || !to || added.some(([first, end]) => !first || !end)) return null;
+  const isApart = (first, end) => end < from || to < first;
+  const marked = (each) => {
+    const kept = each.spans.filter(([first, end]) => isApart(first, end));
+    const byWord = ([first, end, label]) =>
+      Array.from({ length: end - first + 1 }, (_, n) => [first + n, first + n, label]);
+    return {
+      ...each,
+      spans: [...kept, ...(each.kind === "spans" ? added : added.flatMap(byWord))].sort(([a], [b]) => a - b),
+    };
+  };
+  const decides = (each) => each.attribute === attribute && from <= each.first && each.last <= to;
+  return {
+    ...tree,
+    attributes: tree.attributes.map((each) => (each.name === attribute ? marked(each) : each)),
+    disputes: tree.disputes.map((each) => (decides(each) ? { ...each, open: false } : each)),
+    // Only the server writes the cells.
+    awaitsMisc: true,
+  };
+}
+
 const unchanged = (tree) => tree;
-const DRAWN = { set: withWord, set_node: withNode, waive: withWaiver, submit: unchanged, skip: unchanged };
+const DRAWN = {
+  set: withWord,
+  set_node: withNode,
+  waive: withWaiver,
+  mark: withMark,
+  submit: unchanged,
+  skip: unchanged,
+};
 
 /** The tree after this change, or null where only the server can tell. */
 export const withChange = (tree, change, rootRelation) => DRAWN[change.type]?.(tree, change, rootRelation) ?? null;
