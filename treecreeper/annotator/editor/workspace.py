@@ -16,17 +16,17 @@ from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.errors import ForbiddenError, NotFoundError, UserError
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.parser.suggestions.rule_following import fill_by_rules
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.grammar import Grammar, grammar_of
+from treecreeper.ud.conventions.scheme import parse_scheme
 from treecreeper.ud.tree import Tree, Word
 
 
 @lru_cache(maxsize=256)
-def _reread(
-    folder: Path, tokens: str, grammar: Grammar | None, *, single_root: bool
-) -> tuple[Tree, Probabilities | None]:
+def _reread(folder: Path, tokens: str, scheme_source: str, language: str) -> tuple[Tree, Probabilities | None]:
     tree, predictor = conllu.read_tree(tokens), model_store.load(folder).predictor
-    return tree, predictor.fill([tree], single_root=single_root, with_probabilities=True, grammar=grammar)[0]
+    return tree, fill_by_rules(predictor, parse_scheme(scheme_source), language, [tree], with_probabilities=True)[0]
 
 
 # Each edit of a tweet reads the same probabilities twice.
@@ -155,7 +155,7 @@ class Workspace:
         )
         bare = Tree([Word(word.form, misc=word.misc) for word in tree.words], multiwords=tree.multiwords)
         try:
-            return _reread(folder, conllu.write(bare), self.grammar, single_root=self.scheme.single_root)
+            return _reread(folder, conllu.write(bare), self.project.scheme_source, self.project.language)
         except UserError:
             # The model is damaged, which the Models page says. Editing needs none.
             return None

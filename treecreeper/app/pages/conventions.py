@@ -6,7 +6,7 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.conventions import checking, review_queue
+from treecreeper.annotator.conventions import checking, guidelines, review_queue
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import GOLD
@@ -46,7 +46,8 @@ class SchemeEdit(Settings):
 @blueprint.get("")
 @allow(Right.BROWSE)
 def page() -> str:
-    return render_template("guidelines.html", scheme=actor.project.scheme, read_example=read_shorthand)
+    labels = guidelines.labels_for(db, actor)
+    return render_template("guidelines.html", scheme=actor.project.scheme, labels=labels, read_example=read_shorthand)
 
 
 @blueprint.get("/sweep")

@@ -129,6 +129,12 @@ export function tableView() {
   return [html("table", {}, html("thead", {}, html("tr", {}, headings, html("td"))), body), list];
 }
 
+/** UD's validator has a closed list of lemmas for auxiliaries, and a shorter one for copulas. */
+function lemmasFor({ upos, deprel }) {
+  if (deprel?.split(":")[0] === "cop") return scheme.copulas;
+  return upos === "AUX" ? scheme.auxiliaries : null;
+}
+
 /** In a cell of several items, the offers complete the last one. */
 function offer(input) {
   const { name, value } = input;
@@ -136,7 +142,8 @@ function offer(input) {
   input.setAttribute("list", list.id);
   const start = value.slice(0, value.lastIndexOf("|") + 1);
   const head = name === "deps" && value.slice(start.length).match(/^[\d.]+:/)?.[0];
-  const values = head ? scheme.relations.map((relation) => head + relation) : (OFFERED[name] ?? []);
+  const offered = name === "lemma" ? lemmasFor(lineOf(input)?.cells ?? {}) : OFFERED[name];
+  const values = head ? scheme.relations.map((relation) => head + relation) : (offered ?? []);
   list.replaceChildren(...values.map((item) => html("option", { value: start + item })));
 }
 
