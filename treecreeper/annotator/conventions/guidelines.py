@@ -63,7 +63,7 @@ def _visible_gold(db: Session, actor: Actor) -> dict[int, str]:
             own.tweet_id == Tweet.id, own.layer == actor.own_layer, own.submitted_at.is_not(None)
         )
         query = query.where(tweets.visible(actor.project), Tweet.practice, practised).order_by(Tweet.position)
-    return dict(db.execute(query.limit(_TREES_READ)).tuples().all())
+    return {row.tweet_id: row.conllu for row in db.execute(query.limit(_TREES_READ))}
 
 
 class _Examples:
