@@ -222,12 +222,19 @@ class FileStaging:
         is_same = bool(self.split and post.source_id) and post.source_id == row.source_id
         return is_same and _holds(self._in_other_splits, row.id)
 
+    def _open_to_predictions(self, ids: Sequence[int]) -> set[int]:
+        """As with a new model, the tweets that nobody has touched."""
+        if self.run.layer != MODEL:
+            return set()
+        return set(self.db.scalars(select(Tweet.id).where(Tweet.id.in_(ids), ~tweets.is_touched())))
+
     def _compare(self, known: Sequence[_Entry]) -> list[_Entry]:
         """Returns those whose trees are to be staged."""
         ids = [entry.known.id for entry in known if entry.known]
         current = upstream.present(self.db, ids, self.run.layer)
         query = select(Annotation.tweet_id, Annotation.conllu).filter_by(layer=staged_layer(self.run.batch))
         staged = {each: block for each, block in self.db.execute(query.where(Annotation.tweet_id.in_(ids)))}
+        replaceable = self._open_to_predictions(ids)
         incoming = []
         for entry in known:
             post, row = entry.post, entry.known
@@ -236,12 +243,13 @@ class FileStaging:
             block, old, from_here = conllu.write(post.tree), current.get(row.id), self._came_from_here(post, row)
             change = old.change(block) if old else None
             other_text = squeeze(post.text) != squeeze(row.text)
+            is_replaceable = row.id in replaceable and not other_text
             is_as_before = old and change == Change.NOT_UPSTREAM and (from_here or old.is_written_as(block))
             if is_as_before or staged.get(row.id) == block:
                 self.report.unchanged += 1
             elif row.status == Status.RETIRED or (other_text and tweets.is_reworded(row.text, row.text_key)):
                 self._conflict(post, f"the lead has changed the text of tweet {row.id}, which is kept")
-            elif row.id in staged or (old and change != Change.IN_STEP and not from_here):
+            elif row.id in staged or (old and change != Change.IN_STEP and not from_here and not is_replaceable):
                 self._conflict(post, f"tweet {row.id} has another tree here, which is kept")
                 continue
             else:

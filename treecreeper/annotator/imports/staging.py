@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, select
 
 from treecreeper.annotator.imports.file_staging import BatchUnderWay, FileStaging
 from treecreeper.annotator.imports.import_reports import Record
+from treecreeper.annotator.imports.predictions import Predictions
 from treecreeper.annotator.models import aids
 from treecreeper.annotator.sources import archives, languages
 from treecreeper.annotator.sources.formats import read_posts
@@ -19,7 +20,7 @@ from treecreeper.annotator.sources.sampling import Sample
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.fields import safe_name
 from treecreeper.annotator.store.packing import pack, unpack
-from treecreeper.annotator.store.tables import SCRAMBLED_ABOVE, SourceFile, Tweet
+from treecreeper.annotator.store.tables import MODEL, SCRAMBLED_ABOVE, SourceFile, Tweet
 from treecreeper.annotator.treebank import source_files, tweets
 from treecreeper.errors import UserError
 from treecreeper.ud.conllu import MalformedError
@@ -107,6 +108,8 @@ class Staging:
 
     def _stage_file(self, name: str, posts: Iterable[Post]) -> None:
         stream = peekable(posts)
+        if stream and stream.peek().tree and self.run.layer == MODEL:
+            stream = peekable(Predictions(self.run, name).gathered(stream))
         if not stream:
             return
         file = FileStaging(self.run, name, has_trees=bool(stream.peek().tree))
