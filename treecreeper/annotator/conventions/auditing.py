@@ -26,7 +26,7 @@ from treecreeper.ud.analysis.variation import variants
 from treecreeper.ud.tree import Tree
 
 if TYPE_CHECKING:
-    from treecreeper.parser.model import Model
+    from treecreeper.parser.pipeline import Pipeline
 
 _KEPT = 5000
 # Where only a model objects, the queue takes this share of the words that it read, and at least so many.
@@ -108,7 +108,7 @@ def _brief_recipe() -> Recipe:
 
 def _unbiased_models(
     db: Session, project: Project, trees: Sequence[Tree], report: Report
-) -> Iterator[tuple["Model", list[int]]]:
+) -> Iterator[tuple["Pipeline", list[int]]]:
     """Models, each with the trees that it has not learned from. Where the project has none, some are trained."""
     from treecreeper.parser.training.stages import train
 

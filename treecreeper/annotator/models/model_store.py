@@ -16,7 +16,7 @@ from treecreeper.errors import NotFoundError, UserError
 from treecreeper.parser.card import CARD, VOCABULARY, WEIGHTS, Card, bundled_for, read_card
 
 if TYPE_CHECKING:
-    from treecreeper.parser.model import Model
+    from treecreeper.parser.pipeline import Pipeline
 
 
 class DamagedModelError(UserError):
@@ -73,7 +73,7 @@ def damage(db: Session, version: ModelVersion) -> str | None:
     return None
 
 
-def model_of(db: Session, version: ModelVersion) -> "Model":
+def model_of(db: Session, version: ModelVersion) -> "Pipeline":
     card_of(db, version)
     folder = folder_of(db, version)
     try:
@@ -89,5 +89,5 @@ def cause_within(folder: Path, error: Exception) -> str:
 
 
 @lru_cache(maxsize=3)
-def load(folder: Path) -> "Model":
+def load(folder: Path) -> "Pipeline":
     return treecreeper.load(folder)

@@ -18,7 +18,7 @@ from treecreeper.ud import conllu
 from treecreeper.ud.tree import Tree
 
 if TYPE_CHECKING:
-    from treecreeper.parser.model import Model
+    from treecreeper.parser.pipeline import Pipeline
 
 STAGE = "pre-annotation"
 _CHUNK = 400
@@ -44,7 +44,7 @@ def _uncertainty(tree: Tree, probabilities: Probabilities | None) -> float:
 
 
 def _annotate(
-    db: Session, project: Project, model: "Model", chunk: list[Tweet]
+    db: Session, project: Project, model: "Pipeline", chunk: list[Tweet]
 ) -> list[tuple[Tree, Probabilities | None]]:
     raw = iter(model.tokenize([tweet.text for tweet in chunk if not tweet.given]))
     trees = [conllu.read_tree(tweet.given) if tweet.given else layers.label(next(raw), tweet) for tweet in chunk]
