@@ -74,7 +74,7 @@ class Annotator:
     def next_change(self) -> dict[str, Any]:
         """One of the model's suggestions that makes no cycle, or else another tag."""
         anchors = ["root", *(word["anchor"] for word in self.tree["words"])]
-        for number, head, deprel, upos, _ in self.tree["suggestions"]:
+        for number, head, deprel, upos, *_ in self.tree["suggestions"]:
             if not self.makes_cycle(number, head):
                 cells = {"deprel": deprel, "upos": upos}
                 return {"type": "set", "word": anchors[number], "head": anchors[head], "cells": cells}

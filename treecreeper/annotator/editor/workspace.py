@@ -1,19 +1,21 @@
 """One person's view of one layer of a tweet: the tree that they have or would start from, and the help on offer."""
 
 import hashlib
-from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Mapping
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
+from treecreeper.annotator.editor import inflecting
 from treecreeper.annotator.models import model_store
 from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State, StoredProbabilities, Tweet
-from treecreeper.annotator.treebank import disputes, layers
+from treecreeper.annotator.treebank import disputes, layers, settled
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.errors import ForbiddenError, NotFoundError, UserError
+from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.suggestions.rule_following import fill_by_rules
@@ -169,7 +171,24 @@ class Workspace:
         _, probabilities = self.model_reading(draft.tree) or (None, None)
         if not probabilities:
             return None
-        return Guide(draft.tree, probabilities, draft.free_words(), single_root, self.grammar)
+        free = draft.free_words()
+        return Guide(
+            draft.tree, probabilities, free, single_root, self.grammar, self.analyser(draft.tree, free["upos"])
+        )
+
+    def analyser(self, tree: Tree, open_tags: Collection[int]) -> Analyser | None:
+        """Without the model's help, it knows only which features fit a tag."""
+        if not (columns := [column for column in MORPHOLOGY if column in self.scheme.columns]):
+            return None
+        if not self.has_model_help:
+            return Analyser(tree, open_tags, columns, self.grammar)
+        model = None
+        if reading := self.model_reading(tree):
+            is_stored = reading[1] is self._stored_probabilities
+            version = self.annotations[MODEL].model_number if is_stored else None
+            model = inflecting.model_analyses(self.db, self.project, version, self.grammar, reading[1])
+        look_up = partial(settled.analyses, self.db, self.tweet, [word.form for word in tree.words])
+        return Analyser(tree, open_tags, columns, self.grammar, model, look_up)
 
 
 def _tokens(tree: Tree) -> list[object]:

@@ -51,6 +51,7 @@ def _editor(state: presentation.Data | None, flow: str | None, **more: object) -
     scheme = actor.project.scheme.model_dump(exclude={"rules", "conversions", "glossary", "optional_subtypes"})
     offered = inventory_of(actor.project.scheme, actor.project.language)
     scheme |= {"relations": offered.relations, "auxiliaries": offered.auxiliaries, "copulas": offered.copulas}
+    scheme["featuresByTag"] = offered.features
     rights = {"adjudicate": actor.may(Right.ADJUDICATE), "manage": actor.may(Right.MANAGE)}
     setup = {"state": state, "flow": flow, "scheme": scheme, "may": rights, "ownLayer": actor.own_layer}
     return render_template(

@@ -1,12 +1,15 @@
 // What the user can do to the tree. Keys, buttons and the mouse all come here.
 
+import { passOver } from "./passed-over.js";
 import { complain, currentWord, edit, editor, READ_ONLY, setup, update, wordAt } from "./store.js";
 
 const CELLS = ["deprel", "upos", "lemma", "xpos", "feats", "misc", "deps"];
 const anchorOf = (number) => (number ? wordAt(number).anchor : "root");
 const formOf = (number) => (number ? wordAt(number).form : "root");
 
-export function setWord(number, cells, head, seen) {
+/** `taken` is the listed choice that the edit comes from, if any. */
+export function setWord(number, cells, head, seen, taken) {
+  passOver(taken);
   const change = { type: "set", word: anchorOf(number), cells };
   const parts = Object.values(cells);
   if (head !== undefined) {
@@ -19,10 +22,16 @@ export function setWord(number, cells, head, seen) {
 
 export const attach = (number, head) => setWord(number, {}, head === number ? 0 : head);
 
-/** A relation or tag that the choice leaves as it is stays open to later suggestions. */
-export function take([number, head, deprel, upos]) {
-  const word = wordAt(number);
-  setWord(number, upos === word.upos ? { deprel } : { deprel, upos }, head);
+/** The tag, lemma and features go together, or the server would bring its own. None go if none is new. */
+export function changedMorphology(word, { upos, lemma, feats }) {
+  const cells = Object.entries({ upos, lemma, feats }).filter(([, cell]) => cell != null);
+  return cells.some(([column, cell]) => cell !== word[column]) ? Object.fromEntries(cells) : {};
+}
+
+/** A tag that the choice leaves as it is stays open to later suggestions. */
+export function take(choice) {
+  const [number, head, deprel, upos, , lemma, feats] = choice;
+  setWord(number, { deprel, ...changedMorphology(wordAt(number), { upos, lemma, feats }) }, head, undefined, choice);
 }
 
 export function select(number) {
@@ -49,7 +58,8 @@ export function nextDoubt() {
     return update({ dispute: (disputes.indexOf(currentDispute()) + 1) % disputes.length, armed: false });
   }
   const isFlagged = (number) => flags.some((flag) => flag.word === number && !flag.waived);
-  const marked = words.flatMap((word, index) => (word.doubtful || isFlagged(index + 1) ? [index + 1] : []));
+  const isDoubted = (word) => word.doubtful || word.doubtedCells?.length;
+  const marked = words.flatMap((word, index) => (isDoubted(word) || isFlagged(index + 1) ? [index + 1] : []));
   if (!marked.length) return complain("No word is doubtful or flagged.");
   const next = marked.find((number) => number > editor.cursor || (number === editor.cursor && !editor.armed));
   update({ cursor: next ?? marked[0], armed: true, message: null });
@@ -66,7 +76,8 @@ export function decide(dispute, option) {
   if (dispute.word) {
     const word = wordAt(dispute.word);
     const columns = CELLS.filter((column) => column === "deprel" || option[column] !== word[column]);
-    setWord(dispute.word, Object.fromEntries(columns.map((column) => [column, option[column]])), option.head);
+    const cells = Object.fromEntries(columns.map((column) => [column, option[column]]));
+    setWord(dispute.word, { ...cells, ...(cells.upos && changedMorphology(word, option)) }, option.head);
   } else {
     const annotation = editor.tree.rivals[option.rivals[0]]?.id ?? null;
     edit(

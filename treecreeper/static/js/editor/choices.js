@@ -3,6 +3,8 @@
 import { button, hint, hintLine, html, kbd } from "../dom.js";
 import * as act from "./actions.js";
 import { decideAttribute, disputedWords, markingView } from "./marking.js";
+import { ANALYSIS, analysisOptions, meter, morphologyView, presentMorphology } from "./morphology.js";
+import { listedSuggestions } from "./passed-over.js";
 import { currentWord, editor, update, wordAt } from "./store.js";
 import { directionOf, isolated } from "./text.js";
 import { keyOf } from "./word-keys.js";
@@ -21,14 +23,10 @@ function analysis(number, { head, deprel, upos }) {
 }
 
 function choiceOption(choice, named) {
-  const [number, head, deprel, upos, probability] = choice;
+  const [number, head, deprel, upos, probability, lemma, feats] = choice;
   const name = named && html("b", {}, wordWithKey(number));
-  const meter = html("meter", {
-    value: probability,
-    title: `${Math.round(100 * probability)}%`,
-    "aria-label": "Probability",
-  });
-  return { content: [name, analysis(number, { head, deprel, upos }), meter], run: () => act.take(choice) };
+  const parts = [analysis(number, { head, deprel, upos }), morphologyView(wordAt(number), lemma, feats)];
+  return { content: [name, parts, meter(probability)], run: () => act.take(choice) };
 }
 
 function disputedAnswer(dispute, option) {
@@ -51,11 +49,12 @@ function disputeOption(dispute, option) {
 
 export function options() {
   const { mode, armed, tree } = editor;
+  if (mode?.kind === ANALYSIS) return analysisOptions();
   if (mode) return act.pickerOptions().map((label) => ({ content: label, run: () => act.pick(label) }));
   const dispute = act.currentDispute();
   if (dispute) return dispute.options.map((option) => disputeOption(dispute, option));
   if (tree.rivals.length > 1) return [];
-  return (armed ? (currentWord().choices ?? []) : tree.suggestions).map((choice) => choiceOption(choice, !armed));
+  return (armed ? (currentWord().choices ?? []) : listedSuggestions()).map((choice) => choiceOption(choice, !armed));
 }
 
 function splitter() {
@@ -92,6 +91,9 @@ function disputeHeading(dispute) {
 function heading(dispute) {
   const { mode, armed, tree } = editor;
   const form = isolated(currentWord().form);
+  if (mode?.kind === ANALYSIS) {
+    return ["Analysis of ", form, kbd(`${mode.typed}▏`), hint("press a number, or type a feature")];
+  }
   if (mode) {
     const subject = mode.kind === "upos" ? "Tag of " : "Relation of ";
     return [subject, form, kbd(`${mode.typed}▏`), hint("type, or press a number")];
@@ -123,5 +125,11 @@ export function choicesView() {
       "aria-current": editor.mode?.at === index,
     }),
   );
-  return [html("h2", {}, heading(dispute)), html("div", { class: "options" }, rows), dispute && precedents(dispute)];
+  const present = (editor.mode ? editor.mode.kind === ANALYSIS : editor.armed) && presentMorphology();
+  return [
+    html("h2", {}, heading(dispute)),
+    present,
+    html("div", { class: "options" }, rows),
+    dispute && precedents(dispute),
+  ];
 }

@@ -7,6 +7,7 @@ import { dialogIsOpen, showDialog } from "./dialogs.js";
 import { fix, toggleClass, waive } from "./flags.js";
 import { passOver, skip, submit } from "./handing-in.js";
 import { MARKING_COMMANDS } from "./marking.js";
+import { ANALYSIS, cycleDisplay } from "./morphology.js";
 import { complain, currentWord, editor, update } from "./store.js";
 import { directionOf } from "./text.js";
 import { NEXT_PAGE, wordOf } from "./word-keys.js";
@@ -19,7 +20,7 @@ const cancel = () => update({ armed: false, page: 0, mode: null, message: null, 
 // `place` says where a command has a button: "main" or "zoom" in the heading, "word" under the choices, or "list".
 export const COMMANDS = [
   { key: "a…z", help: "Select a word by the key under it; then a second word key makes that word its head" },
-  { key: "1…9", help: "Take a listed choice: head, relation and tag at once" },
+  { key: "1…9", help: "Take a listed choice: head, relation, tag, lemma and features at once" },
   {
     key: "0",
     label: "Root",
@@ -35,6 +36,14 @@ export const COMMANDS = [
     run: () => act.openPicker("deprel"),
   },
   { key: ".", label: "Tag", place: "word", help: "Pick its tag", run: () => act.openPicker("upos") },
+  {
+    key: "\\",
+    label: "Analysis",
+    place: "word",
+    help: "Pick its lemma, tag and features together by a number, or type to set or remove one feature",
+    run: () => act.openPicker(ANALYSIS),
+  },
+  { key: "|", help: "Draw lemmas and features: the doubtful and changed ones, all, or none", run: cycleDisplay },
   {
     key: ",",
     help: "Edit its lemma and other cells in the table",
@@ -192,7 +201,14 @@ function inSplit(key) {
 
 function inPicker(key) {
   const { mode } = editor;
-  const labels = act.pickerOptions();
+  const labels = mode.kind === ANALYSIS ? [] : act.pickerOptions();
+  // Where no analysis is right, the keys for the tag and the lemma need no Esc before them.
+  if (mode.kind === ANALYSIS && !mode.typed && [".", ","].includes(key)) {
+    return () => {
+      update({ mode: null });
+      COMMANDS.find((command) => command.key === key).run();
+    };
+  }
   // In a label such as k1, a digit is typed and does not choose.
   const typesDigit = mode.typed && labels.some((label) => label.startsWith(mode.typed + key));
   const set = (changes) => () => update({ mode: { ...mode, at: 0, ...changes } });
@@ -200,7 +216,7 @@ function inPicker(key) {
   if (key.length === 1) return set({ typed: mode.typed + key });
   return {
     Enter: options()[mode.at]?.run ?? (() => complain(`No label fits “${mode.typed}”. Esc leaves the list.`)),
-    ArrowDown: set({ at: Math.min(labels.length - 1, mode.at + 1) }),
+    ArrowDown: set({ at: Math.min(options().length - 1, mode.at + 1) }),
     ArrowUp: set({ at: Math.max(0, mode.at - 1) }),
     Backspace: set({ typed: mode.typed.slice(0, -1) }),
     Esc: cancel,

@@ -35,6 +35,7 @@ function withWord(tree, { word: anchor, head: headAnchor, cells }, rootRelation)
     changed: [...word.changed, ...columns],
     free: word.free.filter((column) => !columns.includes(column)),
     doubtful: false,
+    doubtedCells: [],
   };
   const decides = columns.includes("head") || columns.includes("deprel");
   return {
