@@ -18,6 +18,8 @@ from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError
 from treecreeper.ud import conllu
+from treecreeper.ud.conventions.cell_fixes import Conventions
+from treecreeper.ud.conventions.fixes import with_fixes
 from treecreeper.ud.conventions.flags import Flag, check, check_scheme, check_table, with_findings
 from treecreeper.ud.conventions.localization import parse_scheme_in
 from treecreeper.ud.conventions.scheme import Scheme, parse_scheme
@@ -64,10 +66,11 @@ def _validated(block: str, language: str, level: int) -> Sequence[Flag]:
 
 
 def flags_of(project: Project, tree: Tree) -> list[Flag]:
-    """The scheme's flags and the validator's findings, waived ones too."""
+    """The scheme's flags and the validator's findings, waived ones too, with their fixes."""
     block = conllu.write(tree)
     findings = _validated(block, project.language, validator_level(project))
-    return with_findings(layers.scheme_flags(block, project.scheme_source, project.language), findings)
+    flags = with_findings(layers.scheme_flags(block, project.scheme_source, project.language), findings)
+    return with_fixes(flags, tree, Conventions(project.scheme, project.language))
 
 
 def unwaived(db: Session, annotation_ids: Sequence[int], table: WordTable, found: list[list[Flag]]) -> list[list[Flag]]:

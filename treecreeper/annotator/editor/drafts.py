@@ -2,7 +2,7 @@
 
 from treecreeper.annotator.conventions import checking
 from treecreeper.annotator.editor import operations as ops
-from treecreeper.annotator.editor import typed_text
+from treecreeper.annotator.editor import typed_text, typos
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.sources.posts import MOST_WORDS
 from treecreeper.annotator.store.fields import clean_note
@@ -11,7 +11,9 @@ from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.ud.attributes import Span, attribute_named
+from treecreeper.ud.conventions.cell_fixes import Conventions
 from treecreeper.ud.conventions.flags import UNFINISHED, apply_fix
+from treecreeper.ud.conventions.follow_ups import follow_up
 from treecreeper.ud.editing import attribute_spans, edits, token_edits
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.kinds import kinds, non_syntactic, set_syntactic
@@ -68,7 +70,9 @@ class Correction:
                 self._retokenize(change)
                 self._suggest_for_new_words()
             case ops.Fix():
-                self._fix(self.number(change.word), change.rule)
+                self._fix(self.number(change.word), change.rule, change.choice)
+            case ops.Respell():
+                typos.respell(self.space, self.draft, self.number(change.word), change.form)
             case ops.Waive(reason=None):
                 self.draft.waivers.pop((change.word, change.rule), None)
             case ops.Waive():
@@ -87,18 +91,21 @@ class Correction:
                     raise UserError("No model has suggestions for this tweet, so there is nothing to fill in from.")
                 self._open_blanks()
                 guide.decode()
+        # Typed CoNLL-U and the annotators' answers in a dispute are taken as they stand.
+        if not isinstance(change, ops.Replace) and len(self.space.rivals) < 2:
+            follow_up(self.before, self.tree, Conventions(self.space.scheme, self.space.project.language))
         # Imported trees may disagree with their own `# text`, so what the tokens spelled before counts too.
         if self.tree.spelling().split() not in (self.before.spelling().split(), self.space.tweet.text.split()):
             raise UserError("That would change the tweet's text or its spacing. Only the lead can correct the text.")
         if len(self.tree.words) > max(MOST_WORDS, len(self.before.words)):
             raise UserError(f"A tree can have {MOST_WORDS:,} words at most.")
 
-    def _fix(self, number: int, rule: str) -> None:
+    def _fix(self, number: int, rule: str, choice: str | None) -> None:
         flags = checking.flags_of(self.space.project, self.tree)
         flag = next((each for each in flags if (each.word, each.rule) == (number, rule)), None)
         if not flag:
             raise UserError("That flag is gone, so there is nothing to fix.")
-        apply_fix(self.tree, flag)
+        apply_fix(self.tree, flag, choice)
         self._lock(changed_cells(self.before, self.tree))
 
     def _classify(self, number: int, *, syntactic: bool) -> None:

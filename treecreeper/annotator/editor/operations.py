@@ -68,6 +68,16 @@ class Fix(Settings):
     type: Literal["fix"]
     word: Anchor
     rule: Text
+    # One of the flag's choices, where it has several fixes.
+    choice: Text | None = None
+
+
+class Respell(Settings):
+    """Give a typo its correct form. The word's own form says that it is no typo."""
+
+    type: Literal["respell"]
+    word: Anchor
+    form: Annotated[str, Field(max_length=200, pattern=r"\S")]
 
 
 class Waive(Settings):
@@ -127,7 +137,7 @@ class Skip(Settings):
     reason: Text
 
 
-WordChange = SetWord | SetNode | EmptyNode | Split | AtWord | AdoptTokens | Fix | Waive | Classify | Mark
+WordChange = SetWord | SetNode | EmptyNode | Split | AtWord | AdoptTokens | Fix | Respell | Waive | Classify | Mark
 Change = WordChange | Replace | Plain | Restore | Submit | Skip
 
 

@@ -94,6 +94,7 @@ def _flags(space: Workspace, draft: Draft) -> list[Data]:
         flag.as_data()
         | {
             "fixable": is_fixable(draft.tree, flag),
+            "choices": list(flag.choices),
             "waivable": flag.rule not in UNFINISHED,
             "waived": draft.waiver(flag),
         }
