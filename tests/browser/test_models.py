@@ -21,7 +21,8 @@ def server(browser):
 
 def test_train_runs_what_was_checked(team, server, page):
     page.goto(f"{server.address}/projects/1/models")
-    check, result = page.get_by_role("button", name="Only check the data"), page.locator("#data-check")
+    page.get_by_text("Options for experts").click()
+    check, result = page.get_by_role("button", name="Only check the data"), page.locator("details .data-check")
     check.click()
     expect(result).to_contain_text("no gold trees")
     page.get_by_label("Start from").select_option("fast")
@@ -30,7 +31,7 @@ def test_train_runs_what_was_checked(team, server, page):
     expect(result).to_be_empty()
     check.click()
     expect(result).to_contain_text(case("22").name)
-    page.get_by_role("button", name="Train", exact=True).click()
+    page.get_by_role("button", name="Train with these options").click()
     expect(page.locator(".job")).to_have_count(1)
     page.reload()
     (job,) = jobs.recent(team.db, team.project, 9)

@@ -69,7 +69,10 @@ class _TakesLists(click.Command):
 @click.option("--project", help="Train on this project's gold train split, and add the model to it.")
 @click.option("--train", "treebanks", multiple=True, type=FILE, help="CoNLL-U files. The first sets the conventions.")
 @click.option("--dev", type=FILE, help="CoNLL-U to score and calibrate on.")
-@click.option("--recipe", help="fast (the default), accurate, liu2018, bhat2017, or a TOML file.")
+@click.option(
+    "--recipe",
+    help="fast, balanced, accurate, liu2018, bhat2017 or a TOML file. By default, what suits the data and machine.",
+)
 @click.option("--out", type=FOLDER, help="The model's folder. Run the command again to resume in it.")
 @click.option("--base", help="Fine-tune this model: a folder, `bundled`, or with --project a version's number.")
 @click.option("--teacher", help="Learn from this model's labels too; named like --base.")

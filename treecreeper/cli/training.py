@@ -16,7 +16,7 @@ from treecreeper.cli.common import in_project, named_scheme, percent, tell
 from treecreeper.errors import UserError
 from treecreeper.parser.card import model_folder, read_card
 from treecreeper.parser.progress import Report
-from treecreeper.parser.recipe import load_recipe
+from treecreeper.parser.training import automatic
 from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.training.stages import CHECKPOINTS, train, train_member
 from treecreeper.parser.vocabulary import Treebank
@@ -51,6 +51,10 @@ class Options:
     credits: tuple[str, ...]
 
     @property
+    def recipe_name(self) -> str:
+        return self.recipe or automatic.AUTOMATIC
+
+    @property
     def pipeline(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in PIPELINE_OPTIONS}
 
@@ -81,7 +85,7 @@ def from_files(options: Options, report: Report) -> str:
         xpos = all(any(word.xpos != BLANK for word in tree.words) for tree in main)
     named = _UD_FILE_NAME.match(options.treebanks[0].name)
     plan = Plan(
-        parent.recipe if parent else load_recipe(options.recipe or "fast"),
+        parent.recipe if parent else automatic.starting_recipe(options.recipe_name),
         treebanks,
         Treebank(options.dev.name, read_file(options.dev)) if options.dev else None,
         language=options.language or (named[1] if named else parent.language if parent else "en"),
@@ -98,14 +102,16 @@ def from_files(options: Options, report: Report) -> str:
         **options.pipeline,
     )
     plan, notes = check_data(plan)
-    tell(*plan.sizes(), *notes)
+    plan, chosen = automatic.settle(plan, options.recipe_name)
+    tell(*plan.sizes(), *notes, *chosen)
     if options.member is not None:
         train_member(plan, out, options.member, report)
         return f"Member {options.member} is trained. The same command without --member finishes the model."
-    scores = train(plan, out, report).card.scores
+    card = train(plan, out, report).card
+    tell(*automatic.fallback_notes(plan, card.recipe))
     lines = [
         f"From {source}: " + ", ".join(f"{name} {percent(found[name])}" for name in ("tokens", "upos", "uas", "las"))
-        for source, found in scores.items()
+        for source, found in card.scores.items()
     ]
     return "\n".join([*lines, f"The model is in {out}."])
 
@@ -130,7 +136,7 @@ def for_project(project: str, options: Options, report: Report) -> str:
         # The same command finds the same folder until its run has made a version, and so resumes.
         run = f"{actor.project.secret} {options} {model_versions.next_number(db, actor.project)}"
         request = retraining.Request(
-            recipe=options.recipe or "fast",
+            recipe=options.recipe_name,
             base=base or None,
             teacher=teacher or None,
             treebanks=[retraining.TreebankFile(name=path.name, path=path) for path in options.treebanks],
@@ -139,6 +145,7 @@ def for_project(project: str, options: Options, report: Report) -> str:
             folder=hashlib.sha256(run.encode()).hexdigest()[:32],
             **options.pipeline,
         )
+        request = retraining.with_base(db, actor.project, request)
         plan, notes = retraining.make_plan(db, actor.project, request)
         tell(*plan.sizes(), *notes)
         outcome = retraining.run(db, actor.project, request, report)

@@ -94,7 +94,8 @@ class Model(nn.Module, Pipeline):
         if isinstance(settings, CharacterSettings):
             return CharacterEncoder(settings, self.lexicon, self.vocabulary.upos, self.tag)
         place = self.folder / ARCHITECTURE if self.folder else settings.name_for(self.card.language)
-        return TransformerEncoder(settings, *load_pretrained(Source(place, has_weights=self.folder is None)))
+        source = Source(place, has_weights=self.folder is None, depth=settings.depth)
+        return TransformerEncoder(settings, *load_pretrained(source))
 
     def _new_member(self) -> StackLSTM | FeatureParser:
         encoder, settings = self._new_encoder(), self.card.recipe.transitions

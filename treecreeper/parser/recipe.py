@@ -29,6 +29,8 @@ class Schedule(Settings):
     # How often an epoch shows the main treebank, and what share of the others it shows.
     main_repeats: PositiveInt = 1
     auxiliary_share: Share = 1.0
+    # For a graph parser: how many new variants of each main tree, with phrases swapped, an epoch shows too.
+    recombined: NonNegativeFloat = 0
 
 
 class TokenizerSettings(Settings):
@@ -56,8 +58,12 @@ class TransformerSettings(Settings):
     kind: Literal["transformer"]
     # A Hugging Face name or folder for each language; "default" serves the others.
     names: dict[str, str]
+    # How many of its layers are kept, from the bottom. By default all are.
+    depth: PositiveInt | None = None
     # How many of the top layers are averaged.
     layers: PositiveInt = 1
+    # Inside the encoder. By default it keeps its own, which takes a sixth of the time on a CPU.
+    dropout: Share | None = None
     word_dropout: Share = 0
 
     def name_for(self, language: str) -> str:

@@ -10,6 +10,7 @@ from zlib import crc32
 from pydantic import BaseModel
 
 from treecreeper.parser.attribute_labels import AttributeLabels, is_sparse, words_with
+from treecreeper.parser.glosses import UNLISTED, Glosses, with_glosses
 from treecreeper.parser.lemmas import IDENTITY, Inflections, Rule, find_rule, with_inflections
 from treecreeper.parser.tokenizing.multiwords import Expansions, learn_expansions
 from treecreeper.ud.attributes import Attribute
@@ -72,6 +73,7 @@ class Vocabulary(BaseModel):
     attributes: list[AttributeLabels] = []
     expansions: Expansions = {}
     inflections: Inflections = {}
+    glosses: Glosses = {}
     # How often each relation goes with each tag.
     tags_by_relation: dict[str, dict[str, int]] = {}
     # How often each bundle of features goes with each tag and relation, as in `NOUN obj`.
@@ -129,6 +131,9 @@ class Vocabulary(BaseModel):
             labels += [label for label, _ in counts.most_common(_MOST_LABELS.get(column)) if label not in labels]
         if grown.lemma and IDENTITY not in grown.lemma:
             grown.lemma.append(IDENTITY)
+        grown.glosses = with_glosses(grown.glosses, (word for bank, word in words if bank is treebanks[0]))
+        if grown.glosses and UNLISTED not in grown.lemma:
+            grown.lemma.append(UNLISTED)
         for treebank in reversed(treebanks):
             grown.expansions |= learn_expansions(treebank.trees)
             own_words = (word for tree in treebank.trees for word in tree.words)

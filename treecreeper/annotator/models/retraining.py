@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, aliased
 
 from treecreeper.annotator.auth.access import Actor
-from treecreeper.annotator.models import model_store, model_versions, unfinished_runs
+from treecreeper.annotator.models import model_store, model_versions, one_button, unfinished_runs
 from treecreeper.annotator.models.unfinished_runs import DATA
 from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import home_of, lock
@@ -31,7 +31,7 @@ from treecreeper.errors import UserError
 from treecreeper.files import replacing
 from treecreeper.parser.card import read_card
 from treecreeper.parser.progress import Progress, Report
-from treecreeper.parser.recipe import load_recipe
+from treecreeper.parser.training import automatic
 from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.settings import Settings
@@ -57,12 +57,17 @@ class TreebankFile(Settings):
 
 
 class Request(Settings):
-    recipe: str = "fast"
+    recipe: str = automatic.AUTOMATIC
     # Version numbers: the model to fine-tune, and the one that labels the project's unannotated tweets.
     base: int | None = None
     teacher: int | None = None
     treebanks: list[TreebankFile] = []
     dev: TreebankFile | None = None
+    # The address of a UD repository to learn from. The job puts its files and its credit in its place.
+    repository: str | None = None
+    credits: list[str] = []
+    # To score on while the project has no gold trees.
+    spare_dev: TreebankFile | None = None
     seed: int = 1
     # As in `Plan`.
     clusters: Path | None = None
@@ -135,16 +140,16 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
     treebanks, notes = _other_treebanks(db, project, request.treebanks)
     rows = db.execute(_gold(project, "train").where(_without_held_out_copies(project)))
     if own := [conllu.read_tree(block) for _, block in rows]:
-        treebanks.insert(0, Treebank(f"{project.name} (gold train)", own))
+        treebanks.insert(0, Treebank(project.name + one_button.OWN_TREES, own))
     if not treebanks:
         raise UserError("The project has no gold trees in its train split yet. Finish some, or add a treebank.")
     base, teacher = (
         _sound_folder(db, project, number) if number else None for number in (request.base, request.teacher)
     )
     plan = Plan(
-        read_card(base).recipe if base else load_recipe(request.recipe),
+        read_card(base).recipe if base else automatic.starting_recipe(request.recipe),
         treebanks,
-        yardstick(db, project, request.dev),
+        yardstick(db, project, request.dev) or (request.spare_dev and request.spare_dev.read()),
         language=project.language,
         single_root=scheme.single_root,
         xpos="xpos" in scheme.columns,
@@ -153,11 +158,13 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         seed=request.seed,
         base=base,
         teacher=teacher,
+        credits=request.credits,
         unlabelled=_unlabelled(db, project) if teacher else (),
         **request.model_dump(include=PIPELINE_OPTIONS),
     )
     plan, found = check_data(plan)
-    return plan, notes + found
+    plan, chosen = automatic.settle(plan, request.recipe)
+    return plan, chosen + notes + found
 
 
 def _unlabelled(db: Session, project: Project) -> Sequence[str]:
@@ -174,32 +181,41 @@ def _unlabelled(db: Session, project: Project) -> Sequence[str]:
     return texts
 
 
-def _gold_count(db: Session, project: Project) -> int:
+def gold_count(db: Session, project: Project, most: int | None = None) -> int:
     gold = Tweet.status.in_([Status.GOLD, Status.REOPENED])
-    return db.scalar(select(func.count(Tweet.id)).where(tweets.visible(project), gold, Tweet.split == "train")) or 0
+    found = select(Tweet.id).where(tweets.visible(project), gold, Tweet.split == "train").limit(most)
+    return db.scalar(select(func.count()).select_from(found.subquery())) or 0
+
+
+def with_base(db: Session, project: Project, request: Request) -> Request:
+    """A request that names no recipe, model or treebank may go on from the version in use."""
+    names_more = request.base or request.teacher or request.treebanks or request.repository
+    if request.recipe != automatic.AUTOMATIC or names_more:
+        return request
+    return request.model_copy(update={"base": one_button.base_to_keep(db, project)})
 
 
 def start(db: Session, project: Project, request: Request) -> Job:
-    stamped = request.model_copy(update={"gold_tweets": _gold_count(db, project)})
+    stamped = request.model_copy(update={"gold_tweets": gold_count(db, project)})
     return jobs.submit(db, project, jobs.TRAIN, stamped.model_dump(mode="json"))
 
 
 def _next_request(db: Session, project: Project, last: Job | None) -> Request:
-    """The last run's settings, if its uploads and versions are still there. Else fine-tuning the model in use."""
+    """The last run's settings, if its uploads and versions are still there. Else those of the one button."""
     sound = {version.number for version in model_store.versions(db, project) if not model_store.damage(db, version)}
     if last:
         request = Request.of(db, last)
         has_uploads = all((home_of(db).uploads / name).exists() for name in uploads.named_in(last.arguments))
         if has_uploads and {request.base, request.teacher} <= {None, *sound}:
             return request.model_copy(update={"folder": new_key()})
-    return Request(base=project.model_number if project.model_number in sound else None, folder=new_key())
+    return with_base(db, project, Request(folder=new_key()))
 
 
 def start_if_due(db: Session, project: Project) -> None:
     """Trains again after every N new gold train tweets."""
     if not (every := project.policy.retrain_every):
         return
-    gold = _gold_count(db, project)
+    gold = gold_count(db, project)
     # Each worker comes here, and only the first may start a run.
     lock(db, project)
     last = next(iter(jobs.recent(db, project, 1, jobs.TRAIN)), None)
@@ -254,7 +270,8 @@ def run(
     verdict, better = _compare(db, lock(db, project), version)
     if better:
         model_versions.put_in_use(db, Actor(project), version.number)
-    return f"Version {version.number} {verdict}. It {'is now' if better else 'is not'} in use."
+    outcome = f"Version {version.number} {verdict}. It {'is now' if better else 'is not'} in use."
+    return " ".join([outcome, *automatic.fallback_notes(plan, model_store.card_of(db, version).recipe)])
 
 
 def _compare(db: Session, project: Project, version: ModelVersion) -> tuple[str, bool]:

@@ -13,6 +13,7 @@ from itertools import pairwise
 from sqlalchemy import ColumnElement, and_, delete, func, select
 
 from treecreeper.annotator.models import preannotation, retraining
+from treecreeper.annotator.repositories import other_treebanks
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.tables import Job, Project
 from treecreeper.annotator.store.transactions import CommittingSession, commit, roll_back
@@ -82,6 +83,7 @@ def preannotate(db: CommittingSession, project: Project, job: Job, report: Repor
 
 
 def train(db: CommittingSession, project: Project, job: Job, report: Report, enqueue: Enqueue) -> str:
+    other_treebanks.fetch_for(db, job, report)
     request = retraining.Request.of(db, job)
     members: list[dict[str, object]] = [{"member": number} for number in range(2, request.members + 1)]
     return retraining.run(db, project, request, report, partial(_offering, db, project, job, members, enqueue))

@@ -6,7 +6,8 @@ from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
-from treecreeper.annotator.models import model_removal, model_store, model_versions, retraining
+from treecreeper.annotator.models import model_removal, model_store, model_versions, one_button, retraining
+from treecreeper.annotator.repositories import remotes
 from treecreeper.annotator.store import jobs, transactions
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import new_key
@@ -15,17 +16,21 @@ from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import done, download, form, kept_uploads, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.parser.recipe import shipped_recipes
+from treecreeper.parser.training.automatic import AUTOMATIC
 from treecreeper.settings import Settings, Share
 
 blueprint = Blueprint("models", __name__, url_prefix=f"{PROJECT}/models")
 _JOBS_SHOWN = 5
+# Enough for a useful model.
+_FIRST_TREES = 100
 # It travels in a cookie.
 _LONGEST_MESSAGE = 1500
 
 
 class Training(Settings):
     # A recipe's name, or the number of the version to fine-tune.
-    start: Number | str
+    start: Number | str = AUTOMATIC
+    repository: str | None = None
     teacher: Number | None = None
     scramble: bool = False
     members: Number = 1
@@ -58,6 +63,9 @@ def page() -> str:
         damage=damage,
         effort=model_versions.effort_by_version(db, actor.project),
         recipes=shipped_recipes(),
+        base=one_button.base_to_keep(db, actor.project),
+        gold_trees=retraining.gold_count(db, actor.project, _FIRST_TREES),
+        first_trees=_FIRST_TREES,
         jobs=jobs.recent(db, actor.project, _JOBS_SHOWN),
         can_resume=jobs.can_resume,
     )
@@ -67,11 +75,12 @@ def _checked_request() -> tuple[retraining.Request, list[str]]:
     """The form's training, and the notes of its data check."""
     given = form(Training)
     start = str(given.start)
-    if not start.isdecimal() and start not in shipped_recipes():
+    if not start.isdecimal() and start not in (AUTOMATIC, *shipped_recipes()):
         raise UserError("Choose a recipe or a version from the list.")
     wanted = retraining.Request(
         **({"base": start} if start.isdecimal() else {"recipe": start}),  # type: ignore[arg-type]
-        **given.model_dump(exclude={"start"}),
+        **given.model_dump(exclude={"start", "repository"}),
+        repository=given.repository and given.repository.strip(),
         texts=kept_uploads("texts"),
         treebanks=[retraining.TreebankFile.uploaded(db, *file) for file in uploads("treebanks")],
         dev=next((retraining.TreebankFile.uploaded(db, *file) for file in uploads("dev")), None),
@@ -79,6 +88,10 @@ def _checked_request() -> tuple[retraining.Request, list[str]]:
         vectors=next(iter(kept_uploads("vectors")), None),
         folder=new_key(),
     )
+    if wanted.repository:
+        remotes.require_allowed(db, actor, wanted.repository)
+        return wanted, ["The treebank is fetched first. The job then shows how much time is left."]
+    wanted = retraining.with_base(db, actor.project, wanted)
     plan, notes = retraining.make_plan(db, actor.project, wanted)
     return wanted, plan.sizes() + notes
 

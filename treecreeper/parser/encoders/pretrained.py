@@ -17,6 +17,12 @@ class Source(NamedTuple):
     place: str | Path
     # Without them it gives only the architecture and the subwords.
     has_weights: bool = True
+    # How many layers to load at most. A saved architecture has its own number.
+    depth: int | None = None
+
+
+class UnavailableError(UserError):
+    """The library or the pretrained model cannot be had."""
 
 
 def _network_config(library: Any, folder: Path) -> Any:
@@ -47,7 +53,9 @@ def load_pretrained(source: Source, *, masked: bool = False) -> tuple[Any, Any]:
     try:
         import transformers
     except ImportError:
-        raise UserError("This model needs transformers. Install Treecreeper with the extra `accurate`.") from None
+        raise UnavailableError(
+            "This model needs transformers. Install Treecreeper with the extra `accurate`."
+        ) from None
     library: Any = transformers
     library.logging.set_verbosity_error()
     library.logging.disable_progress_bar()
@@ -63,11 +71,14 @@ def load_pretrained(source: Source, *, masked: bool = False) -> tuple[Any, Any]:
                 outline = builder.from_config(config, trust_remote_code=False)
             blank = {name: torch.empty_like(each, device="cpu") for name, each in outline.named_parameters()}
             return type(outline).from_pretrained(None, config=config, state_dict=blank), subwords
+        config = library.AutoConfig.from_pretrained(place, trust_remote_code=False)
+        if source.depth:
+            config.num_hidden_layers = min(config.num_hidden_layers, source.depth)
         model, found = builder.from_pretrained(
-            place, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            place, config=config, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
     except (OSError, ValueError) as error:
-        raise UserError(f"The pretrained model {place} could not be loaded: {error}") from None
+        raise UnavailableError(f"The pretrained model {place} could not be loaded: {error}") from None
     # The library would fill the gap with random weights.
     if masked and found["missing_keys"]:
         raise UserError(f"{place} has no weights for guessing masked words. Name a model such as {MULTILINGUAL}.")

@@ -29,6 +29,9 @@ class TransformerEncoder(Encoder):
         super().__init__(model.get_input_embeddings().embedding_dim)
         # Most subwords never occur in a treebank; moving only the others would set them apart.
         model.get_input_embeddings().weight.requires_grad = False
+        for module in model.modules():
+            if isinstance(module, torch.nn.Dropout) and settings.dropout is not None:
+                module.p = settings.dropout
         self.settings, self.pretrained, self.subwords = settings, model, subwords
         self.width = model.config.hidden_size
         positions = getattr(model.config, "max_position_embeddings", _LONGEST_WINDOW)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from treecreeper.parser.glosses import UNLISTED
 from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES
 from treecreeper.parser.vocabulary import TAG_COLUMNS, Treebank, Vocabulary
 from treecreeper.ud.tree import Tree
@@ -56,7 +57,8 @@ class TargetWriter:
         targets["head"][:, 0] = [word.head or 0 for word in tree.words]
         targets["head_weight"][:, 0] = [word.head is not None for word in tree.words]
         for column, ids in self.ids.items():
-            found = np.array([ids.get(treebank.label(word, column) or "", -1) for word in tree.words])
+            labels = (treebank.label(word, column) for word in tree.words)
+            found = np.array([ids.get(label, ids.get(UNLISTED, -1)) if label else -1 for label in labels])
             first: tuple[slice | int, ...] = (slice(None), *[0] * len(_SHAPES[column]))
             targets[column][first] = found.clip(0)
             # A root's relation follows from its head, and no other word can have it.

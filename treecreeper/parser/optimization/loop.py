@@ -44,6 +44,8 @@ class Dataset(Generic[E]):
     main: Sequence[E]
     auxiliary: Sequence[E] = field(default_factory=list)
     distilled: Sequence[E] = field(default_factory=list)
+    # Variants of the main examples. Each is shown once.
+    recombined: Sequence[E] = field(default_factory=list)
 
     def epochs(self, schedule: Schedule, seed: int) -> Iterator[list[list[E]]]:
         chance = random.Random(seed)
@@ -51,10 +53,11 @@ class Dataset(Generic[E]):
         share = math.ceil(len(auxiliary) * schedule.auxiliary_share)
         # Repeats only set the balance against other data.
         repeats = schedule.main_repeats if self.auxiliary or self.distilled else 1
+        variants = chance.sample(self.recombined, len(self.recombined))
         words = 0
         for epoch in range(schedule.epochs):
             turn = [auxiliary[i % len(auxiliary)] for i in range(epoch * share, (epoch + 1) * share)]
-            examples = [*self.main] * repeats + turn + [*self.distilled]
+            examples = [*self.main] * repeats + turn + [*self.distilled] + variants[epoch :: schedule.epochs]
             chance.shuffle(examples)
             sizes = [example.size for example in examples]
             count = sum(example.words for example in examples)

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from treecreeper.parser.glosses import Glossary
 from treecreeper.parser.lemmas import apply_rule, folded, shared_prefix
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.grammar import Grammar
@@ -46,6 +47,7 @@ class Morphology:
     def __init__(self, vocabulary: Vocabulary, grammar: Grammar | None) -> None:
         self.rules, self.bundles, self.inflections = vocabulary.lemma, vocabulary.feats, vocabulary.inflections
         self.grammar = grammar
+        self.glossary = Glossary(vocabulary.glosses, self.rules) if vocabulary.glosses else None
         self.known_lemmas = {(upos, lemma) for upos, table in self.inflections.items() for lemma in table.values()}
         self._fitting_bundles = cache(self._find_fitting_bundles)
         self._roles, self.labels_key = vocabulary.roles_by_feats, vocabulary.labels_key()
@@ -57,6 +59,8 @@ class Morphology:
         """`best` is the place of the highest logit, which is quicker to find for a whole batch."""
         form, rule = word.reading, self.rules[best]
         lemma = self.inflections[word.upos].get(folded(form)) if word.upos in self.inflections else None
+        if not lemma and self.glossary and form.isalnum():
+            lemma = self.glossary.choose(form, word.upos, logits, self._by_likeliest_rule(word, logits))
         if not lemma and not rule[1] and not rule[2]:
             lemma = apply_rule(form, rule)
         lemma = lemma or self._by_likeliest_rule(word, logits)

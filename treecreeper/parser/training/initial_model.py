@@ -120,8 +120,9 @@ def _sources(plan: Plan, bank: Treebank, role: Literal["main", "auxiliary"]) -> 
 def _card(plan: Plan, teacher: Model | None) -> Card:
     base = read_card(plan.base) if plan.base else None
     main, *others = plan.treebanks
+    tuning = {"fine_tuning": plan.fine_tuning} if plan.fine_tuning else {}
     card = Card(
-        recipe=base.recipe if base else plan.recipe,
+        recipe=base.recipe.model_copy(update=tuning) if base else plan.recipe,
         language=plan.language,
         single_root=plan.single_root,
         seed=plan.seed,

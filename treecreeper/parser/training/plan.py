@@ -7,7 +7,7 @@ from pathlib import Path
 
 from treecreeper.errors import UserError
 from treecreeper.parser.card import MOST_MEMBERS, model_folder, read_card
-from treecreeper.parser.recipe import Recipe, TransitionSettings
+from treecreeper.parser.recipe import Recipe, Schedule, TransitionSettings
 from treecreeper.parser.scrambling.projections import can_scramble
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.attributes import Attribute
@@ -52,6 +52,10 @@ class Plan:
     scramble: bool = False
     texts: Sequence[Path] = ()
     clauses: Clauses = field(default_factory=Clauses)
+    # In the place of the base's own schedule.
+    fine_tuning: Schedule | None = None
+    # The recipe to follow if the first one's pretrained encoder cannot be had.
+    fallback: Recipe | None = None
 
     @property
     def distils_transitions(self) -> bool:

@@ -1,5 +1,6 @@
 """From treebanks and a recipe to a saved model: fresh, fine-tuned, or taught by another model."""
 
+import math
 import random
 import shutil
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from treecreeper.errors import UserError
 from treecreeper.parser.card import WEIGHTS, Source
 from treecreeper.parser.encoders.character_encoder import CharacterEncoder
 from treecreeper.parser.encoders.pieces import pieces_of
+from treecreeper.parser.encoders.pretrained import UnavailableError
 from treecreeper.parser.graph.calibration import fit_temperatures
 from treecreeper.parser.graph.network import Network
 from treecreeper.parser.graph.prediction import WINDOW
@@ -20,23 +22,26 @@ from treecreeper.parser.model import Model
 from treecreeper.parser.optimization.checkpoints import cache_key
 from treecreeper.parser.optimization.loop import Dataset, Trainer
 from treecreeper.parser.progress import Report, ignore
-from treecreeper.parser.recipe import NeuralTaggerSettings, Schedule, TransitionSettings
+from treecreeper.parser.recipe import NeuralTaggerSettings, Schedule, TransformerSettings, TransitionSettings
 from treecreeper.parser.tagging.sentences import tagged_sentences
 from treecreeper.parser.tagging.training import TaggerTraining
 from treecreeper.parser.training import distillation, evaluation
 from treecreeper.parser.training.augmentation import with_variants
 from treecreeper.parser.training.initial_model import initial_model
 from treecreeper.parser.training.plan import Plan, check_data
+from treecreeper.parser.training.recombination import recombine
 from treecreeper.parser.transitions import datasets
 from treecreeper.parser.transitions.ensemble import Ensemble
 from treecreeper.parser.transitions.examples import TransitionExample
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud import conllu
 from treecreeper.ud.scoring.scores import score
+from treecreeper.ud.tree import Tree
 
 CHECKPOINTS = "checkpoints"
 # Some sentences are shown with a space before every word, as text that comes tokenized has.
 _RESPACED_SHARE = 0.04
+_WATCHED_TREES = 75
 Tags = list[list[str]]
 
 
@@ -67,7 +72,13 @@ class Run:
         self.plan = with_variants(check_data(plan)[0])
         self.cache, self.report = cache, report
         self.teacher = Model.load(self.plan.teacher) if self.plan.teacher else None
-        self.model = initial_model(self.plan, self.teacher)
+        try:
+            self.model = initial_model(self.plan, self.teacher)
+        except UnavailableError:
+            if not plan.fallback:
+                raise
+            self.plan = replace(self.plan, recipe=plan.fallback)
+            self.model = initial_model(self.plan, self.teacher)
         self.recipe, self.dev = self.model.card.recipe, self.plan.dev.trees if self.plan.dev else []
         trees = ("".join(map(conllu.write, treebank.trees)) for treebank in self.plan.treebanks)
         self._origin = cache_key(plan.seed, plan.base and plan.base / WEIGHTS, *trees)
@@ -153,10 +164,16 @@ class Run:
     def _record_posts(self, posts: int, words: int) -> None:
         self.model.card.data.append(Source(name="unlabelled posts", role="unlabelled", trees=posts, words=words))
 
+    @cached_property
+    def _watched(self) -> Sequence[Tree]:
+        """The dev trees that the curves are drawn from. A transformer would spend minutes on all of them."""
+        is_slow = isinstance(self.recipe.encoder, TransformerSettings)
+        return self.dev[:: math.ceil(len(self.dev) / _WATCHED_TREES)] if is_slow else self.dev
+
     def _measure_parser(self, member: int | None = None) -> dict[str, float | None]:
         if not self.dev:
             return {}
-        found = evaluation.from_gold_tokens(self.model, self.dev, member).percentages()
+        found = evaluation.from_gold_tokens(self.model, self._watched, member).percentages()
         return {metric: found[metric] for metric in ("upos", "uas", "las")}
 
     def _gold_dataset(self, model: Model, tags: list[Tags | None]) -> Dataset[Example]:
@@ -173,6 +190,10 @@ class Run:
             self._record_posts(len(posts), sum(example.words for example in dataset.distilled))
             self.teacher = None
         schedule = self._schedule(self.recipe.schedule)
+        if schedule.recombined and not self.recipe.tagger:
+            gold = _gold_sentences(model, self.plan.treebanks[0])
+            count = round(schedule.recombined * schedule.epochs * len(gold))
+            dataset.recombined = _examples(model, recombine(gold, count, WINDOW, self.plan.seed))
         trainer = self._trainer(self._teacher_key, schedule)
         trainer.fit("parser", network, network.loss, dataset, schedule, self._measure_parser)
 
@@ -232,11 +253,13 @@ class Run:
         trainer.fit(stage, member, member.loss, dataset, schedule, partial(self._measure_parser, number))
 
 
+def _gold_sentences(model: Model, treebank: Treebank) -> list[tuple[list[str], Targets]]:
+    writer = TargetWriter(model.vocabulary)
+    return [(pieces_of(tree), writer.certain(tree, treebank)) for tree in treebank.trees if len(tree.words) <= WINDOW]
+
+
 def gold_examples(model: Model, treebank: Treebank, tags: Tags | None = None) -> list[Example]:
-    writer, trees = TargetWriter(model.vocabulary), treebank.trees
-    short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
-    labelled = [(pieces_of(trees[index]), writer.certain(trees[index], treebank)) for index in short]
-    return _examples(model, labelled, tags and [tags[index] for index in short])
+    return _examples(model, _gold_sentences(model, treebank), tags and [row for row in tags if len(row) <= WINDOW])
 
 
 def _examples(model: Model, labelled: Sequence[tuple[list[str], Targets]], tags: Tags | None = None) -> list[Example]:

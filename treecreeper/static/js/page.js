@@ -7,9 +7,21 @@ import { showSaveState } from "./save-state.js";
 const FIRST_POLL_MS = 100;
 const SLOWEST_POLL_MS = 400;
 const OUTCOME_KEY = "treecreeper:outcome";
+const PACE_KNOWN_MS = 10_000;
+const firstSeen = new WeakMap();
 let formTouched = false;
 const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
 const isActive = (state) => state === "queued" || state === "running";
+
+/** By the pace of the job's present stage since the page first saw it. */
+function timeLeft(element, { stage, done, total }) {
+  if (firstSeen.get(element)?.stage !== stage) firstSeen.set(element, { stage, done, at: Date.now() });
+  const first = firstSeen.get(element);
+  const watched = Date.now() - first.at;
+  if (watched < PACE_KNOWN_MS || done <= first.done) return "";
+  const minutes = Math.round((watched * (total - done)) / (done - first.done) / 60_000);
+  return minutes > 1 ? `, about ${minutes} minutes left` : "";
+}
 
 /** Polls a job. `points` is how many points its training curves had when they were last drawn. */
 async function follow(element, points = null, pause = FIRST_POLL_MS) {
@@ -19,7 +31,7 @@ async function follow(element, points = null, pause = FIRST_POLL_MS) {
     bar.max = job.total || 1;
     bar.value = job.state === "done" ? bar.max : job.done;
     const running = job.total
-      ? `${job.stage}: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}`
+      ? `${job.stage}: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}${timeLeft(element, job)}`
       : "starting";
     const text = { queued: "waiting for a worker", running }[job.state] ?? (job.message || job.state);
     element.querySelector(".job-text").textContent = text;

@@ -1,0 +1,88 @@
+"""What this machine can do, and how long a training will take on it."""
+
+import os
+import time
+from functools import cache
+
+from treecreeper.parser.recipe import HashedSettings, Schedule, TransformerSettings
+from treecreeper.parser.training.plan import Plan
+
+# What training on one word costs, in the operations of a plain matrix product that take as long.
+_TRANSFORMER_LAYER, _HASHED_NETWORK, _TOKENIZER = 100e6, 45e6, 12e6
+_USUAL_DEPTH = 12
+# A GPU waits for Python, and many cores for each other.
+_HIGHEST_RATE = 4e12
+_LOADING_SECONDS = 20
+# Of a pass over dev, as a share of training on as many words, and how many passes a run makes.
+_SCORING_SHARE, _SCORINGS = 0.3, 8
+_PRODUCT, _TIMINGS = (400, 768, 3072), 5
+# In cores without bfloat16.
+_BFLOAT16_GAIN, _SLOW_BELOW, _QUICK_FROM = 3, 3, 12
+
+
+def memory() -> int | None:
+    """In bytes. Windows does not tell."""
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else None
+
+
+def generosity() -> float:
+    """How much longer than usual a schedule may be. Nothing is timed, so that a resumed run gets the same one."""
+    import torch
+
+    from treecreeper.parser import hardware
+
+    if hardware.device().type == "cuda":
+        return 3
+    strength = torch.get_num_threads() * (_BFLOAT16_GAIN if hardware.precision() == torch.bfloat16 else 1)
+    return 0.6 if strength < _SLOW_BELOW else 1 if strength < _QUICK_FROM else 2
+
+
+@cache
+def _operations_a_second() -> float:
+    import torch
+
+    from treecreeper.parser import hardware
+
+    rows, inner, columns = _PRODUCT
+    left = torch.ones(rows, inner, device=hardware.device(), dtype=hardware.precision())
+    right = left.new_ones(inner, columns)
+    timings = []
+    for _ in range(_TIMINGS):
+        start = time.perf_counter()
+        # Reading a number waits for a GPU.
+        (left @ right)[0, 0].item()
+        timings.append(time.perf_counter() - start)
+    return min(2 * rows * inner * columns / min(timings), _HIGHEST_RATE)
+
+
+def words_read(schedule: Schedule, main: int, others: int, *, limited: bool = True) -> int:
+    """In all epochs, of treebanks with so many words. If not `limited`, the schedule's `words` is ignored."""
+    repeats = schedule.main_repeats if others else 1
+    epoch = round(main * (repeats + schedule.recombined) + others * schedule.auxiliary_share)
+    return max(epoch, min(epoch * schedule.epochs, schedule.words)) if limited else epoch * schedule.epochs
+
+
+def seconds(plan: Plan) -> float | None:
+    """None for what has not been timed: teachers, and the recipes of the papers."""
+    recipe, encoder = plan.recipe, plan.recipe.encoder
+    if plan.teacher or not isinstance(encoder, HashedSettings | TransformerSettings):
+        return None
+    cost = (
+        _HASHED_NETWORK if isinstance(encoder, HashedSettings) else _TRANSFORMER_LAYER * (encoder.depth or _USUAL_DEPTH)
+    )
+    sizes = plan.treebanks[0].words, sum(bank.words for bank in plan.treebanks[1:])
+    parser, tokenizer = (
+        words_read(plan.fine_tuning or recipe.fine_tuning if plan.base else usual, *sizes)
+        for usual in (recipe.schedule, recipe.tokenizer_schedule)
+    )
+    scored = _SCORING_SHARE * _SCORINGS * plan.dev.words if plan.dev else 0
+    return _LOADING_SECONDS + ((parser + scored) * cost + tokenizer * _TOKENIZER) / _operations_a_second()
+
+
+def in_words(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes <= 1:
+        return "about a minute"
+    if minutes < 100:
+        return f"about {minutes if minutes < 15 else round(minutes / 5) * 5} minutes"
+    return f"about {round(minutes / 60)} hours"
