@@ -3,25 +3,30 @@
 import { project, root } from "../api.js";
 import { button, hint, hintLine, html, kbd } from "../dom.js";
 import { ask } from "./dialogs.js";
-import { complain, currentWord, edit, editor, setup, update, wordAt } from "./store.js";
+import { chooseFix } from "./fix-choices.js";
+import { complain, currentWord, edit, editor, READ_ONLY, setup, update, wordAt } from "./store.js";
 import { isolated } from "./text.js";
 
 const SHOWN = 4;
+const canFix = (flag) => flag.fixable || flag.choices.length > 0;
+const canWaive = (flag) => flag.waivable;
 
 /** What the keys act on: the selected word's first flag, or else the tweet's. */
 function currentFlag(ability) {
-  const open = editor.tree.flags.filter((flag) => !flag.waived && flag[ability]);
+  const open = editor.tree.flags.filter((flag) => !flag.waived && ability(flag));
   return editor.armed ? open.find((flag) => flag.word === editor.cursor) : open[0];
 }
 
-export function fix(flag = currentFlag("fixable")) {
+export function fix(flag = currentFlag(canFix)) {
   if (!flag) return complain("No flag here has a fix.");
+  if (!editor.tree.editable) return complain(READ_ONLY);
+  if (!flag.fixable) return chooseFix(flag);
   edit({ type: "fix", word: wordAt(flag.word).anchor, rule: flag.rule }, `fix ${wordAt(flag.word).form}`);
 }
 
 const setWaiver = (word, rule, reason) => edit({ type: "waive", word, rule, reason }, `waive ${rule}`);
 
-export async function waive(flag = currentFlag("waivable")) {
+export async function waive(flag = currentFlag(canWaive)) {
   if (!flag) return complain("No flag here can be waived.");
   // The words may be numbered anew while the user writes.
   const { anchor } = wordAt(flag.word);
@@ -37,7 +42,7 @@ export function toggleClass() {
 function flagView(flag) {
   const offer = (label, ability, key, run) =>
     editor.tree.editable &&
-    flag[ability] &&
+    ability(flag) &&
     button([label, flag === currentFlag(ability) && kbd(key)], () => run(flag));
   const guideline = { href: `${root}/projects/${project}/conventions#${flag.rule}`, target: "_blank" };
   const text = html(
@@ -50,7 +55,7 @@ function flagView(flag) {
   );
   const actions = flag.waived
     ? editor.tree.editable && button("Withdraw", () => setWaiver(wordAt(flag.word).anchor, flag.rule, null))
-    : [offer("Fix", "fixable", "'", fix), offer("Waive…", "waivable", '"', waive)];
+    : [offer(flag.fixable ? "Fix" : "Choose…", canFix, "'", fix), offer("Waive…", canWaive, '"', waive)];
   return html("p", { class: `flag ${flag.waived ? "waived" : flag.severity}` }, text, actions);
 }
 

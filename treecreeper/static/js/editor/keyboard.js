@@ -4,6 +4,7 @@ import { hintLine, html, kbd } from "../dom.js";
 import * as act from "./actions.js";
 import { options } from "./choices.js";
 import { dialogIsOpen, showDialog } from "./dialogs.js";
+import { respell } from "./fix-choices.js";
 import { fix, toggleClass, waive } from "./flags.js";
 import { passOver, skip, submit } from "./handing-in.js";
 import { MARKING_COMMANDS } from "./marking.js";
@@ -97,6 +98,7 @@ export const COMMANDS = [
     help: "Switch the word between syntactic and non-syntactic",
     run: toggleClass,
   },
+  { key: "&", label: "Typo", place: "word", help: "Give the word's correct form", run: respell },
   { key: "'", help: "Apply the fix of the word's flag, or of the tweet's first", run: fix },
   { key: '"', help: "Waive that flag, with a reason", run: waive },
   {
