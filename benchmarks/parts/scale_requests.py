@@ -34,6 +34,7 @@ WHOLE_LAYER = [
     *("conventions.sweep", "conventions.change_scheme", "models.check", "models.train", "api.agreement"),
     *("exports.trees", "exports.archive", "api.export_trees", "releases.archive", "api.download_release"),
     *("statistics.page", "statistics.table", "statistics.everything", "search.download_groups"),
+    "attributes.declare",
     # These look through every text for posts that quote the removed words.
     *("takedown.preview", "editor_api.manage redact"),
     # These go through a batch, and here it is all the gold trees, or all the raw posts.
@@ -214,6 +215,7 @@ class Requests(RequestTimer):
         project = self.team.project
         same_scheme = {"source": project.scheme_source, "seen": tweets.key_of(project.scheme_source)}
         self.form("conventions.change_scheme", same_scheme)
+        self.form("attributes.declare", {"name": "Gloss", "kind": "text"})
         self.form("conventions.audit")
         self.form("conventions.dismiss", {"tweet": 1, "revision": 1, "word": 1})
         self.form("word_order.page")

@@ -34,6 +34,7 @@ from treecreeper.parser.card import BUNDLED
 
 # What a person would type, where the form as it comes is not enough.
 TYPED = {
+    "attributes.declare": {"name": "Gloss", "kind": "text"},
     "auth.sign_in": {"name": "demo", "password": PASSWORD},
     "auth.link": {"name": "newcomer", "password": PASSWORD},
     "auth.account": {"old_password": PASSWORD, "password": "another password"},

@@ -2,11 +2,15 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from treecreeper.cli.common import FILE, database, in_project, progress_bars, tell
 from treecreeper.errors import UserError
+
+if TYPE_CHECKING:
+    from treecreeper.ud.attributes import Kind
 
 
 @click.group()
@@ -65,6 +69,28 @@ def create_project(name: str, scheme: str, language: str) -> None:
     with database() as db:
         made = projects.create_project(db, name, scheme_source(scheme), language)
     tell(f"Created {made.name}." + ("" if made.model_number else " It has no model yet, so tweets start unannotated."))
+
+
+@project.command("attribute")
+@click.argument("project")
+@click.argument("name")
+@click.option("--kind", type=click.Choice(["labels", "spans", "text"]), help="Default: what the gold trees suggest.")
+@click.option("--values", default="", help="The labels or types, such as PER,LOC. Default: those in the gold trees.")
+@click.option("--guideline", help="A line for the guidelines page.")
+@click.option("--remove", is_flag=True, help="Stop annotating it. The trees keep their values.")
+def declare_attribute(
+    project: str, name: str, kind: "Kind | None", values: str, guideline: str | None, remove: bool
+) -> None:
+    """Declare a MISC attribute as annotation, or change its declaration."""
+    from treecreeper.annotator.conventions import attributes
+
+    with in_project(project) as (db, actor):
+        if remove:
+            attributes.withdraw(db, actor, name)
+            tell(f"{name} is no longer declared.")
+            return
+        declared = attributes.declare(db, actor, name, kind, values, guideline)
+    tell(f"Declared {declared.name} as {declared.kind}{': ' if declared.values else ''}{', '.join(declared.values)}.")
 
 
 @click.command()

@@ -12,7 +12,7 @@ from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import MODEL, Annotation, Project, Tweet
 from treecreeper.annotator.store.transactions import CommittingSession, commit
-from treecreeper.annotator.treebank import corpus, layers, tweets
+from treecreeper.annotator.treebank import corpus, given_attributes, layers, tweets
 from treecreeper.annotator.treebank.exporting import Selection
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.annotator.treebank.projects import log
@@ -151,6 +151,7 @@ def change_scheme(db: CommittingSession, actor: Actor, source: str, seen: int) -
     project.scheme_source = source
     log(db, actor, "Changed the scheme")
     commit(db)
+    given_attributes.withhold(db, project)
     for ids in tweets.id_chunks(db, Tweet.project_id == project.id):
         query = select(Annotation.id, Annotation.revision, Annotation.flagged, Annotation.conllu)
         if rows := db.execute(query.where(Annotation.tweet_id.in_(ids), Annotation.layer != MODEL)).all():

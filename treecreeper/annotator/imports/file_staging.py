@@ -283,8 +283,9 @@ class FileStaging:
     def _given(self, post: Post) -> str | None:
         if not post.tree:
             return None
+        declared = [attribute.name for attribute in self.run.project.scheme.attributes]
         partial = self.run.layer == GOLD and not post.tree.is_complete
-        return conllu.write(post.tree if partial else post.tree.without_annotation())
+        return conllu.write(post.tree if partial else post.tree.without_annotation(declared))
 
     def _add_tweets(self, new: Sequence[_Entry]) -> None:
         if not new:

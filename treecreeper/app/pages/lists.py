@@ -33,7 +33,7 @@ class NewList(Settings):
         match self.source:
             case "search":
                 search = query(Search)
-                return list_sources.search(db, actor, search.selection(), parse_query(search.q))
+                return list_sources.search(db, actor, search.selection(), parse_query(search.pattern))
             case "sweep":
                 sweep = query(Sweep)
                 validator = sweep.validator is not False

@@ -14,6 +14,7 @@ from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import download_text, query
 from treecreeper.app.selections import PagedTrees, choices
 from treecreeper.errors import UserError
+from treecreeper.ud.patterns.attribute_names import qualified, with_attributes
 from treecreeper.ud.patterns.grammar import quote
 from treecreeper.ud.patterns.queries import Keys, narrowed, parse_query, read_keys
 from treecreeper.ud.patterns.search import Group, Results
@@ -30,9 +31,13 @@ class Search(PagedTrees):
     # Such as "X.upos, Y.lemma".
     group: Annotated[str, Field(max_length=200)] = ""
 
+    @property
+    def pattern(self) -> str:
+        return with_attributes(self.q, actor.project.scheme.attributes)
+
     def run(self) -> tuple[Results[Entry], Keys]:
-        selection, request = self.selection(), parse_query(self.q)
-        keys = read_keys(self.group, request)
+        selection, request = self.selection(), parse_query(self.pattern)
+        keys = read_keys(qualified(self.group, actor.project.scheme.attributes), request)
         return corpus.search_layer(db, actor, selection, request, keys, self.shown), keys
 
 
@@ -67,7 +72,7 @@ def page() -> tuple[str, int]:
             "fields": list(keys),
             "axes": _axes(results.groups),
             "groups": results.groups.most_common(_GROUPS_SHOWN),
-            "narrowed": lambda group: narrowed(given.q, keys, group),
+            "narrowed": lambda group: narrowed(given.pattern, keys, group),
         }
     return render_template("search.html", **shown), 200
 

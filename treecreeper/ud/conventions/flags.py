@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from treecreeper.errors import UserError
+from treecreeper.ud.attributes import BEGIN, Attribute
 from treecreeper.ud.conventions.scheme import Rule, Scheme, Severity
 from treecreeper.ud.patterns.enhanced import table_for
 from treecreeper.ud.patterns.matching import Deadline, Match, by_tree, find
@@ -61,6 +62,23 @@ def _label_flags(tree: Tree, scheme: Scheme) -> Iterator[Flag]:
             yield Flag(number, "second-root", "error", message)
 
 
+def _begin_span(tree: Tree, attribute: Attribute, number: int, value: str) -> None:
+    attribute.set_value(tree.words[number - 1], value)
+
+
+def _attribute_flags(tree: Tree, scheme: Scheme) -> Iterator[Flag]:
+    for attribute in scheme.attributes:
+        name = attribute.name
+        for first, _, label in attribute.spans(tree) if attribute.values else ():
+            word = tree.words[first - 1]
+            if label not in attribute.values:
+                yield Flag(first, f"unknown-value:{name}", "error", f"The scheme's {name} has no value {label}.")
+            elif attribute.kind == "spans" and attribute.value(word) != BEGIN + label:
+                message = f"A span of {name} begins at “{word.form}”, so it needs {BEGIN}{label}."
+                fix = partial(_begin_span, attribute=attribute, number=first, value=BEGIN + label)
+                yield Flag(first, f"span-start:{name}", "error", message, fix)
+
+
 def _violations(table: WordTable, request: Request, deadline: Deadline) -> Iterator[tuple[int, int, Match]]:
     """Each match with its tree's index and the word to flag, which is neither the anchor nor an empty node."""
     table = table_for(request, table)
@@ -98,7 +116,7 @@ def with_findings(flags: Sequence[Flag], findings: Sequence[Flag]) -> list[Flag]
 def check_table(table: WordTable, scheme: Scheme) -> list[list[Flag]]:
     """Each tree's flags, errors first."""
     pairs = zip(table.trees, rule_flags(table, scheme.rules), strict=True)
-    return [in_order([*_label_flags(tree, scheme), *flags]) for tree, flags in pairs]
+    return [in_order([*_label_flags(tree, scheme), *_attribute_flags(tree, scheme), *flags]) for tree, flags in pairs]
 
 
 def check(trees: Sequence[Tree], scheme: Scheme) -> list[list[Flag]]:

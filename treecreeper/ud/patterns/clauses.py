@@ -50,7 +50,8 @@ def node_feature(token: Token, name: str) -> str:
     for each in name.split("/"):
         if not features.is_of_nodes(each):
             known = ", ".join(features.OF_NODES)
-            raise refusal(token, f"there is no feature {each!r}. There are {known}, and the names in FEATS and MISC.")
+            cause = f"there is no feature {each!r}. There are {known}, and the names in FEATS and MISC."
+            raise refusal(token, f"{cause} If it is in MISC, write {features.IN_MISC}{each}.")
     return name
 
 
