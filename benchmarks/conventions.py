@@ -1,4 +1,4 @@
-"""How well the tweebank scheme's rules flag and fix, what the review queue finds, and how fast searches are."""
+"""How well the schemes' rules flag and fix, what the review queue finds, and how fast searches are."""
 
 import random
 from collections import Counter
@@ -6,6 +6,7 @@ from functools import partial
 
 from benchmarks.parts.harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, corpus, seconds
 from benchmarks.parts.sample_projects import fresh_team, write_trees
+from benchmarks.parts.social_scheme import social_scheme
 from benchmarks.parts.violations import VIOLATIONS, Injector
 from testkit.support import signed_in_client
 from treecreeper.annotator.conventions import auditing, review_queue
@@ -111,6 +112,7 @@ def main() -> None:
     dev = read_file(corpus(TWEEBANK_DEV))
     false_alarms(figures, read_file(corpus(TWEEBANK_TRAIN)) + dev)
     injected(figures, dev)
+    social_scheme(figures, quick=quick)
     planted_errors(figures, dev)
     speed(figures, 10_000 if quick else 100_000)
     figures.exit()
