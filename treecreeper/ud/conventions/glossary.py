@@ -33,7 +33,7 @@ def _from_ud(kind: Kind, label: str, language: str | None) -> Explanation:
     if general in lines:
         # The site cannot have a file named aux, which Windows reserves.
         page = f"{general}_" if general.lower() == "aux" else general
-        meaning = lines.get(label) or f"A kind of {general}. {lines[general]}"
+        meaning = lines.get(label) or f"A kind of {general} that this language tells apart."
         return Explanation(meaning, f"{_SITE}/u/{kind}/{page}.html")
     if language and kind == "feat":
         return Explanation(_glossary()["other-feat"].get(label, ""), f"{_SITE}/{quote(language)}/index.html")

@@ -12,6 +12,7 @@ from treecreeper.ud.tree import ROOT, universal
 
 SHIPPED = Path(__file__).parents[1] / "schemes"
 DEFAULT = "tweebank"
+_USUAL = (DEFAULT, "ud-social", "ud")
 MOST_ATTRIBUTES = 9
 
 
@@ -124,7 +125,8 @@ class Scheme(Settings):
 
 
 def shipped_schemes() -> list[str]:
-    return sorted((path.stem for path in SHIPPED.glob("*.toml")), key=lambda name: (name != DEFAULT, name))
+    """Those that most projects want come first."""
+    return [*_USUAL, *sorted({path.stem for path in SHIPPED.glob("*.toml")} - set(_USUAL))]
 
 
 @lru_cache(maxsize=64)
