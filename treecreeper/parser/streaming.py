@@ -16,7 +16,7 @@ from treecreeper.process import tune_own_process
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.editing.roots import in_form
-from treecreeper.ud.text import is_storable, one_line
+from treecreeper.ud.text import in_lines, is_storable
 from treecreeper.ud.tree import Tree
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _CHUNKS_BEFORE_WORKERS = 1
 
 
 def parse_posts(model: "Pipeline", posts: list[tuple[int, str]]) -> list[Tree]:
-    lines = {number: line for number, text in posts if (line := one_line(text))}
+    lines = {number: line for number, text in posts if (line := in_lines(text))}
     for number, line in lines.items():
         if not is_storable(line):
             raise UserError(f"Post {number} holds a NUL or half of a surrogate pair.")

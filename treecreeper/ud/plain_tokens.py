@@ -5,7 +5,8 @@ from itertools import pairwise
 import regex
 
 from treecreeper.ud.kinds import EMOTICON
-from treecreeper.ud.text import addresses, cut_points
+from treecreeper.ud.line_breaks import breaks_in_text, set_breaks
+from treecreeper.ud.text import addresses, cut_points, one_line
 from treecreeper.ud.tree import BLANK, NO_SPACE, Tree, Word
 
 _TOKEN = regex.compile(
@@ -27,4 +28,6 @@ def plain_tree(text: str) -> Tree:
     for chunk in text.split():
         words += [Word(form, misc=NO_SPACE) for form in plain_forms(chunk)]
         words[-1].misc = BLANK
-    return Tree(words, [f"# text = {text}"])
+    tree = Tree(words, [f"# text = {one_line(text)}"])
+    set_breaks(tree, breaks_in_text(text))
+    return tree

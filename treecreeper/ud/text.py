@@ -71,10 +71,11 @@ def _marked(text: str, marked: Collection[str]) -> Iterator[Address]:
 
 
 def addresses(text: str, marked: Collection[str] = (), *, phones: bool = False) -> Iterator[Address]:
-    """The handles, URLs and e-mail addresses of a one-line text, in order, and on request its phone numbers.
+    """The handles, URLs and e-mail addresses of a text, in order, and on request its phone numbers.
 
     `marked` are the handles and links that the post's platform has pointed out. They count whatever they look like.
     """
+    text = text.replace("\n", " ")
     found = _filled(text, _marked(text, marked), _in_words) if marked else _in_words(text, 0, len(text))
     return _filled(text, found, _phones) if phones else found
 
@@ -94,6 +95,13 @@ def cut_points(form: str) -> list[int]:
 def one_line(text: str) -> str:
     """The text as `# text` can hold it: line breaks and tabs become spaces."""
     return (text if text.isprintable() else _ODD_SPACE.sub(" ", text)).strip()
+
+
+def in_lines(text: str) -> str:
+    """The text as a post has it: every kind of line break is a line feed, and tabs become spaces."""
+    if text.isprintable():
+        return text.strip()
+    return "\n".join(_ODD_SPACE.sub(" ", line) for line in text.strip().splitlines())
 
 
 class WrongEncodingError(UserError):

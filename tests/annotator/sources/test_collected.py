@@ -60,8 +60,8 @@ def test_a_reddit_dump_is_packed_with_the_largest_window():
     rows = [submission, submission | {"selftext": "[removed]"}, submission | {"subreddit_type": "private"}]
     packer = archives.zstd.ZstdCompressor(options={archives.zstd.CompressionParameter.window_log: 28})
     packed = packer.compress("\n".join(map(json.dumps, rows)).encode()) + packer.flush()
-    assert texts(read(packed, "RS_2024-01.zst")) == ["Q & A ask u/tern_7"]
-    assert texts(read("id,title,selftext\nzz9bbb,Owls,at dusk\n", "a.csv")) == ["Owls at dusk"]
+    assert texts(read(packed, "RS_2024-01.zst")) == ["Q & A\nask u/tern_7"]
+    assert texts(read("id,title,selftext\nzz9bbb,Owls,at dusk\n", "a.csv")) == ["Owls\nat dusk"]
     assert texts(read("id,subreddit,title,body\nk2,b,Owls,a comment\n", "a.csv")) == ["a comment"]
     with pytest.raises(UserError, match="damaged"):
         read(packed[:-5], "RS_2024-01.zst")
@@ -129,7 +129,7 @@ def test_an_archive_hides_what_is_private_and_nothing_else():
         "actor.json": json.dumps({"type": "Person", "inbox": "a", "outbox": "b", "summary": "a birder"}),
         "likes.json": json.dumps({"orderedItems": ["https://example.org/users/tern/statuses/5"]}),
     }
-    assert texts(read(zipped(mastodon), "a.zip")) == ["swifts are back summer at last"]
+    assert texts(read(zipped(mastodon), "a.zip")) == ["swifts are back\nsummer at last"]
 
 
 def test_truncated_posts_are_left_out_and_named(team):
@@ -165,7 +165,7 @@ are we still on for tonight?
 
 @pytest.mark.parametrize("chat", [case("39").read_text(), IPHONE, ANDROID], ids=["plain", "iphone", "android"])
 def test_whatsapp_gives_only_what_people_wrote(chat):
-    assert texts(read(chat, "_chat.txt")) == ["are we still on for tonight?", "yes see you there"]
+    assert texts(read(chat, "_chat.txt")) == ["are we still on\nfor tonight?", "yes see you there"]
 
 
 def test_mentions_in_chats_get_pseudonyms(team):
@@ -221,7 +221,7 @@ def test_conllu_plus_gains_the_usual_columns_that_it_lacked(team):
         ("a.csv", "text,id\nowls\nbats,7\n", ["owls", "bats"]),
         (PASTED, f"My tweets\n\nid\ttext\n{ID}\towls\n", ["owls"]),
         (PASTED, f"My tweets\t\nid\ttext\n{ID}\towls\n", ["owls"]),
-        (PASTED, 'Text\n"owls\nhoot"\nbats, mice\n', ["owls hoot", "bats, mice"]),
+        (PASTED, 'Text\n"owls\nhoot"\nbats, mice\n', ["owls\nhoot", "bats, mice"]),
         (PASTED, "owls\nmind, body, soul\ntext\n", ["owls", "mind, body, soul", "text"]),
         ("a.jsonl", '{"text": null}\n{"full_text": null, "text": "owls"}', ["owls"]),
     ],

@@ -80,7 +80,7 @@ SAME_POST = [
 
 @pytest.mark.parametrize(("name", "content"), SAME_POST, ids=[name for name, _ in SAME_POST])
 def test_every_format_gives_the_same_post(name, content):
-    assert [(post.source_id, post.text) for post in read(content, name)] == [(ID, TEXT)]
+    assert [(post.source_id, post.text.replace("\n", " ")) for post in read(content, name)] == [(ID, TEXT)]
 
 
 def test_quotation_marks_in_a_file_that_quotes_nothing_stay_text():
@@ -140,7 +140,7 @@ def test_mastodon_gives_text_and_no_private_post(team):
     html = '<p>it&#39;s <a href="x">@<span>wren</span></a></p><p>1 &lt; 2<br>ok</p>'
     statuses = [{"id": ID, "content": html, "visibility": seen, "in_reply_to_id": "5"} for seen in ("direct", "public")]
     assert "1 private posts left out" in team.load(json.dumps(statuses), "a.json", keep_handles=True).summary()
-    assert [tweet.text for tweet in team.tweets] == ["it's @wren 1 < 2 ok"]
+    assert [tweet.text for tweet in team.tweets] == ["it's @wren\n1 < 2\nok"]
 
 
 def test_bluesky_facets_count_bytes_and_hide_any_handle(team):

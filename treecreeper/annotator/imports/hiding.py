@@ -14,7 +14,8 @@ from treecreeper.annotator.store.tables import Annotation, Batch, Project, Revis
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import removals, tweets
 from treecreeper.ud import conllu
-from treecreeper.ud.text import one_line
+from treecreeper.ud.line_breaks import text_with_breaks
+from treecreeper.ud.text import in_lines
 from treecreeper.ud.tree import squeeze
 
 _DOUBTFUL_LISTED = 50
@@ -52,7 +53,8 @@ class Hiding:
         if not (count and replacing):
             return Candidate(post, exposed=count)
         tree = self.pseudonyms.in_tree(post.tree)
-        return Candidate(replace(post, text=one_line(tree.text), source_id=tree.source_id, tree=tree), replaced=count)
+        text = in_lines(text_with_breaks(tree))
+        return Candidate(replace(post, text=text, source_id=tree.source_id, tree=tree), replaced=count)
 
     def of_post(self, post: Post) -> Candidate:
         name = None if self.options.keep_handles else self.pseudonyms.name
@@ -127,7 +129,7 @@ def _replace_in_tweet(db: Session, names: Pseudonyms, tweet: Tweet) -> None:
     if not pseudonyms.count_in_tree(given, tweet.text):
         return
     given = names.in_tree(given)
-    text = one_line(given.text)
+    text = in_lines(text_with_breaks(given))
     columns = {"text": text, "given": conllu.write(given), "source_id": given.source_id, **tweets.text_keys(text)}
     db.execute(update(Tweet).filter_by(id=tweet.id).values(columns))
     for annotation in db.scalars(select(Annotation).filter_by(tweet_id=tweet.id)).all():

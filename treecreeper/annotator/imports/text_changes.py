@@ -29,7 +29,7 @@ from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.editing import text_edits
-from treecreeper.ud.text import is_storable, one_line
+from treecreeper.ud.text import in_lines, is_storable
 from treecreeper.ud.tree import Tree, squeeze
 
 
@@ -109,7 +109,7 @@ def reword(db: Session, actor: Actor, tweet: Tweet, text: str, action: str) -> N
 def correct_text(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str) -> None:
     """The old wording stays in the history. A redaction is what removes it."""
     _check_unchanged(db, tweet, seen)
-    reword(db, actor, tweet, one_line(text), "correct text")
+    reword(db, actor, tweet, in_lines(text), "correct text")
     log(db, actor, f"Corrected the text of tweet {tweet.id}")
 
 
@@ -173,7 +173,7 @@ def join_with_next(db: Session, actor: Actor, tweet: Tweet, seen: str) -> None:
     if lock(db, second).split != tweet.split:
         raise UserError(f"The next unit is in {second.split} and this one in {tweet.split}. Move one of them first.")
     joined = text_edits.join(*given)
-    _set_text(db, tweet, f"{tweet.text} {second.text}", len(joined.words))
+    _set_text(db, tweet, in_lines(tweet.text + text_edits.gap_between_units(given[0]) + second.text), len(joined.words))
     ours, theirs = ({each.layer: each for each in layers.all_of(db, unit)} for unit in (tweet, second))
     for layer in sorted(ours.keys() | theirs.keys()):
         halves = [side.get(layer) for side in (ours, theirs)]

@@ -17,7 +17,8 @@ from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.annotator.treebank.layers import IMPORT, Draft
 from treecreeper.ud import conllu
 from treecreeper.ud.editing.roots import in_form
-from treecreeper.ud.text import one_line
+from treecreeper.ud.line_breaks import text_with_breaks
+from treecreeper.ud.text import in_lines
 from treecreeper.ud.tree import squeeze
 
 
@@ -106,7 +107,7 @@ def merge(db: Session, actor: Actor, layer: str, staged: Sequence[Annotation]) -
     found = {tweet.id: tweet for tweet in db.scalars(select(Tweet).where(Tweet.id.in_(current)))}
     for each in staged:
         old, tweet = current[each.tweet_id], found[each.tweet_id]
-        change, text = old.change(each.conllu), one_line(conllu.read_tree(each.conllu).text)
+        change, text = old.change(each.conllu), in_lines(text_with_breaks(conllu.read_tree(each.conllu)))
         if squeeze(text) != squeeze(tweet.text) and change == Change.UPSTREAM:
             text_changes.correct_text(db, actor, tweet, tweet.text, text)
             tweet.text_key = tweets.text_keys(text)["text_key"]

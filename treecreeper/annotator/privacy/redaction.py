@@ -21,7 +21,8 @@ from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.editing import text_edits
-from treecreeper.ud.text import one_line
+from treecreeper.ud.line_breaks import text_with_breaks
+from treecreeper.ud.text import in_lines
 from treecreeper.ud.tree import Anchor, squeeze
 
 
@@ -47,7 +48,7 @@ class _Change:
     def new_block(self, block: str) -> str:
         """A tree that holds none of the words keeps its bytes."""
         tree = conllu.read_tree(block)
-        redacted = self.rewording.tree(tree, self.new_text(tree.text))
+        redacted = self.rewording.tree(tree, self.new_text(text_with_breaks(tree)))
         return block if redacted == tree else conllu.write(redacted)
 
     def old_texts(self) -> set[str]:
@@ -123,7 +124,7 @@ def preview(db: Session, actor: Actor, tweet: Tweet, seen: str, text: str) -> Pr
     """Changes nothing. `seen` is the text as it was on screen."""
     if tweet.text != seen:
         raise ConflictError("The text has changed since you opened it.")
-    text = one_line(text)
+    text = in_lines(text)
     text_changes.check_text(text, len(text.split()))
     projects = reach.projects_in_reach(db, actor)
     original = reach.original_of(db, actor.project, tweet)

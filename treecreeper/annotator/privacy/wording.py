@@ -11,6 +11,7 @@ from treecreeper.parser.card import BUNDLED, VOCABULARY
 from treecreeper.ud.conventions.scheme import scheme_source, shipped_schemes
 from treecreeper.ud.editing import text_edits
 from treecreeper.ud.editing.numbering import enhanced_arcs, nodes, set_enhanced_arcs
+from treecreeper.ud.line_breaks import SPACES_AFTER, gap_after
 from treecreeper.ud.text import UNSPACED, addresses
 from treecreeper.ud.tree import BLANK, NO_SPACE, Tree, Word, squeeze, universal
 
@@ -121,7 +122,9 @@ def _scrub_comment(line: str, gone: Words) -> str:
 def _scrub_cells(node: Word, gone: Words, telling: Words) -> None:
     def scrub_item(item: str) -> str:
         key, equals, value = item.rpartition("=")
-        return item if item == NO_SPACE else f"{telling.scrub(key)}{equals}{gone.scrub(value)}"
+        # The letters of `\s\n` are no words.
+        is_spacing = item == NO_SPACE or (key == SPACES_AFTER and gap_after(node) not in ("", " "))
+        return item if is_spacing else f"{telling.scrub(key)}{equals}{gone.scrub(value)}"
 
     def scrub_relation(deprel: str) -> str:
         return universal(deprel) if telling.found_in(deprel) else deprel

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 import regex
 
 from treecreeper.annotator.sources.posts import Post
+from treecreeper.ud.text import one_line
 
 # Gives what stands for an address, from its kind and its text.
 Namer = Callable[[str, str], str]
@@ -51,7 +52,7 @@ def replaced(text: str, handles: Sequence[str], name: Namer) -> str:
 
 def stored_texts(post: Post, name: Namer | None) -> set[str]:
     """Each text that it may have been stored with, as that depended on the columns named. None keeps addresses."""
-    texts = {post.text, post.written_text or post.text}
+    texts = {one_line(post.text), post.written_text or post.text}
     if not name:
         return texts
     return {replaced(text, handles, name) for text in texts for handles in {(), post.handles}}

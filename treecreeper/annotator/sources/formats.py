@@ -11,8 +11,9 @@ from treecreeper.annotator.sources.posts import LONGEST_ID, Post, limit_passed, 
 from treecreeper.annotator.sources.reading import FileReading
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu, conllu_plus
+from treecreeper.ud.line_breaks import text_with_breaks
 from treecreeper.ud.synthetic import is_synthetic
-from treecreeper.ud.text import LONGEST_LINE, WrongEncodingError, decode_lines, is_storable, one_line
+from treecreeper.ud.text import LONGEST_LINE, WrongEncodingError, decode_lines, in_lines, is_storable, one_line
 
 PASTED = "pasted text"
 # Read as one post a line, these would give nonsense without an error.
@@ -30,7 +31,8 @@ def _from_text(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
 
 
 def _from_conllu(lines: Iterator[str], reading: FileReading) -> Iterator[Post]:
-    return (Post(number, tree.text, tree.source_id, tree=tree) for number, tree in conllu.scan(lines, reading.problems))
+    for number, tree in conllu.scan(lines, reading.problems):
+        yield Post(number, text_with_breaks(tree), tree.source_id, tree=tree)
 
 
 def _not_json(error: ValueError | RecursionError) -> str:
@@ -126,10 +128,11 @@ def _fault(post: Post) -> str | None:
 
 def _tidy(post: Post) -> None:
     if post.tree:
-        post.text = one_line(post.text)
+        post.text = in_lines(post.text)
         return
-    post.text = one_line(post.text.replace("\xa0", " "))
-    post.written_text = post.written_text and one_line(post.written_text.replace("\xa0", " "))
+    written = one_line((post.written_text or post.text).replace("\xa0", " "))
+    post.text = in_lines(post.text.replace("\xa0", " "))
+    post.written_text = None if written == post.text else written
     post.ties = {kind: plain_id(key) for kind, key in post.ties.items()}
     if post.source_id and (plain := plain_id(post.source_id)) != post.source_id:
         post.source_id, post.written_id = plain, post.written_id or post.source_id

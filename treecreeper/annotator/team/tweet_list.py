@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from more_itertools import chunked
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, and_, literal, or_, select, union
+from sqlalchemy import ColumnElement, Select, and_, func, literal, or_, select, union
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Right
@@ -104,7 +104,9 @@ def _conditions(db: Session, actor: Actor, wanted: Filter) -> list[ColumnElement
     if wanted.mark == "disputed" or wanted.person not in (None, actor.user_id):
         actor.require(Right.OVERSEE)
     if wanted.text:
-        contains = Tweet.text.icontains(wanted.text, autoescape=True)
+        # A phrase is found across a line break too.
+        text = func.replace(Tweet.text, "\n", " ", type_=Tweet.text.type) if " " in wanted.text else Tweet.text
+        contains = text.icontains(wanted.text, autoescape=True)
         named = [tweet.id for tweet in sent_ids.named(db, actor, wanted.text)]
         found.append(or_(contains, Tweet.id.in_(named)) if named else contains)
     equalities = (Tweet.status, wanted.status), (Tweet.split, wanted.split), (Tweet.batch_id, wanted.batch)

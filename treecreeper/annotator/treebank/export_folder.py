@@ -17,7 +17,8 @@ from treecreeper.annotator.treebank.tweets import CHUNK
 from treecreeper.errors import UserError
 from treecreeper.files import replacing
 from treecreeper.ud import conllu, conllu_plus
-from treecreeper.ud.text import decode_lines, one_line
+from treecreeper.ud.line_breaks import text_with_breaks
+from treecreeper.ud.text import decode_lines, in_lines
 
 _FILES_NAMED = 10
 
@@ -54,7 +55,7 @@ def _as_post(line: int, block: str) -> Post:
         tree = conllu.read_tree(block)
     except UserError:
         return Post(line, block)
-    return Post(line, one_line(tree.text), tree.source_id, tree=tree)
+    return Post(line, in_lines(text_with_breaks(tree)), tree.source_id, tree=tree)
 
 
 def _others(db: Session, project: Project, path: Path, superseded: set[int]) -> Iterator[tuple[int, bool]]:

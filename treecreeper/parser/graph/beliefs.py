@@ -1,11 +1,13 @@
 """From a batch's logits to calibrated probabilities, with later sentences joined to the first where one root is due."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treecreeper.parser.graph.scores import IMPOSSIBLE, Logits, Scores
+from treecreeper.parser.suggestions.line_cues import discourage_crossing
+from treecreeper.ud.tree import Tree
 
 Shares = NDArray[np.float32]
 
@@ -25,9 +27,10 @@ def softmax(logits: Logits) -> Shares:
 class Beliefs:
     """In the shapes of `Heads`. `arcs` are calibrated logits: the decoder does not need them to add up."""
 
-    def __init__(self, scores: Scores, temperatures: Mapping[str, float]) -> None:
+    def __init__(self, trees: Sequence[Tree], scores: Scores, temperatures: Mapping[str, float]) -> None:
         self.scores, self.temperatures = scores, temperatures
         self.arcs = self._calibrated(scores.arcs(), "head")
+        discourage_crossing(trees, self.arcs)
 
     def _calibrated(self, logits: Logits, column: str) -> Logits:
         return logits / np.float32(self.temperatures.get(column, 1))
@@ -49,8 +52,10 @@ class Beliefs:
 class JoinedBeliefs(Beliefs):
     """For a model that gives each sentence a root. Its belief in a later root becomes one in an arc from the first."""
 
-    def __init__(self, scores: Scores, temperatures: Mapping[str, float], joining_relation: int) -> None:
-        super().__init__(scores, temperatures)
+    def __init__(
+        self, trees: Sequence[Tree], scores: Scores, temperatures: Mapping[str, float], joining_relation: int
+    ) -> None:
+        super().__init__(trees, scores, temperatures)
         self.joining_relation = joining_relation
         self.arcs -= row_maxima(self.arcs)
         rows, places = np.arange(len(self.arcs)), np.arange(self.arcs.shape[1])

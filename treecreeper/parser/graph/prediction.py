@@ -64,7 +64,7 @@ class Predictor(ABC):
         for batch, scores in self.scored([trees[index] for index in short]):
             members = [trees[short[i]] for i in batch]
             free = [*map(open_cells, members)] if grammar else []
-            beliefs = self._beliefs(scores, single_root=single_root)
+            beliefs = self._beliefs(members, scores, single_root=single_root)
             inflector = BatchInflector(self._morphology(grammar), scores)
             self._write(members, beliefs, inflector, single_root=single_root)
             for known in self.vocabulary.attributes:
@@ -109,11 +109,11 @@ class Predictor(ABC):
         if grammar:
             Mender(tree, None, free, grammar, single_root).mend()
 
-    def _beliefs(self, scores: Scores, *, single_root: bool) -> Beliefs:
+    def _beliefs(self, trees: Sequence[Tree], scores: Scores, *, single_root: bool) -> Beliefs:
         relations = self.vocabulary.deprel
         if single_root and not self.card.single_root and JOINING_RELATION in relations:
-            return JoinedBeliefs(scores, self.card.temperatures, relations.index(JOINING_RELATION))
-        return Beliefs(scores, self.card.temperatures)
+            return JoinedBeliefs(trees, scores, self.card.temperatures, relations.index(JOINING_RELATION))
+        return Beliefs(trees, scores, self.card.temperatures)
 
     def _write(self, trees: list[Tree], beliefs: Beliefs, inflector: BatchInflector, *, single_root: bool) -> None:
         names, scores, sentences = self.vocabulary, beliefs.scores, [tree.words for tree in trees]

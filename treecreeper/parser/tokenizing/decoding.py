@@ -10,6 +10,8 @@ from treecreeper.parser.batching import batches
 from treecreeper.parser.recipe import TokenizerSettings
 from treecreeper.parser.tokenizing.characters import Units, read_units
 from treecreeper.parser.tokenizing.multiwords import Expansions, expand
+from treecreeper.ud.line_breaks import breaks_in_text, set_breaks
+from treecreeper.ud.text import one_line
 from treecreeper.ud.tree import BLANK, NO_SPACE, Multiword, Tree, Word
 
 # What starts at a unit: nothing; a token; the piece of a token after a prefix; or its rest after a space.
@@ -44,7 +46,7 @@ def _classify(units: Units, settings: TokenizerSettings, network: Network) -> ND
 
 
 def tokenize(texts: Sequence[str], settings: TokenizerSettings, network: Network, expansions: Expansions) -> list[Tree]:
-    """Unannotated trees for texts that are not blank."""
+    """Unannotated trees for texts as `in_lines` gives them, none of them empty."""
     units = read_units(texts, settings)
     classes = _classify(units, settings, network)
     opens = (classes == TOKEN) | (classes == MULTIWORD)
@@ -67,6 +69,10 @@ def tokenize(texts: Sequence[str], settings: TokenizerSettings, network: Network
             offsets = units.offsets[start : end + 1].tolist()
             forms = _forms(text, offsets, classes[start:end].tolist(), expansions)
             _expand_token(trees[owner], index - firsts[owner], forms)
+    for tree, post in zip(trees, texts, strict=True):
+        if "\n" in post:
+            tree.set_comment("text", one_line(post))
+            set_breaks(tree, breaks_in_text(post))
     return trees
 
 

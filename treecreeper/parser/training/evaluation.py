@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from treecreeper.parser.model import Model
 from treecreeper.parser.transitions.prediction import TransitionPredictor
+from treecreeper.ud.line_breaks import text_with_breaks
 from treecreeper.ud.scoring.scores import Scores, score
-from treecreeper.ud.text import one_line
+from treecreeper.ud.text import in_lines
 from treecreeper.ud.tree import Tree
 
 GOLD_TOKENS, RAW_TEXT = "gold tokens", "raw text"
 
 
 def own_tokens(model: Model, gold: Sequence[Tree]) -> list[Tree]:
-    return model.tokenize([one_line(tree.text) for tree in gold])
+    return model.tokenize([in_lines(text_with_breaks(tree)) for tree in gold])
 
 
 def _score(model: Model, gold: Sequence[Tree], predicted: Sequence[Tree]) -> Scores:

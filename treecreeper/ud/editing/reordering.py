@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from treecreeper.ud.editing.numbering import redirect
+from treecreeper.ud.line_breaks import SPACES_AFTER
 from treecreeper.ud.text import is_punctuation
 from treecreeper.ud.tree import Multiword, Tree
 
@@ -37,5 +38,6 @@ def _respace(result: Tree, original: Tree, order: Sequence[int]) -> None:
             closes = is_punctuation(right.cells.form) and after - 1 in tight
             opens = is_punctuation(left.cells.form) and before in tight and before - 1 not in tight
             left.cells.set_misc("SpaceAfter", "No" if closes or opens else None)
+            left.cells.set_misc(SPACES_AFTER, None)
     if order[-1] != len(order):
         tokens[-1].cells.set_misc("SpaceAfter", None)

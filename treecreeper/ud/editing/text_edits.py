@@ -6,8 +6,10 @@ from itertools import accumulate
 from treecreeper.errors import UserError
 from treecreeper.ud.editing.edits import start_sentence
 from treecreeper.ud.editing.numbering import concatenate, excerpt, splice
-from treecreeper.ud.editing.token_edits import highest, set_spacing
+from treecreeper.ud.editing.token_edits import highest, set_spacing, split
+from treecreeper.ud.line_breaks import breaks_in_text, gap_after, set_breaks, text_with_breaks
 from treecreeper.ud.plain_tokens import plain_forms
+from treecreeper.ud.text import one_line
 from treecreeper.ud.tree import BLANK, Anchor, Tree, Word, squeeze
 
 
@@ -64,8 +66,17 @@ def _remove_word(tree: Tree, number: int) -> None:
 
 def _respace(tree: Tree, text: str) -> None:
     set_spacing(tree.tokens(), text)
+    set_breaks(tree, breaks_in_text(text))
     if tree.comment("text") is not None:
-        tree.set_comment("text", text)
+        tree.set_comment("text", one_line(text))
+
+
+def _split_at_breaks(tree: Tree, text: str) -> None:
+    """A word can have a space in it, but no line break."""
+    for offset in breaks_in_text(text):
+        for token in [each for each in tree.tokens() if each.start < offset < each.end and each.first == each.last]:
+            places = [place for place, character in enumerate(token.cells.form) if not character.isspace()]
+            split(tree, token.first, [places[offset - token.start]])
 
 
 def reword(tree: Tree, text: str) -> Tree:
@@ -73,6 +84,7 @@ def reword(tree: Tree, text: str) -> Tree:
     result = tree.copy()
     for start, end, wording in reversed(changed_stretches(tree.text, text)):
         _replace_tokens(result, start, end, wording)
+    _split_at_breaks(result, text)
     _respace(result, text)
     return result
 
@@ -94,14 +106,21 @@ def cut(tree: Tree, left_text: str, right_text: str, root_relation: str) -> tupl
         start_sentence(whole, number, root_relation)
     left, right = excerpt(whole, 1, number - 1), excerpt(whole, number, len(whole.words))
     left.comments = whole.comments
-    left.set_comment("text", left_text)
-    right.set_comment("text", right_text)
+    left.set_comment("text", one_line(left_text))
+    right.set_comment("text", one_line(right_text))
     return left, right
+
+
+def gap_between_units(left: Tree) -> str:
+    """What stands after this tree's text once the next is joined to it."""
+    gap = gap_after([*left.tokens()][-1].cells)
+    return gap if "\n" in gap else " "
 
 
 def join(left: Tree, right: Tree) -> Tree:
     """Both trees as one, each with its own root. Comments of the second are kept where their key is new."""
-    joined, text = concatenate(left, right), f"{left.text} {right.text}"
+    joined = concatenate(left, right)
+    text = text_with_breaks(left) + gap_between_units(left) + text_with_breaks(right)
     keys = {line.partition("=")[0].strip() for line in left.comments}
     joined.comments += [line for line in right.comments if line.partition("=")[0].strip() not in keys]
     _respace(joined, text)

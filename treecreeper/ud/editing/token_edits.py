@@ -7,6 +7,7 @@ from treecreeper.errors import UserError
 from treecreeper.ud.editing import spans
 from treecreeper.ud.editing.edits import write_arc
 from treecreeper.ud.editing.numbering import splice
+from treecreeper.ud.line_breaks import breaks_in_tree, ends_line, set_breaks
 from treecreeper.ud.text import cut_points, is_punctuation
 from treecreeper.ud.tree import BLANK, NORM, Multiword, Token, Tree, Word
 
@@ -78,6 +79,8 @@ def merge(tree: Tree, first: int, last: int) -> None:
         raise UserError("There is no next word to merge with.")
     if any(multiword_at(tree, n) is not token for n in range(first, last + 1)):
         raise UserError("That would merge across the edge of a multiword token. Dissolve the token first.")
+    if any(map(ends_line, tree.words[first - 1 : last - 1])):
+        raise UserError("There is a line break between these words, so they cannot be one word.")
     spans.move_mention_heads(tree, first, last, first - last)
     old = tree.words[first - 1 : last]
     merged = tree.words[highest(tree, first, last) - 1].copy()
@@ -132,9 +135,11 @@ def adopt_tokens(tree: Tree, source: Tree, start: int, end: int) -> None:
     words = [word.copy() for word in source.words[their_first - 1 : their_last]]
     for word in words:
         word.head, word.deprel, word.deps = None, BLANK, BLANK
+    breaks = breaks_in_tree(tree)
     heir = first + highest(source, their_first, their_last) - their_first
     tree.multiwords = [token for token in tree.multiwords if not first <= token.first <= last]
     splice(tree, first, last, words, [heir] * (last - first + 1))
     shift = first - their_first
     tree.multiwords += [Multiword(t.first + shift, t.last + shift, t.cells.copy()) for t in theirs if t.last > t.first]
     tree.multiwords.sort(key=lambda token: token.first)
+    set_breaks(tree, breaks)

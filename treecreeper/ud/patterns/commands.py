@@ -11,7 +11,7 @@ from treecreeper.ud.patterns.lexicons import Lexicon
 from treecreeper.ud.patterns.request import Clause, Command, Field
 
 _OF_LABELS = ("label", "1", "2", "deep")
-_FIXED = ("kind", "SpaceAfter", features.PLACE)
+_FIXED = ("kind", "SpaceAfter", "SpacesAfter", features.PLACE)
 
 
 class CommandReader:

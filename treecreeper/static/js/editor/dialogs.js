@@ -42,6 +42,18 @@ export async function ask(question, action, value = "") {
   return (await confirm(action, html("label", {}, question, input))) ? input.value : null;
 }
 
+/** Like `ask`, for a post's text. Enter answers, and Shift+Enter starts a new line. */
+export async function askForPost(question, action, text) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  };
+  const area = html("textarea", { dir: "auto", class: "wide", rows: 5, required: true, onkeydown }, text);
+  const hint = html("p", { class: "hint" }, "Shift+Enter starts a new line.");
+  return (await confirm(action, html("label", {}, question, area), hint)) ? area.value : null;
+}
+
 dialog.addEventListener("click", (event) => {
   // The rest of the double click that opened the dialog must not answer it.
   if (event.detail > 1) event.preventDefault();

@@ -3,7 +3,7 @@
 import { call, root, treePath } from "../api.js";
 import { button, byId, compactRow, hint, hintLine, html, onEnter, put, tag } from "../dom.js";
 import { conlluView, followText } from "./conllu.js";
-import { ask, confirm, listOf, showDialog } from "./dialogs.js";
+import { askForPost, confirm, listOf, showDialog } from "./dialogs.js";
 import { savePng, saveSvg } from "./pictures.js";
 import { numberOf } from "./preview.js";
 import {
@@ -98,7 +98,7 @@ function commentsView() {
 
 async function redact(tweet) {
   const question = "The text without what must go. The old words also leave the history, for good.";
-  const text = await ask(question, "Preview", tweet.text);
+  const text = await askForPost(question, "Preview", tweet.text);
   const plan = text && (await request("manage", { action: "preview_redaction", seen: tweet.text, text }));
   if (!plan || !(await confirm("Redact for good", html("h2", {}, "This cannot be undone"), listOf(plan.lines)))) return;
   const state = await request("manage", { action: "redact", seen: tweet.text, text, shown: plan.shown });
@@ -112,7 +112,7 @@ function leadControls() {
   const { tweet } = editor.tree;
   const manage = (action, more) => requestAndShow("manage", { action, seen: tweet.text, ...more });
   const correct = async () => {
-    const text = await ask("The text as it should be. Every layer follows.", "Correct", tweet.text);
+    const text = await askForPost("The text as it should be. Every layer follows.", "Correct", tweet.text);
     if (text) manage("correct", { text });
   };
   const splits = ["train", "dev", "test"].map((split) => html("option", { selected: split === tweet.split }, split));
