@@ -71,15 +71,15 @@ def test_a_partly_annotated_tree_is_not_recombined():
 
 def test_few_trees_are_varied_and_many_are_read_a_few_times(monkeypatch):
     pytest.importorskip("transformers")
-    monkeypatch.setattr(pace, "generosity", lambda: 1)
+    monkeypatch.setattr(pace, "affordable", lambda wanted: wanted)
     (few, notes), (many, _), (helped, _) = chosen(150), chosen(30_000), chosen(150, 30_000)
     assert few.recipe.name == "balanced"
     assert notes[0].startswith("Training takes about")
     assert few.recipe.schedule.recombined > 3
-    assert (many.recipe.schedule.recombined, many.recipe.schedule.epochs) == (0, 3)
+    assert (many.recipe.schedule.recombined, many.recipe.schedule.epochs) == (pytest.approx(0, abs=0.25), 2)
     assert pace.seconds(few) < pace.seconds(many) < 20 * pace.seconds(few)
     assert helped.recipe.schedule.words < 1.1 * many.recipe.schedule.words
-    monkeypatch.setattr(pace, "generosity", lambda: 0.6)
+    monkeypatch.setattr(pace, "affordable", lambda wanted: 0.6 * wanted)
     assert chosen(150)[0].recipe.schedule.words == pytest.approx(0.6 * few.recipe.schedule.words, rel=0.01)
 
 

@@ -26,9 +26,9 @@ _LEAST_MEMORY = 4 * 2**30
 def _fitted(schedule: Schedule, plan: Plan, factor: float) -> Schedule:
     """The gold trees are read as often as the schedule says, at most. Variants of them fill the rest of the time."""
     main, others = plan.treebanks[0].words, sum(bank.words for bank in plan.treebanks[1:])
-    words_read = _WORDS_READ * ((main + others) / _FOR_WORDS) ** _GROWTH * factor * pace.generosity()
+    words_read = factor * pace.affordable(_WORDS_READ * ((main + others) / _FOR_WORDS) ** _GROWTH)
     main_passes = words_read / (main + others / _MAIN_WEIGHT)
-    epochs = min(schedule.epochs, math.ceil(main_passes))
+    epochs = min(schedule.epochs, max(round(main_passes), 1))
     changes = {
         "epochs": epochs,
         "recombined": round(min(max(main_passes / epochs - 1, 0), _MOST_RECOMBINED), 2),

@@ -16,8 +16,9 @@ _LOADING_SECONDS = 20
 # Of a pass over dev, as a share of training on as many words, and how many passes a run makes.
 _SCORING_SHARE, _SCORINGS = 0.3, 8
 _PRODUCT, _TIMINGS = (400, 768, 3072), 5
-# In cores without bfloat16.
-_BFLOAT16_GAIN, _SLOW_BELOW, _QUICK_FROM = 3, 3, 12
+# What one core trains on in twenty to thirty minutes.
+_WORDS_WITH_BFLOAT16, _WORDS_WITHOUT = 350_000, 160_000
+_GPU_FACTOR = 2
 
 
 def memory() -> int | None:
@@ -25,16 +26,19 @@ def memory() -> int | None:
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else None
 
 
-def generosity() -> float:
-    """How much longer than usual a schedule may be. Nothing is timed, so that a resumed run gets the same one."""
+def affordable(wanted: float) -> float:
+    """How many words a transformer may read here, in the place of those wanted.
+
+    Nothing is timed, so that a resumed run gets the same schedule.
+    """
     import torch
 
     from treecreeper.parser import hardware
 
     if hardware.device().type == "cuda":
-        return 3
-    strength = torch.get_num_threads() * (_BFLOAT16_GAIN if hardware.precision() == torch.bfloat16 else 1)
-    return 0.6 if strength < _SLOW_BELOW else 1 if strength < _QUICK_FROM else 2
+        return wanted * _GPU_FACTOR
+    has_bfloat16 = hardware.precision() == torch.bfloat16
+    return min(wanted, torch.get_num_threads() * (_WORDS_WITH_BFLOAT16 if has_bfloat16 else _WORDS_WITHOUT))
 
 
 @cache
