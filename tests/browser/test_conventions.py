@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from testkit.served import press, saved
 from testkit.support import tree_of
+from treecreeper.ud.conventions.scheme import scheme_source
 
 TREE = "so/ADV/2/advmod tired/ADJ/0/root :(/X/2/discourse #owls/X/2/list"
 
@@ -128,3 +129,18 @@ def test_a_blocked_release_links_to_its_tweets_and_goes_on_without_them(team, se
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     assert download.value.suggested_filename == "en_birds-ud-1.0.zip"
+
+
+def test_the_editor_offers_the_validators_relations_and_auxiliaries(team, site, tab):
+    team.project.scheme_source = scheme_source("ud-social")
+    team.load([tree_of("it/PRON/4/nsubj will/AUX/4/aux be/AUX/4/cop late/ADJ/0/root")])
+    tab.goto(f"{site.address}/projects/1/tweets/1?layer=gold")
+
+    def offered(cell):
+        tab.get_by_label(cell).focus()
+        return tab.locator("#offered option").evaluate_all("options => options.map((option) => option.value)")
+
+    assert {"will", "ought"} < set(offered("lemma of 2"))
+    assert offered("lemma of 3") == ["be"]
+    assert offered("lemma of 4") == []
+    assert "nsubj:outer" in offered("deprel of 1")

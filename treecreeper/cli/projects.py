@@ -59,7 +59,13 @@ def project() -> None:
 
 @project.command("create")
 @click.argument("name")
-@click.option("--scheme", default="tweebank", show_default=True, help="A shipped scheme, or a TOML file.")
+@click.option(
+    "--scheme",
+    default="tweebank",
+    show_default=True,
+    help="A shipped scheme, or a TOML file. ud-social suits a treebank of posts that UD is to accept, tweebank one "
+    "that adds to Tweebank, and ud text that is already split into sentences.",
+)
 @click.option("--language", default="en", show_default=True, help="An ISO 639 code.")
 def create_project(name: str, scheme: str, language: str) -> None:
     """Create a project."""
