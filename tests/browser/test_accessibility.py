@@ -1,4 +1,4 @@
-"""axe on every page, in the light and the dark theme."""
+"""axe on every page, in the light and the dark theme. On a phone, nothing juts out of the page or of its card."""
 
 from testkit.served import Server
 from testkit.support import CHECKOUT, missing
@@ -11,6 +11,17 @@ QUERIES = {"search.page": "?q=pattern{H->X}&group=H.upos,X.upos", "releases.comp
 QUERIES["conventions.sweep"] = "?layer=model"
 # The bundled model cannot be removed.
 REFUSED = ("/nowhere", "/projects/1/models/1/remove")
+JUTTING = """() => [document.documentElement, ...document.querySelectorAll(".card")]
+    .filter((box) => box.scrollWidth > box.clientWidth + 1 && getComputedStyle(box).overflowX === "visible")
+    .map((box) => box.textContent.trim().slice(0, 40))"""
+
+
+def too_wide_for_a_phone(page):
+    screen = page.viewport_size
+    page.set_viewport_size({"width": 360, "height": 640})
+    found = page.evaluate(JUTTING)
+    page.set_viewport_size(screen)
+    return [f"{page.url} is too wide for a phone: {text}" for text in found]
 
 
 def violations(page):
@@ -19,7 +30,7 @@ def violations(page):
     found = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
     found += page.evaluate("axe.run({ runOnly: ['color-contrast'], resultTypes: ['violations'] })")["violations"]
-    return [f"{page.url} {each['id']}: {each['nodes'][0]['html'][:150]}" for each in found]
+    return [f"{page.url} {each['id']}: {each['nodes'][0]['html'][:150]}" for each in found] + too_wide_for_a_phone(page)
 
 
 def test_no_page_has_an_accessibility_violation(new_page, home, monkeypatch):

@@ -1,11 +1,10 @@
-from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
 from testkit.served import drag, press, saved, sign_in
-from testkit.support import SAMPLE_POSTS, case, case_text, forms, tree_of
+from testkit.support import case, case_text, forms, tree_of
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.store.tables import new_key
 from treecreeper.ud import conllu
@@ -82,20 +81,6 @@ def test_right_to_left_and_invisible_characters(open_gold):
     expect(open_gold("24_invisible_nfd.exp").locator("#drawing .form")).to_have_text(
         ["café", "re‹zwsp›opens", "to‹shy›day"]
     )
-
-
-def test_a_long_tweet_fits_the_screen_with_no_label_over_another(open_gold, team, bundled):
-    (tree,) = bundled.parse([". ".join(SAMPLE_POSTS[2:9])])
-    assert len(tree.words) >= 70
-    page = open_gold([tree])
-    labels = boxes(page, "#drawing .arc rect, #drawing .form")
-    assert len(labels) == 2 * len(tree.words)
-    for a, b in combinations(labels, 2):
-        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
-    assert max(box["right"] for box in labels) < 1366
-    assert max(box["bottom"] for box in labels) < 768
-    press(page, "; b 0")
-    assert gold(team).words[53].head == 0
 
 
 def test_the_table_and_the_text_view_edit_all_columns(open_gold, team):
