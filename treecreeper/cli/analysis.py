@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from treecreeper.cli.common import FILE, in_project, json_option, named_scheme, percent, print_json, print_table, tell
+from treecreeper.cli.common import FILE, in_project, json_option, percent, print_json, print_table, tell
 
 _scheme_option = click.option("--scheme", help="A scheme whose attributes in MISC are compared too.")
 
@@ -19,20 +19,13 @@ _scheme_option = click.option("--scheme", help="A scheme whose attributes in MIS
 @json_option
 def evaluate(gold: Path, system: Path, subtypes: bool, scheme: str | None, as_json: bool) -> None:
     """Score a system's trees against gold ones."""
-    from treecreeper.errors import UserError
-    from treecreeper.ud.conllu import stream_file
-    from treecreeper.ud.scoring.scores import METRICS, score_streams
+    from treecreeper.library import treebanks
+    from treecreeper.ud.scoring.scores import METRICS
 
-    scores = score_streams(stream_file(gold), stream_file(system), named_scheme(scheme).attributes)
-    figures = scores.percentages()
-    if figures["words"] is None:
-        raise UserError("The files hold no trees.")
     if as_json:
-        counts = {name: [count.correct, count.gold, count.system] for name, count in scores.counts.items()}
-        print_json(
-            figures | {"las": figures["las" if subtypes else "las_universal"], "subtypes": subtypes, "counts": counts}
-        )
+        print_json(treebanks.evaluate(gold, system, scheme=scheme, subtypes=subtypes))
         return
+    scores = treebanks.scores_of(gold, system, scheme)
     rows = [
         [METRICS.get(metric, metric), percent(count.f1), *map(str, (count.correct, count.gold, count.system))]
         for metric, count in scores.counts.items()
@@ -64,9 +57,7 @@ def agreement(
     """Agreement between annotators, from their files or a project."""
     from treecreeper.annotator.reports import agreement_report, performance, report_formats
     from treecreeper.annotator.treebank import tweets
-    from treecreeper.ud.conllu import read_file
-    from treecreeper.ud.scoring.agreement import Agreement
-    from treecreeper.ud.scoring.pairing import pair_files
+    from treecreeper.library import treebanks
 
     if bool(project) == bool(files) or len(files) == 1 or (batch or latest if files else scheme):
         raise click.UsageError("Name two files or more (with --scheme), or a --project (with --batch and --latest).")
@@ -84,11 +75,7 @@ def agreement(
                 tell(f"{report_formats.left_out(not_blind)} --latest includes them.")
             annotators = performance.performances(db, actor.project, scope) if as_json else []
     else:
-        distinct = len({file.name for file in files}) == len(files)
-        trees = {file.name if distinct else f"{place}: {file}": read_file(file) for place, file in enumerate(files, 1)}
-        attributes = named_scheme(scheme).attributes
-        found = Agreement(pair_files(trees, attributes), scope.options(attributes))
-        report = agreement_report.build(found, annotator=scope.annotator)
+        report = treebanks.report_of(files, scheme, scope)
     if as_json:
         print_json(report_formats.as_json(report, annotators))
     elif report:

@@ -69,13 +69,9 @@ def selected_trees(
 
 
 def named_scheme(name: str | None) -> "Scheme":
-    from treecreeper.ud.conventions.flags import check_scheme
-    from treecreeper.ud.conventions.scheme import DEFAULT, parse_scheme, scheme_source, shipped_schemes
+    from treecreeper.library.treebanks import chosen_scheme
 
-    scheme = parse_scheme(scheme_source(name := name or DEFAULT))
-    if name not in shipped_schemes():
-        check_scheme(scheme)
-    return scheme
+    return chosen_scheme(name)
 
 
 def tell(*lines: str) -> None:

@@ -22,8 +22,6 @@ from treecreeper.cli.rewrites import rewrite
 from treecreeper.cli.statistics import statistics
 
 if TYPE_CHECKING:
-    from treecreeper.ud.conventions.flags import Flag
-    from treecreeper.ud.conventions.scheme import Scheme
     from treecreeper.ud.tree import Tree
 
 _CHUNK = 4000
@@ -51,26 +49,7 @@ def _chunks(file: Path) -> Iterator[list["Tree"]]:
     return chunked(conllu.stream_file(file), _CHUNK)
 
 
-def _file_flags(file: Path, scheme: "Scheme", language: str | None) -> Iterator[tuple[str, list["Flag"]]]:
-    from treecreeper.ud.conventions import flags, validation
-    from treecreeper.ud.conventions.localization import in_language
-    from treecreeper.ud.patterns import files
-
-    scheme, run = in_language(scheme, language), None
-    if language:
-        has_features = any(any(table.column("feats").values) for _, table in files.file_tables(file, ["feats"]))
-        run = validation.Validation(language, scheme.validator_level, has_features=has_features)
-    pairs = (pair for trees in _chunks(file) for pair in zip(trees, flags.check(trees, scheme), strict=True))
-    name = ""
-    for place, (tree, found) in enumerate(pairs, 1):
-        name = tree.source_id or str(place)
-        yield name, flags.with_findings(found, run.check_tweet(tree) if run else [])
-    if run:
-        yield name, run.finish()
-
-
-def _print_flags(found: Iterable[tuple[str, list["Flag"]]], as_json: bool) -> None:
-    rows = [{"tweet": tweet, **flag.as_data()} for tweet, flags in found for flag in flags]
+def _print_flags(rows: list[dict[str, Any]], as_json: bool) -> None:
     if as_json:
         print_json(rows)
         return
@@ -96,8 +75,10 @@ def check(
     file: Path | None, scheme: str | None, language: str | None, no_validate: bool, as_json: bool, **place: Any
 ) -> None:
     """List the trees' breaches of a scheme's conventions."""
+    from treecreeper.library import treebanks
+
     if _reads_a_file(file, place) and file:
-        _print_flags(_file_flags(file, named_scheme(scheme), language), as_json)
+        _print_flags(treebanks.check(file, scheme, validate=language), as_json)
         if not language and not as_json:
             tell("UD's validator was not run. Add --validate LANGUAGE for its findings.")
         return
@@ -107,7 +88,8 @@ def check(
     with selected_trees(**place) as (db, project, selection):
         rules = in_language(named_scheme(scheme), project.language) if scheme else project.scheme
         found = checking.sweep(db, project, selection, rules, validator=not no_validate)
-        _print_flags(((each.tree.source_id or f"t{each.tweet}", each.flags) for each in found), as_json)
+        named = ((each.tree.source_id or f"t{each.tweet}", each.flags) for each in found)
+        _print_flags(treebanks.flag_rows(named), as_json)
 
 
 @click.command()

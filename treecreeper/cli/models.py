@@ -1,17 +1,12 @@
-"""The commands that run, train and manage models."""
+"""The command that trains models."""
 
-import sys
-from functools import partial
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 
 from treecreeper.cli.common import (
     FILE,
     FOLDER,
-    MODEL,
-    named_scheme,
     progress_bars,
     seed_option,
     texts_option,
@@ -19,36 +14,6 @@ from treecreeper.cli.common import (
 from treecreeper.errors import UserError
 
 _LISTS = ("--train", "--unlabelled")
-
-
-@click.command()
-@click.argument("file", type=click.File("rb"), default="-")
-@click.option("--model", type=MODEL, help="A model's folder; by default the bundled English model.")
-@click.option("--scheme", help="A scheme's name or file, for the trees to follow. `ud` gives valid UD.")
-@click.option("--split", is_flag=True, help="Write each sentence of a post as a block of its own.")
-@click.option("--tokenized", is_flag=True, help="The input is CoNLL-U. Its tokens are kept, and the rest predicted.")
-@click.option("--threads", type=click.IntRange(1, 1024), help="Cores to use; by default all.")
-def parse(
-    file: IO[bytes], model: Path | None, scheme: str | None, split: bool, tokenized: bool, threads: int | None
-) -> None:
-    """Parse posts, one a line, into CoNLL-U."""
-    import treecreeper
-    from treecreeper.parser import streaming
-    from treecreeper.ud import conllu
-    from treecreeper.ud.text import decode_lines
-
-    name = getattr(file, "name", "The input")
-    followed = named_scheme(scheme) if scheme else None
-    if followed and split:
-        followed = followed.model_copy(update={"single_root": False})
-    lines, loaded = decode_lines(file, name), treecreeper.load(model, followed)
-    if tokenized:
-        blocks = streaming.run(
-            loaded, partial(streaming.write_tokenized, split=split), conllu.read(lines, name), threads
-        )
-    else:
-        blocks = streaming.run(loaded, partial(streaming.write_posts, split=split), enumerate(lines, 1), threads)
-    sys.stdout.writelines(blocks)
 
 
 class _TakesLists(click.Command):
@@ -109,4 +74,4 @@ def train(project: str | None, threads: int | None, **given: Any) -> None:
         click.echo(training.for_project(project, options, report) if project else training.from_files(options, report))
 
 
-COMMANDS = (parse, train)
+COMMANDS = (train,)

@@ -3,16 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treecreeper.errors import UserError
-from treecreeper.parser import streaming
+from treecreeper.parser import results, streaming
 from treecreeper.parser.card import Card
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.suggestions.rule_following import fill_by_rules
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.scheme import Scheme
+from treecreeper.ud.readable import ReadableTree
 from treecreeper.ud.tree import BLANK, Tree
 
 if TYPE_CHECKING:
@@ -65,9 +67,14 @@ class Pipeline(ABC):
             word.set_misc(name, None)
         return found
 
-    def parse(self, texts: Iterable[str], *, threads: int | None = None) -> Iterator[Tree]:
-        """A tree for each text that is not blank, in order. `# sent_id` is the text's position, from 1."""
+    def parse(
+        self, texts: Iterable[results.Input], *, keep_blank: bool = False, threads: int | None = None
+    ) -> Iterator[ReadableTree]:
+        """A tree for each text or list of tokens, in order. `# sent_id` is its position, from 1.
+
+        A blank gives no tree, or with `keep_blank` one without words.
+        """
         if isinstance(texts, str):
             raise UserError("parse() takes a list or a stream of texts. Put a single text in a list.")
-        for trees in streaming.run(self, streaming.parse_posts, enumerate(texts, 1), threads):
-            yield from trees
+        for trees in streaming.run(self, results.parse_inputs, starmap(results.checked, enumerate(texts, 1)), threads):
+            yield from (tree for tree in trees if tree.words or keep_blank)

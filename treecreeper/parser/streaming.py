@@ -32,14 +32,15 @@ _CHUNK = 8000
 _CHUNKS_BEFORE_WORKERS = 1
 
 
-def parse_posts(model: "Pipeline", posts: list[tuple[int, str]]) -> list[Tree]:
-    lines = {number: line for number, text in posts if (line := in_lines(text))}
-    for number, line in lines.items():
-        if not is_storable(line):
-            raise UserError(f"Post {number} holds a NUL or half of a surrogate pair.")
-    trees = model.tokenize(list(lines.values()))
-    for number, tree in zip(lines, model.annotate(trees), strict=True):
-        tree.comments.insert(0, f"# sent_id = {number}")
+def tokenize_posts(model: "Pipeline", posts: Iterable[tuple[int | str, str]]) -> list[Tree]:
+    """A tree for each text that is not blank, with the post's name as its `sent_id`."""
+    named = [(name, lines) for name, text in posts if (lines := in_lines(text))]
+    for name, lines in named:
+        if not is_storable(lines):
+            raise UserError(f"Post {name} holds a NUL or half of a surrogate pair.")
+    trees = model.tokenize([lines for _, lines in named])
+    for (name, _), tree in zip(named, trees, strict=True):
+        tree.comments.insert(0, f"# sent_id = {name}")
     return trees
 
 
@@ -47,8 +48,8 @@ def _written(trees: Iterable[Tree], *, split: bool) -> str:
     return "".join(conllu.write(block) for tree in trees for block in in_form(tree, "split" if split else "keep"))
 
 
-def write_posts(model: "Pipeline", posts: list[tuple[int, str]], *, split: bool = False) -> str:
-    return _written(parse_posts(model, posts), split=split)
+def write_posts(model: "Pipeline", posts: list[tuple[int | str, str]], *, split: bool = False) -> str:
+    return _written(model.annotate(tokenize_posts(model, posts)), split=split)
 
 
 def write_tokenized(model: "Pipeline", trees: list[Tree], *, split: bool = False) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import IO
 
@@ -138,23 +139,37 @@ def _tidy(post: Post) -> None:
         post.source_id, post.written_id = plain, post.written_id or post.source_id
 
 
-def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
-    """Stream the sound posts, and account for all else in `reading`."""
+@contextmanager
+def _naming_the_file(name: str) -> Iterator[None]:
     with archives.explaining_damage(name):
         try:
-            for post in spreadsheets.unless_rounded(_read(name, stream, reading)):
-                _tidy(post)
-                if not post.text:
-                    reading.passed_over["posts without text"] += 1
-                elif post.tree and is_synthetic(post.tree):
-                    reading.passed_over["synthetic trees"] += 1
-                elif cause := _fault(post):
-                    reading.note(post.line, cause)
-                else:
-                    yield post
-            if reading.has_id_column is False:
-                raise UserError(f"There is no column “{reading.id_column}”.")
+            yield
         except WrongEncodingError as error:
             raise UserError(f"{error} {encodings.ADVICE}") from None
         except UserError as error:
             raise UserError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None
+
+
+def read_unchecked(name: str, stream: IO[bytes], reading: FileReading, *, as_lines: bool = False) -> Iterator[Post]:
+    """The posts as the file has them. With `as_lines` it is plain text, whatever it looks like."""
+    with _naming_the_file(name):
+        if as_lines:
+            yield from _from_text(decode_lines(stream, name, encoding=reading.encoding), reading)
+        else:
+            yield from spreadsheets.unless_rounded(_read(name, stream, reading))
+        if reading.has_id_column is False:
+            raise UserError(f"There is no column “{reading.id_column}”.")
+
+
+def read_posts(name: str, stream: IO[bytes], reading: FileReading) -> Iterator[Post]:
+    """Stream the sound posts, and account for all else in `reading`."""
+    for post in read_unchecked(name, stream, reading):
+        _tidy(post)
+        if not post.text:
+            reading.passed_over["posts without text"] += 1
+        elif post.tree and is_synthetic(post.tree):
+            reading.passed_over["synthetic trees"] += 1
+        elif cause := _fault(post):
+            reading.note(post.line, cause)
+        else:
+            yield post

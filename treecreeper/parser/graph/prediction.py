@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from treecreeper.parser.card import Card
 from treecreeper.parser.graph.attributes import fill_attribute
 from treecreeper.parser.graph.beliefs import Beliefs, JoinedBeliefs
+from treecreeper.parser.graph.confidence import rate_words
 from treecreeper.parser.graph.morphology import BatchInflector
 from treecreeper.parser.graph.scores import Logits, Scores
 from treecreeper.parser.suggestions.decoding import are_trees, best_tree
@@ -69,15 +70,15 @@ class Predictor(ABC):
             self._write(members, beliefs, inflector, single_root=single_root)
             for known in self.vocabulary.attributes:
                 fill_attribute(known, members, scores.tags(known.column))
-            if not grammar and not with_probabilities:
-                continue
             shortlists = inflector.shortlists(self.card.temperatures) if with_probabilities else {}
-            for row, probabilities in enumerate(self._probabilities(beliefs, shortlists)):
+            needed = self._probabilities(beliefs, shortlists) if grammar or with_probabilities else []
+            for row, probabilities in enumerate(needed):
                 if grammar:
                     inflect = partial(inflector.inflect, row)
                     Mender(members[row], probabilities, free[row], grammar, single_root, inflect).mend()
                 if with_probabilities:
                     found[short[batch[row]]] = probabilities
+            rate_words(members, beliefs, self.vocabulary)
         for tree in trees:
             if len(tree.words) > WINDOW:
                 self._fill_long(tree, grammar, single_root=single_root)

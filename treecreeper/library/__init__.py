@@ -1,0 +1,1 @@
+"""What `import treecreeper` offers beside parsing, and the component for spaCy."""
