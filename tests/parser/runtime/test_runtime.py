@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -120,10 +121,14 @@ def test_weights_that_are_cut_or_missing_are_refused_on_loading(name, tmp_path, 
     assert not capfd.readouterr().err
 
 
-def test_the_command_parses_without_torch():
+def test_the_command_parses_without_torch_and_without_telemetry(tmp_path):
+    environment = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    environment.pop("ORT_DISABLE_TELEMETRY", None)
     line = [sys.executable, "-X", "importtime", "-m", "treecreeper", "parse", "--scheme", "ud"]
-    result = subprocess.run(line, input="owls hoot", capture_output=True, text=True, check=True)
+    result = subprocess.run(line, input="owls hoot", capture_output=True, text=True, env=environment, check=True)
     assert "\thoot\t" in result.stdout
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "onnxruntime" in imported
     assert not imported & {"torch", "onnx", "sqlalchemy", "flask"}
+    # ONNX Runtime's telemetry begins by storing an id for the device.
+    assert not list(tmp_path.rglob("Microsoft"))

@@ -1,16 +1,37 @@
 """Runs one exported graph with a model's weights."""
 
+import os
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from treecreeper.parser.runtime.quantisation import Weights
 
 # Errors are raised, and need not be printed too.
 _FATAL_ONLY = 4
+_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
+
+
+def _import_runtime() -> ModuleType:
+    """Unless it is told otherwise as it is imported, ONNX Runtime reports on its use to Microsoft."""
+    was_set = _NO_TELEMETRY in os.environ
+    os.environ.setdefault(_NO_TELEMETRY, "1")
+    try:
+        import onnxruntime
+
+        # For the builds on Windows that do not read the variable.
+        onnxruntime.disable_telemetry_events()
+    finally:
+        if not was_set:
+            del os.environ[_NO_TELEMETRY]
+    runtime: ModuleType = onnxruntime
+    return runtime
+
+
+onnxruntime = _import_runtime()
 
 
 class Graph:
@@ -26,7 +47,13 @@ class Graph:
         options.enable_mem_pattern = False
         self._constants = {name: onnxruntime.OrtValue.ortvalue_from_numpy(v) for name, v in (built_in or {}).items()}
         options.add_external_initializers(list(self._constants), list(self._constants.values()))
-        self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            path.read_bytes(),
+            options,
+            ["CPUExecutionProvider"],
+            # The fused operator is three times as slow as its parts.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
         self._weights = {
             given.name: weights[given.name] for given in self._session.get_inputs() if given.name in weights
         }
