@@ -9,6 +9,7 @@ from treecreeper.annotator.store.fields import clean_note
 from treecreeper.annotator.treebank import decisions, disputes
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.errors import ConflictError, UserError
+from treecreeper.parser.suggestions.analyses import MORPHOLOGY
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.ud.attributes import Span, attribute_named
 from treecreeper.ud.conventions.cell_fixes import Conventions
@@ -150,10 +151,14 @@ class Correction:
         number, cells = self.number(change.word), dict(change.cells)
         word = self.tree.words[number - 1]
         deprel = edits.clean_cell("deprel", cells.pop("deprel")) if "deprel" in cells else None
-        self._lock({Cell(change.word, column) for column in change.cells})
         # The model chooses a relation to suit the tag, and a new head changes DEPS. So the tag goes first.
         if "upos" in cells:
-            edits.set_cell(self.tree, word, "upos", cells.pop("upos"))
+            self._set_tag(number, edits.clean_cell("upos", cells.pop("upos")))
+        self._set_cells(number, {column: cells.pop(column) for column in ("lemma", "feats") if column in cells})
+        self._lock({Cell(change.word, column) for column in change.cells})
+        # Whoever gives a word its lemma or features has accepted its tag.
+        if change.cells.keys() & MORPHOLOGY:
+            self._lock({Cell(change.word, "upos")})
         if change.head is not None:
             self._move(change.word, 0 if change.head == "root" else self.number(change.head), deprel)
         elif deprel is not None:
@@ -161,7 +166,25 @@ class Correction:
             # Whoever labels an arc has accepted it.
             if word.head is not None:
                 self._lock({Cell(change.word, "head")})
-        attributes = self.space.scheme.attributes
+        self._set_cells(number, cells)
+        self._mend_around_labels(number)
+
+    def _set_tag(self, number: int, upos: str) -> None:
+        if analyser := self.space.analyser(self.tree, self.draft.free_words()["upos"]):
+            analyser.retag(number, upos)
+        self.tree.words[number - 1].upos = upos
+
+    def _mend_around_labels(self, number: int) -> None:
+        """A new head has been decoded around already. A new relation or tag can break a rule too."""
+        old, new = self.before.words[number - 1], self.tree.words[number - 1]
+        is_relabelled = old.head == new.head and (old.deprel, old.upos) != (new.deprel, new.upos)
+        is_whole = self.tree.is_complete and all(word.upos != BLANK for word in self.tree.words)
+        may_mend = is_whole and self.decode and len(self.space.rivals) < 2
+        if is_relabelled and may_mend and (guide := self.space.guide(self.draft)):
+            guide.decode()
+
+    def _set_cells(self, number: int, cells: dict[ops.Column, str]) -> None:
+        word, attributes = self.tree.words[number - 1], self.space.scheme.attributes
         for column, value in cells.items():
             if decisions.is_offered(self.tree, self.space.rival_trees, attributes, number, column, value):
                 setattr(word, column, value)

@@ -15,6 +15,7 @@ from treecreeper.annotator.team import discussion, people
 from treecreeper.annotator.treebank import disputes, layers, sent_ids, tweets
 from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.guidance import Choice, Guide
+from treecreeper.parser.suggestions.offers import Offers, likeliest_corrections
 from treecreeper.ud import conllu
 from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.conventions.flags import UNFINISHED, is_fixable
@@ -23,11 +24,9 @@ from treecreeper.ud.editing.numbering import enhanced_arcs, nodes
 from treecreeper.ud.kinds import kinds, non_syntactic
 from treecreeper.ud.scoring.scores import score
 from treecreeper.ud.text import cut_points
-from treecreeper.ud.tree import BLANK, Tree, Word
+from treecreeper.ud.tree import Tree, Word
 
 Data = dict[str, Any]
-CHOICES_SHOWN = 9
-_DOUBTFUL_ABOVE = 0.3
 
 
 def _cells(word: Word) -> Data:
@@ -50,31 +49,17 @@ def drawable(tree: Tree, attributes: Iterable[Attribute] = ()) -> Data:
     }
 
 
-def _keeps(choice: Choice, word: Word, columns: Iterable[str]) -> bool:
-    return all(getattr(choice, column) == getattr(word, column) for column in columns)
-
-
 def _help(guide: Guide, words: list[Data]) -> list[Choice]:
     """Add each word's alternatives, and give the likeliest corrections of the whole tweet."""
-    choices = guide.choices(CHOICES_SHOWN + 1)
+    offers = Offers(guide).by_word()
     tags = np.argsort(-guide.probabilities.tags).tolist()
-    relations = guide.ranked_relations()
-    suggestions = []
-    for index, (word, data) in enumerate(zip(guide.tree.words, words, strict=True)):
-        others = [choice for choice in choices[index] if not _keeps(choice, word, GUIDED_COLUMNS)]
-        settled = [
-            column
-            for column in GUIDED_COLUMNS
-            if index + 1 not in guide.free[column] and getattr(word, column) not in (None, BLANK)
-        ]
-        data["choices"] = others[:CHOICES_SHOWN]
-        data["doubtful"] = "head" not in settled and sum(choice.probability for choice in others) > _DOUBTFUL_ABOVE
-        data["likelyTags"] = [guide.probabilities.tag_names[tag] for tag in tags[index]]
-        data["likelyRelations"] = relations[index]
-        # What a person has set is not questioned.
-        suggestions += [choice for choice in data["choices"] if _keeps(choice, word, settled)]
-    suggestions.sort(key=lambda choice: -choice.probability)
-    return suggestions[:CHOICES_SHOWN]
+    for data, offered, likely_tags, relations in zip(words, offers, tags, guide.ranked_relations(), strict=True):
+        data["choices"], data["analyses"] = offered.choices, offered.analyses
+        data["doubtful"] = "head" in offered.doubts
+        data["doubtedCells"] = [column for column in offered.doubts if column != "head"]
+        data["likelyTags"] = [guide.probabilities.tag_names[tag] for tag in likely_tags]
+        data["likelyRelations"] = relations
+    return likeliest_corrections(offers)
 
 
 def _feedback(space: Workspace, tree: Tree) -> Data | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from treecreeper.parser.suggestions.analyses import Analyser
 from treecreeper.parser.suggestions.decoding import best_tree
+from treecreeper.parser.suggestions.legality import Legality, crossing_arcs
 from treecreeper.parser.suggestions.mending import Mender
 from treecreeper.parser.suggestions.probabilities import Probabilities
-from treecreeper.ud.conventions.grammar import Grammar, direction_fits, external_tag, may_depend, sole_role, tag_fits
+from treecreeper.ud.conventions.grammar import Grammar, external_tag, tag_fits
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
 from treecreeper.ud.tree import BLANK, Tree, universal
 
@@ -52,11 +53,6 @@ class Choice(NamedTuple):
     feats: str | None = None
 
 
-@lru_cache(maxsize=16)
-def _fitting_pairs(relations: tuple[str, ...], tags: tuple[str, ...]) -> NDArray[np.bool_]:
-    return np.array([[tag_fits(upos, deprel) for upos in tags] for deprel in relations])
-
-
 @dataclass
 class Guide:
     """`free[column]` are the words whose head, deprel or upos no person has set."""
@@ -80,11 +76,8 @@ class Guide:
         cues = np.zeros((len(CUE_WEIGHTS), count + 1, count + 1), np.bool_)
         crosses, leaf, usurper, own_place, demoted, promoted, sister, attractor, second_root, moved = cues
         believed = np.concatenate([[-1], self.probabilities.arcs.argmax(axis=1)])
-        places = np.arange(count + 1)
         for number, head in self._fixed_heads().items():
-            low, high = sorted((number, head))
-            inside, outside = (low < places) & (places < high), (places < low) | (high < places)
-            crosses |= inside[:, None] & outside | outside[:, None] & inside if head else False
+            crosses |= crossing_arcs(number, head, count)
             leaf[:, number] = universal(self.tree.words[number - 1].deprel) in _LEAF_RELATIONS
             if (old := believed[number]) == head:
                 continue
@@ -127,36 +120,27 @@ class Guide:
         fit = self._fit[probabilities.relation_ids[..., None], ids[:, None, None]] if probabilities.tag_names else 1
         weights: NDArray[np.float32] = probabilities.relations[..., None] * shares[:, None, None] * fit
         if self.grammar:
-            weights *= self._legal_arcs[..., None] & self._legal_tags()
+            weights *= self._legal_arcs[..., None] & self._legality.tags(ids)
         return weights
 
     @cached_property
-    def _legal_arcs(self) -> NDArray[np.bool_]:
-        """[words, heads, relations]: the stored relations that break no rule by themselves, or beside a set cell."""
-        ids, names, words = self.probabilities.relation_ids, self.probabilities.relation_names, self.tree.words
-        if not (grammar := self.grammar):
-            return np.ones(ids.shape, np.bool_)
-        numbers, heads = np.arange(1, len(words) + 1)[:, None, None], np.arange(len(words) + 1)[:, None]
-        known = np.array([grammar.known_relation(name) == name for name in names])
-        may_precede = np.array([direction_fits(1, 2, name) for name in names])
-        legal: NDArray[np.bool_] = known[ids] & (may_precede[ids] | (heads < numbers))
-        fixed_heads = self._fixed_heads()
-        for number, word in enumerate(words, 1):
-            if number in self.free["deprel"]:
-                continue
-            legal[:, number] &= np.array([may_depend(name, word) for name in names])[ids[:, number]]
-            if (role := sole_role(word.deprel)) and (head := fixed_heads.get(number)):
-                is_rival = np.array([sole_role(name) == role for name in names])[ids[:, head]]
-                is_rival[number - 1] = False
-                legal[:, head] &= ~is_rival
-        return legal
+    def _legality(self) -> Legality:
+        assert self.grammar
+        return Legality(self.tree, self.probabilities, self.free, self._fixed_heads(), self.grammar)
 
-    def _legal_tags(self) -> NDArray[np.bool_]:
-        """[words, heads, relations, tags]. The first word of a fixed expression may have any tag."""
-        probabilities, (tag_ids, _) = self.probabilities, self._likely_tags
-        fits = _fitting_pairs(tuple(probabilities.relation_names), tuple(probabilities.tag_names or [BLANK]))
-        is_exempt = np.array([external_tag(word) != word.upos for word in self.tree.words])[:, None, None, None]
-        return np.asarray(fits[probabilities.relation_ids[..., None], tag_ids[:, None, None]] | is_exempt)
+    @cached_property
+    def _legal_arcs(self) -> NDArray[np.bool_]:
+        return self._legality.arcs()
+
+    def _closes_set_cycle(self) -> NDArray[np.bool_]:
+        """[words, words + 1]: the heads that are below a word by set arcs alone. No mending can make room for them."""
+        fixed_heads = self._fixed_heads()
+        closes = np.zeros(self.probabilities.arcs.shape, np.bool_)
+        for below, above in fixed_heads.items():
+            while above:
+                closes[above - 1, below] = True
+                above = fixed_heads.get(above, 0)
+        return closes
 
     def _tag_name(self, number: int, place: int) -> str:
         names = self.probabilities.tag_names
@@ -196,12 +180,15 @@ class Guide:
 
     def choices(self, most: int) -> list[list[Choice]]:
         """For each word its likeliest whole analyses, best first. Where part of it is set, those that keep it lead."""
-        weights, probabilities = self.arcs[..., None, None] * self._label_weights, self.probabilities
+        arcs = np.where(self._closes_set_cycle(), 0, self.arcs)
+        weights, probabilities = arcs[..., None, None] * self._label_weights, self.probabilities
         for number, row in enumerate(weights, 1):
             if (keeps := self._keeping(number)) is not True:
                 row *= np.where(keeps, 1, _FLOOR**2)
         flat, rows = weights.reshape(len(weights), -1), np.arange(len(weights))[:, None]
-        best = np.argsort(-flat)[:, :most]
+        # Only the few best need sorting.
+        best = np.argpartition(-flat, min(most, flat.shape[1]) - 1)[:, :most]
+        best = np.take_along_axis(best, np.argsort(-flat[rows, best]), 1)
         heads, relations, tags = np.unravel_index(best, weights.shape[1:])
         shares = flat[rows, best] / flat.sum(axis=1, keepdims=True).clip(_FLOOR**5)
         columns = (each.tolist() for each in (heads, probabilities.relation_ids[rows, heads, relations], tags, shares))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecreeper.parser.glosses import Glossary
-from treecreeper.parser.lemmas import apply_rule, folded, shared_prefix
+from treecreeper.parser.lemmas import Rule, apply_rule, folded, shared_prefix
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.tree import BLANK, Word
@@ -30,7 +30,7 @@ _UNLISTED = 1e-3
 # The least that the chosen lemma counts for, if the table has it and if a rule gives it.
 _TABLE_SHARE, _CHOSEN_SHARE = 20, 0.5
 # Under a tag that the network did not expect, its rules count for less if they do not suit that tag.
-_UNSUITED = 1e-4
+_UNSUITED, _OTHER_CASE = 1e-4, 0.1
 # A tag that has less of a bundle's words than this is a slip in the treebank.
 _LEAST_TAG_SHARE = 0.002
 _COMMON_BUNDLES = 8
@@ -110,37 +110,42 @@ class Morphology:
         nearest = get_close_matches(folded(form), lemmas, 1, _LEAST_LIKENESS)
         return lemmas[nearest[0]] if nearest else None
 
-    @cached_property
-    def _changes_by_tag(self) -> set[tuple[str, tuple[str, str]]]:
-        return {(upos, change) for (upos, _), changes in self._changes_by_ending.items() for change in changes}
-
-    def _suits(self, upos: str, form: str, lemma: str, change: tuple[str, str]) -> bool:
-        """Names keep their capitals, and each tag has its own endings."""
-        if form[:1].isupper() and lemma[:1].isupper() != (upos == "PROPN") and upos not in ("X", "SYM"):
-            return False
-        return not any(change) or (upos, change) in self._changes_by_tag
+    def _rules_under(self, upos: str, form: str, rules: Mapping[Rule, float]) -> dict[Rule, float]:
+        """For a tag that the network did not expect. Each tag has its own endings, and only names keep capitals."""
+        inflecting = "NOUN" if upos == "PROPN" else upos
+        analogies = self._analogies(form, inflecting)
+        changes: dict[tuple[str, str], float] = defaultdict(float)
+        for (_, old, new), share in rules.items():
+            changes[old, new] += (
+                share if analogies[old, new] > analogies.total() / 4 or not old + new else share * _UNSUITED
+            )
+        for change, count in analogies.most_common(1):
+            is_known = (inflecting, apply_rule(form, ("lower", *change))) in self.known_lemmas
+            changes[change] += count / analogies.total() if is_known else _UNLISTED
+        capitalised = "title" if form.islower() else "keep"
+        usual, other = (capitalised, "lower") if upos == "PROPN" else ("lower", "keep")
+        return {
+            (case, *change): share * weight
+            for change, share in changes.items()
+            for case, weight in ((usual, 1), (other, _OTHER_CASE))
+        }
 
     def lemma_shares(self, form: str, upos: str, shortlist: Mapping[int, float], *, is_expected: bool) -> Shares:
         """`shortlist` has the probabilities of the likeliest rules. An expected tag is the network's own."""
         if not self.rules:
             return {}
         rules = {("lower", "", ""): _UNLISTED, ("keep", "", ""): _UNLISTED, ("title", "", ""): _UNLISTED**1.5}
-        for change, count in (analogies := self._analogies(form, upos)).most_common(1):
-            is_known = (upos, apply_rule(form, ("lower", *change))) in self.known_lemmas
-            rules["lower", *change] = count / analogies.total() if is_known and not is_expected else _UNLISTED
         rules |= {self.rules[index]: share + rules.get(self.rules[index], 0) for index, share in shortlist.items()}
         weights: Shares = defaultdict(float)
-        for rule, share in rules.items():
+        for rule, share in (rules if is_expected else self._rules_under(upos, form, rules)).items():
             if lemma := apply_rule(form, rule):
-                weights[lemma] += (
-                    share if is_expected or self._suits(upos, form, lemma, rule[1:]) else share * _UNSUITED
-                )
+                weights[lemma] += share
         weights = _normalised(weights)
         if known := self.inflections.get(upos, {}).get(folded(form)):
             weights[known] = _TABLE_SHARE
         elif is_expected:
             logits = np.full(len(self.rules), np.log(_UNLISTED**2), np.float32)
-            logits[list(shortlist)] = np.log(list(shortlist.values()))
+            logits[list(shortlist)] = np.log(np.add(list(shortlist.values()), _UNLISTED**2))
             chosen = self.lemma(Word(form, upos=upos), logits, int(logits.argmax()))
             weights[chosen] = max(weights.values()) + (0 if weights.get(chosen, 0) > _CHOSEN_SHARE else _CHOSEN_SHARE)
         if upos == "AUX" and self.grammar and (listed := self.grammar.auxiliaries):

@@ -183,15 +183,15 @@ class Grammar:
             match _universal(deprel):
                 case "punct" if in_the_way := crossing(number, heads):
                     yield number, *in_the_way
-                case "obl" if _is_nominal(head, words):
+                case "obl" if is_nominal(head, words):
                     yield number, head
                 case "fixed" if external_tag(words[head - 1]) == "PROPN":
                     yield number, head
-                case "goeswith" if not _continues_word(number, head, words):
+                case "goeswith" if not continues_word(number, head, words):
                     yield (number,)
 
 
-def _is_nominal(number: int, words: Sequence[Word]) -> bool:
+def is_nominal(number: int, words: Sequence[Word]) -> bool:
     """Whether the word heads a noun phrase, and not a clause."""
     word = words[number - 1]
     if word.upos not in _NOMINAL_TAGS or _universal(word.deprel) not in _NOMINAL_RELATIONS:
@@ -199,7 +199,7 @@ def _is_nominal(number: int, words: Sequence[Word]) -> bool:
     return not any(other.head == number and _universal(other.deprel) in _CLAUSE_SIGNS for other in words)
 
 
-def _continues_word(number: int, head: int, words: Sequence[Word]) -> bool:
+def continues_word(number: int, head: int, words: Sequence[Word]) -> bool:
     """The parts of a wrongly split word follow each other, with spaces between them."""
     is_next = all(part.head == head and part.deprel == "goeswith" for part in words[head : number - 1])
     return is_next and words[number - 2].space_after
