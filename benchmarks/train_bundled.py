@@ -82,7 +82,9 @@ def _source(treebank: Treebank, role: str) -> Source:
 
 
 def _new_card(base: Model, data: list[Source]) -> Card:
-    recipe = base.card.recipe.model_copy(update={"tokenizer": load_recipe("fast").tokenizer})
+    # The tokenizer goes on from the base's weights, so it keeps their shapes and features.
+    tokenizer = base.card.recipe.tokenizer.model_copy(update={"variants": load_recipe("fast").tokenizer.variants})
+    recipe = base.card.recipe.model_copy(update={"tokenizer": tokenizer})
     credits = [*base.card.credits, _GUM_CREDIT]
     changes = {"recipe": recipe, "data": data, "base": base.card, "teacher": None, "credits": credits}
     return base.card.model_copy(update=changes, deep=True)
