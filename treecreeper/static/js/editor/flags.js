@@ -24,14 +24,20 @@ export function fix(flag = currentFlag(canFix)) {
   edit({ type: "fix", word: wordAt(flag.word).anchor, rule: flag.rule }, `fix ${wordAt(flag.word).form}`);
 }
 
+// A rule is often waived for the same reason again.
+const lastReasons = new Map();
 const setWaiver = (word, rule, reason) => edit({ type: "waive", word, rule, reason }, `waive ${rule}`);
 
 export async function waive(flag = currentFlag(canWaive)) {
   if (!flag) return complain("No flag here can be waived.");
   // The words may be numbered anew while the user writes.
   const { anchor } = wordAt(flag.word);
-  const reason = await ask(`${flag.message} Why is the tree right all the same?`, "Waive");
-  if (reason) setWaiver(anchor, flag.rule, reason);
+  const answer = ask(`${flag.message} Why is the tree right all the same?`, "Waive", lastReasons.get(flag.rule));
+  document.querySelector("#dialog input").select();
+  const reason = await answer;
+  if (!reason) return;
+  lastReasons.set(flag.rule, reason);
+  setWaiver(anchor, flag.rule, reason);
 }
 
 export function toggleClass() {
