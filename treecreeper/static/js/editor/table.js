@@ -10,6 +10,7 @@ import { COLUMNS, edit, editor, setup, update } from "./store.js";
 const { scheme } = setup;
 const FEATURES = Object.entries(scheme.features).flatMap(([name, values]) => values.map((value) => `${name}=${value}`));
 const OFFERED = { upos: scheme.tags, xpos: scheme.xpos, deprel: scheme.relations, feats: FEATURES };
+const OPTIONAL_COLUMNS = ["lemma", "xpos", "feats", "deps"];
 const NODE_COLUMNS = COLUMNS.filter((column) => column !== "head" && column !== "deprel");
 const list = html("datalist", { id: "offered" });
 const body = html("tbody");
@@ -106,6 +107,16 @@ function fill(row, { id, cells, editable }) {
   }
 }
 
+/** A column that the scheme does not annotate and the tree does not use shrinks to a strip. It can be typed in. */
+function narrowUnusedColumns() {
+  for (const heading of body.parentNode?.querySelectorAll("th") ?? []) {
+    const { column } = heading.dataset;
+    const isOptional = OPTIONAL_COLUMNS.includes(column) && !scheme.columns.includes(column);
+    const isUnused = isOptional && [...lines.values()].every(({ cells }) => cells[column] === "_");
+    heading.classList.toggle("unused", isUnused);
+  }
+}
+
 export function followTable() {
   lines = new Map(linesOf(editor.tree).map((line) => [line.key, line]));
   const rows = new Map([...body.rows].map((row) => [row.dataset.key, row]));
@@ -121,11 +132,13 @@ export function followTable() {
     fill(row, line);
     previous = row;
   }
+  narrowUnusedColumns();
 }
 
 export function tableView() {
   body.replaceChildren();
-  const headings = ["id", ...COLUMNS].map((column) => html("th", { "data-column": column }, column.toUpperCase()));
+  const heading = (column) => html("th", { "data-column": column, title: column.toUpperCase() }, column.toUpperCase());
+  const headings = ["id", ...COLUMNS].map(heading);
   return [html("table", {}, html("thead", {}, html("tr", {}, headings, html("td"))), body), list];
 }
 
