@@ -43,6 +43,6 @@ def test_the_calls_give_what_the_commands_print(paths):
     assert treecreeper.agreement({"one": [GOLD], "other": iter([OTHER])})["upos"] == 75
     flags = treecreeper.check(iter([OTHER]), "ud", validate="en")
     assert flags == json.loads(run("check", paths[1], "--scheme", "ud", "--validate", "en", "--json"))
-    assert "too-many-objects" in {flag["rule"] for flag in flags}
+    assert "ud:too-many-objects" in {flag["rule"] for flag in flags}
     with pytest.raises(treecreeper.UserError, match="two annotators"):
         treecreeper.agreement([paths[0]])

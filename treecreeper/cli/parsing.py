@@ -54,7 +54,7 @@ def parse(
     from treecreeper.parser import streaming
 
     sources: list[Source] = [
-        (_STANDARD_INPUT, click.get_binary_stream("stdin")) if str(file) == "-" else (file.resolve().name, file)
+        (_STANDARD_INPUT, sys.stdin.buffer) if str(file) == "-" else (file.resolve().name, file)
         for file in files or [Path("-")]
     ]
     texts = Texts(sources, **reading)

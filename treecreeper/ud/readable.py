@@ -33,6 +33,10 @@ class PlacedWord(Word):
         return self.copy() == other.copy() if isinstance(other, Word) else NotImplemented
 
 
+def _cell(word: PlacedWord, name: str) -> str:
+    return BLANK if (cell := getattr(word, name)) is None else str(cell)
+
+
 def _spans(tree: Tree) -> Iterator[tuple[int, int]]:
     """Each word's, in characters other than white space."""
     for token in tree.tokens():
@@ -54,11 +58,10 @@ class ReadableTree(Tree):
     def of(cls, tree: Tree, text: str | None = None, confidences: Iterable[float | None] = ()) -> "ReadableTree":
         """`text` is what the tokens spell, with any white space. By default it is the tree's own."""
         places = [place for place, character in enumerate(text or tree.text) if not character.isspace()]
+        rows = zip_longest(tree.words, _spans(tree), confidences)
         words = [
             PlacedWord.of(word, number, places[start], places[end - 1] + 1, confidence)
-            for number, (word, (start, end), confidence) in enumerate(
-                zip_longest(tree.words, _spans(tree), confidences), 1
-            )
+            for number, (word, (start, end), confidence) in enumerate(rows, 1)
         ]
         return cls(words, tree.comments, tree.multiwords, tree.empty_nodes)
 
@@ -86,9 +89,7 @@ class ReadableTree(Tree):
 
     def __str__(self) -> str:
         """The text, and a table of its words without the columns that are blank."""
-        columns = [
-            [BLANK if (cell := getattr(word, name)) is None else str(cell) for word in self.words] for name in _SHOWN
-        ]
+        columns = [[_cell(word, name) for word in self.words] for name in _SHOWN]
         used = [column for name, column in zip(_SHOWN, columns, strict=True) if name == "form" or set(column) - {BLANK}]
         widths = [max(map(len, column), default=0) for column in used]
         rows = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*used, strict=True))
