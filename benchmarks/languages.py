@@ -9,8 +9,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from parts.harness import CACHE, Figures, arguments, command, corpus
-
+from benchmarks.parts.harness import CACHE, Figures, arguments, command, corpus
+from benchmarks.parts.script_tokens import UDPIPE_EPOCHS, compare_tokenizers
 from treecreeper.parser.card import CARD
 from treecreeper.parser.model import Model
 from treecreeper.parser.training.evaluation import from_gold_tokens
@@ -41,6 +41,7 @@ LANGUAGES = {
     "arabizi": Language("Arabizi", "qaf", "arabizi/qaf_arabizi-ud", 67, 56, None),
 }
 RUNS = [f"{name}-{size}" for size in ("few", "whole") for name in LANGUAGES]
+TOKENS = "tokens"
 
 
 def processor_minutes() -> float:
@@ -110,15 +111,19 @@ def smoke(figures: Figures) -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--run", action="append", choices=RUNS, help="only this run; by default all six")
+    parser.add_argument("--run", action="append", choices=[*RUNS, TOKENS], help="only this run; by default all")
+    parser.add_argument("--udpipe-epochs", type=int, default=UDPIPE_EPOCHS, help="of the rival tokenizer")
     parser.add_argument("--cache", type=Path, default=CACHE / "languages", help="where the runs are kept")
     parser.add_argument("--threads", type=int, choices=(1, CORES), default=CORES)
     given, figures = parser.parse_args(), Figures()
     if given.quick:
         smoke(figures)
     else:
-        for run in given.run or RUNS:
-            measure(run, given.cache, given.threads, figures)
+        for run in given.run or [*RUNS, TOKENS]:
+            if run == TOKENS:
+                compare_tokenizers(figures, given.udpipe_epochs)
+            else:
+                measure(run, given.cache, given.threads, figures)
     figures.exit()
 
 
