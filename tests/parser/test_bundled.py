@@ -13,7 +13,7 @@ from testkit.support import SAMPLE_POSTS, case_text, case_tree, forms, heads
 from treecreeper import process
 from treecreeper.parser import streaming
 from treecreeper.parser.card import BUNDLED, WEIGHTS
-from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.parser.suggestions.probabilities import Probabilities, pack_all
 from treecreeper.ud import conllu
 from treecreeper.ud.text import one_line
 
@@ -155,3 +155,15 @@ def test_the_card_gives_the_licence_and_the_weights_are_small(bundled):
     assert "CC BY-NC-SA 4.0" in bundled.card.licence
     assert any("Tweebank" in credit for credit in bundled.card.credits)
     assert (BUNDLED / WEIGHTS).stat().st_size < 20_000_000
+
+
+def test_packing_many_trees_at_once_stores_each_as_it_would_be_alone(bundled):
+    trees = bundled.tokenize([*SAMPLE_POSTS[:6], "the owl is back", "I hate my bus", "so very long. " * 100])
+    found = bundled.predictor.fill(trees, single_root=False, with_probabilities=True)
+    *packed, too_long = pack_all(found)
+    assert too_long is None
+    for tree, probabilities, stored in zip(trees, found, packed, strict=False):
+        alone, together = map(Probabilities.from_bytes, (probabilities.to_bytes(), stored))
+        np.testing.assert_equal(vars(together), vars(alone))
+        right = sum(probabilities.attachment(n, word.head, word.deprel) for n, word in enumerate(tree.words, 1))
+        assert probabilities.expected_right(tree.words) == pytest.approx(right)

@@ -55,14 +55,19 @@ class Pipeline(ABC):
         self, scheme: Scheme, language: str, trees: Sequence[Tree], *, with_probabilities: bool = False
     ) -> list[Probabilities | None]:
         """Like `annotate`, with the scheme's roots, columns and attributes, and UD's rules at its level."""
-        unused = [column for column in ("lemma", "xpos", "feats") if column not in scheme.columns]
         words = [word for tree in trees for word in tree.words]
-        gaps = [(word, column) for column in unused for word in words if getattr(word, column) == BLANK]
+        unused = [name for name in ("lemma", "xpos", "feats") if name not in scheme.columns]
+        gaps = {
+            column: [word for word in words if getattr(word, column) == BLANK]
+            for column in unused
+            if self.vocabulary.labels(column)
+        }
         undeclared = set(self.vocabulary.attribute_names) - {attribute.name for attribute in scheme.attributes}
         misc_gaps = [(word, name) for name in undeclared for word in words if word.misc_value(name) is None]
         found = fill_by_rules(self.predictor, scheme, language, trees, with_probabilities=with_probabilities)
-        for word, column in gaps:
-            setattr(word, column, BLANK)
+        for column, blank_words in gaps.items():
+            for word in blank_words:
+                setattr(word, column, BLANK)
         for word, name in misc_gaps:
             word.set_misc(name, None)
         return found

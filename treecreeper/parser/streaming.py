@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 # Each batch has a fixed cost, and a large chunk makes full batches of every length.
-_CHUNK = 8000
+_CHUNK = 4000
 # Starting a worker takes as long as parsing this many chunks.
 _CHUNKS_BEFORE_WORKERS = 1
 

@@ -6,7 +6,9 @@ A piece is a word's form, or its standard spelling if it has one, with a space b
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
+from struct import Struct
 from zlib import crc32
 
 import numpy as np
@@ -14,17 +16,19 @@ from numpy.typing import NDArray
 
 from treecreeper.parser.lemmas import APOSTROPHES
 from treecreeper.ud.text import addresses
-from treecreeper.ud.tree import Tree
+from treecreeper.ud.tree import BLANK, Tree
 
 _STAND_INS = {"handle": "@user", "url": "URL", "email": "user@mail.com"}
 _PLAIN_QUOTES = str.maketrans(f"“”‘{APOSTROPHES}", '""\'' + "'" * len(APOSTROPHES), "\u200b\u00ad\ufe0f\u200e\u200f")
 
 
 def pieces_of(tree: Tree) -> list[str]:
-    spaced = [True, *(word.space_after for word in tree.words)]
+    # Most words have no MISC, which is quicker to see than what it says.
+    readings = [word.form if word.misc == BLANK else word.reading for word in tree.words]
+    spaced = [True] + [word.misc == BLANK or word.space_after for word in tree.words]
     for token in tree.multiwords:
         spaced[token.first : token.last + 1] = [*[False] * (token.last - token.first), token.cells.space_after]
-    return [" " + word.reading if space else word.reading for word, space in zip(tree.words, spaced, strict=False)]
+    return [" " + reading if space else reading for reading, space in zip(readings, spaced, strict=False)]
 
 
 def normalise(form: str) -> str:
@@ -45,6 +49,7 @@ def number_types(sentences: Sequence[Sequence[str]]) -> tuple[list[str], list[in
 
 
 _SHAPES = bytes.maketrans(bytes([*range(48, 58), *range(65, 91), *range(97, 123)]), b"0" * 10 + b"A" * 26 + b"a" * 26)
+_HASHES = Struct("=8I")
 _STRETCHED = re.compile(r"(.)\1\1+")
 
 
@@ -58,12 +63,13 @@ def shape_of(form: str) -> bytes:
     return shape.encode().translate(_SHAPES)
 
 
-def _hash_piece(piece: str) -> tuple[int, ...]:
+@lru_cache(maxsize=2**16)
+def _hash_piece(piece: str) -> bytes:
     """The word twice, so that no two words collide in both, then its shape, prefixes and suffixes."""
     form = normalise(piece.lstrip(" "))
     word = unstretched(form.lower())
     whole = crc32(word.encode())
-    return (
+    return _HASHES.pack(
         whole,
         whole * 2654435761 >> 20 & 0xFFFFFFFF,
         crc32(shape_of(form), 2 if piece[0] == " " else 1),
@@ -81,4 +87,5 @@ def _case_of(letter: re.Match[str]) -> str:
 
 def hashed_rows(pieces: Sequence[str], rows: int) -> NDArray[np.int32]:
     """[pieces, features]: the rows of an embedding table whose sum stands for each piece."""
-    return (np.array([*map(_hash_piece, pieces)]) % rows).astype(np.int32)
+    hashes = np.frombuffer(b"".join(map(_hash_piece, pieces)), np.uint32).reshape(len(pieces), -1)
+    return (hashes % rows).astype(np.int32)

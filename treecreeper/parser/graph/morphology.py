@@ -1,9 +1,11 @@
 """From a batch's logits to its lemmas and features, and to the runners-up that the editor offers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from treecreeper.parser.graph.beliefs import row_maxima
 from treecreeper.parser.graph.scores import Scores
 from treecreeper.parser.suggestions.morphology import Morphology
 from treecreeper.parser.suggestions.probabilities import KEPT_LABELS, Shortlist, likeliest
@@ -17,24 +19,40 @@ class BatchInflector:
         self.morphology = morphology
         learned = [column for column in ("lemma", "feats") if column in scores.columns]
         self.logits = {column: scores.tags(column) for column in learned}
-        self.best = {column: logits.argmax(-1).tolist() for column, logits in self.logits.items()}
+        self.best = {column: logits.argmax(-1) for column, logits in self.logits.items()}
 
     def inflect(self, row: int, number: int, word: Word) -> tuple[str, str]:
         """Under the word's present tag."""
-        lemma, feats, index = BLANK, BLANK, number - 1
+        lemma, feats, place = BLANK, BLANK, (row, number - 1)
         if "lemma" in self.best:
-            lemma = self.morphology.lemma(word, self.logits["lemma"][row, index], self.best["lemma"][row][index])
+            lemma = self.morphology.lemma(word, self.logits["lemma"][place], int(self.best["lemma"][place]))
         if "feats" in self.best:
-            feats = self.morphology.feats(word.upos, self.logits["feats"][row, index], self.best["feats"][row][index])
+            feats = self.morphology.feats(word.upos, self.logits["feats"][place], int(self.best["feats"][place]))
         return lemma, feats
+
+    def inflect_all(
+        self, words: Sequence[Word], tags: Sequence[str], is_word: NDArray[np.bool_]
+    ) -> tuple[list[str], list[str]]:
+        """The same for all words, under these tags. The best logit settles most of them, and that is remembered."""
+        forms = [word.form if word.misc == BLANK else word.reading for word in words]
+        lemmas, bundles = [BLANK] * len(words), [BLANK] * len(words)
+        if "lemma" in self.best:
+            lemmas = [*map(self.morphology.settled_lemma, forms, tags, self.best["lemma"][is_word].tolist())]
+        if "feats" in self.best:
+            bundles = [*map(self.morphology.settled_feats, tags, self.best["feats"][is_word].tolist())]
+        rows, places = is_word.nonzero()
+        for i in [i for i, (lemma, feats) in enumerate(zip(lemmas, bundles, strict=True)) if not (lemma and feats)]:
+            lemmas[i], bundles[i] = self.inflect(rows[i], places[i] + 1, Word(forms[i], upos=tags[i]))
+        return lemmas, bundles
 
     def shortlists(self, temperatures: Mapping[str, float]) -> dict[str, Shortlist]:
         """[sentences, words, a few] for each column. Older models were calibrated for their tags alone."""
         found = {}
         for column, logits in self.logits.items():
             temperature = temperatures.get(column, temperatures.get("upos", 1))
-            weights = np.exp((logits - logits.max(-1, keepdims=True)) / temperature)
-            total = weights.sum(-1, keepdims=True)
+            weights = logits - row_maxima(logits)
+            weights *= np.float32(1 / temperature)
+            total = np.einsum("...i->...", np.exp(weights, out=weights))[..., None]
             ids, kept = likeliest(weights, KEPT_LABELS[column])
             found[column] = Shortlist(ids, kept / total)
         return found

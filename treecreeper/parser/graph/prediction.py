@@ -14,7 +14,7 @@ from treecreeper.parser.graph.confidence import rate_words
 from treecreeper.parser.graph.morphology import BatchInflector
 from treecreeper.parser.graph.scores import Logits, Scores
 from treecreeper.parser.suggestions.decoding import are_trees, best_tree
-from treecreeper.parser.suggestions.mending import Mender, open_cells
+from treecreeper.parser.suggestions.mending import Mender, needs_mending, open_cells
 from treecreeper.parser.suggestions.morphology import Morphology
 from treecreeper.parser.suggestions.probabilities import (
     RELATION_CHOICES,
@@ -27,7 +27,7 @@ from treecreeper.parser.suggestions.probabilities import (
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.editing.edits import JOINING_RELATION, UNSPECIFIED_RELATION
-from treecreeper.ud.tree import BLANK, Tree, Word
+from treecreeper.ud.tree import BLANK, Tree
 
 # Arc scores grow with the square of the length, so longer posts are parsed in windows.
 WINDOW = 300
@@ -70,14 +70,19 @@ class Predictor(ABC):
             self._write(members, beliefs, inflector, single_root=single_root)
             for known in self.vocabulary.attributes:
                 fill_attribute(known, members, scores.tags(known.column))
-            shortlists = inflector.shortlists(self.card.temperatures) if with_probabilities else {}
-            needed = self._probabilities(beliefs, shortlists) if grammar or with_probabilities else []
-            for row, probabilities in enumerate(needed):
-                if grammar:
-                    inflect = partial(inflector.inflect, row)
-                    Mender(members[row], probabilities, free[row], grammar, single_root, inflect).mend()
-                if with_probabilities:
+            rows = range(len(members))
+            broken = [row for row in rows if needs_mending(members[row], grammar)] if grammar else []
+            if with_probabilities:
+                weighed = dict(enumerate(self._probabilities(beliefs, inflector.shortlists(self.card.temperatures))))
+                for row, probabilities in weighed.items():
                     found[short[batch[row]]] = probabilities
+            elif broken:
+                few = self._beliefs([members[row] for row in broken], scores.only(broken), single_root=single_root)
+                weighed = dict(zip(broken, self._probabilities(few, {}), strict=True))
+            for row in broken:
+                assert grammar
+                inflect = partial(inflector.inflect, row)
+                Mender(members[row], weighed[row], free[row], grammar, single_root, inflect).mend()
             rate_words(members, beliefs, self.vocabulary)
         for tree in trees:
             if len(tree.words) > WINDOW:
@@ -117,33 +122,33 @@ class Predictor(ABC):
         return Beliefs(trees, scores, self.card.temperatures)
 
     def _write(self, trees: list[Tree], beliefs: Beliefs, inflector: BatchInflector, *, single_root: bool) -> None:
-        names, scores, sentences = self.vocabulary, beliefs.scores, [tree.words for tree in trees]
-        heads = _decode(sentences, beliefs.arcs, single_root=single_root)
+        names, scores = self.vocabulary, beliefs.scores
+        words = [word for tree in trees for word in tree.words]
+        is_word = np.arange(beliefs.arcs.shape[1]) < np.array(scores.lengths)[:, None]
+        heads = _decode(trees, beliefs.arcs, is_word, single_root=single_root)
 
-        def best(logits: Logits, labels: list[str]) -> list[list[str]]:
-            chosen: list[list[str]] = np.array(labels, object)[logits.argmax(-1)].tolist()
+        def best(logits: Logits, labels: list[str]) -> list[str]:
+            chosen: list[str] = np.array(labels, object)[logits.argmax(-1)[is_word]].tolist()
             return chosen
 
         relations = best(beliefs.relation_ranks(heads[..., None])[:, :, 0], names.deprel)
-        blanks = np.full(heads.shape, BLANK, object).tolist()
-        upos_rows = best(scores.tags("upos"), names.upos) if names.upos else blanks
-        xpos_rows = best(scores.tags("xpos"), names.xpos) if names.xpos else blanks
-        for row, columns in enumerate(zip(sentences, heads.tolist(), relations, upos_rows, xpos_rows, strict=True)):
-            for number, (word, head, deprel, upos, xpos) in enumerate(zip(*columns, strict=False), 1):
-                is_untagged = word.upos == BLANK
-                word.head = head
-                if word.deprel == BLANK:
-                    word.deprel = deprel
-                if is_untagged:
-                    word.upos = upos
-                lemma, feats = inflector.inflect(row, number, word)
-                # Beside a given tag, a blank FEATS means that the word has none.
-                if is_untagged and word.feats == BLANK:
-                    word.feats = feats
-                if word.lemma == BLANK:
-                    word.lemma = lemma
-                if word.xpos == BLANK:
-                    word.xpos = xpos
+        blanks = [BLANK] * len(words)
+        guesses = best(scores.tags("upos"), names.upos) if names.upos else blanks
+        tags = [guess if word.upos == BLANK else word.upos for word, guess in zip(words, guesses, strict=True)]
+        own_tags = best(scores.tags("xpos"), names.xpos) if names.xpos else blanks
+        columns = heads[is_word].tolist(), relations, tags, own_tags, *inflector.inflect_all(words, tags, is_word)
+        for word, head, deprel, upos, xpos, lemma, feats in zip(words, *columns, strict=True):
+            word.head = head
+            if word.deprel == BLANK:
+                word.deprel = deprel
+            # Beside a given tag, a blank FEATS means that the word has none.
+            if word.upos == BLANK and word.feats == BLANK:
+                word.feats = feats
+            word.upos = upos
+            if word.lemma == BLANK:
+                word.lemma = lemma
+            if word.xpos == BLANK:
+                word.xpos = xpos
 
     @cached_property
     def _labels_key(self) -> int:
@@ -181,14 +186,14 @@ class Predictor(ABC):
         ]
 
 
-def _decode(sentences: list[list[Word]], arcs: NDArray[np.float32], *, single_root: bool) -> NDArray[np.int64]:
+def _decode(trees: list[Tree], arcs: Logits, is_word: NDArray[np.bool_], *, single_root: bool) -> NDArray[np.int64]:
     """Each word's best head, and the tree algorithm only where those are no tree or some heads are given."""
-    heads: NDArray[np.int64] = arcs.argmax(-1)
-    for row, words in zip(heads, sentences, strict=True):
-        row[len(words) :] = 1
-    for i, (words, sound) in enumerate(zip(sentences, are_trees(heads, single_root=single_root).tolist(), strict=True)):
+    heads: NDArray[np.int64] = np.where(is_word, arcs.argmax(-1), 1)
+    is_open = ~are_trees(heads, single_root=single_root)
+    is_open[[row for row, tree in enumerate(trees) for word in tree.words if word.head is not None]] = True
+    for row in np.flatnonzero(is_open).tolist():
+        words = trees[row].words
         given = {number: word.head for number, word in enumerate(words, 1) if word.head is not None}
-        if given or not sound:
-            count = len(words)
-            heads[i, :count] = best_tree(arcs[i, :count, : count + 1], single_root=single_root, fixed=given)
+        count = len(words)
+        heads[row, :count] = best_tree(arcs[row, :count, : count + 1], single_root=single_root, fixed=given)
     return heads

@@ -20,7 +20,8 @@ from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.tree import Tree
 
 Vectors = NDArray[np.float32]
-_BATCH_WORDS = 1024
+# Few enough for the arrays to stay in the processor's cache.
+_BATCH_WORDS, _SUMMED_AT_ONCE = 1024, 16384
 
 
 def _floats(weights: Weights) -> Weights:
@@ -42,13 +43,17 @@ class _Table:
         if self.scales is not None:
             _require_shape("an embedding table's scales", self.scales.shape, (settings.rows, 1))
 
+    def _sums(self, ids: NDArray[np.int32]) -> Vectors:
+        rows = self.rows.take(ids, axis=0)
+        if self.scales is None:
+            return np.asarray(rows.sum(0, np.float32))
+        return np.asarray(np.einsum("fiw,fi->iw", rows.astype(np.float32), self.scales[ids, 0]), np.float32)
+
     def sums(self, ids: NDArray[np.int32]) -> Vectors:
         """[..., features] to [..., width]"""
-        total = np.zeros((*ids.shape[:-1], self.rows.shape[1]), np.float32)
-        for feature in np.moveaxis(ids, -1, 0):
-            rows = self.rows.take(feature, axis=0)
-            total += rows if self.scales is None else rows * self.scales.take(feature, axis=0)
-        return total
+        by_feature, step = ids.reshape(-1, ids.shape[-1]).T, _SUMMED_AT_ONCE // self.rows.shape[1]
+        parts = [self._sums(by_feature[:, start : start + step]) for start in range(0, by_feature.shape[1], step)]
+        return np.concatenate(parts).reshape(*ids.shape[:-1], -1)
 
 
 class TokenizerNetwork:

@@ -6,8 +6,10 @@ In the others, each broken rule is mended by the likeliest change of one word th
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, product
 from math import log
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,10 @@ from treecreeper.ud.tree import BLANK, ROOT, Tree, Word
 # For each column, the words in which it may be written.
 Free = Mapping[str, Collection[int]]
 COLUMNS = ("head", "deprel", "upos", "lemma", "feats")
+_CELLS = attrgetter(*COLUMNS)
+_NO_CELLS = _CELLS(Word(BLANK))
+# Relations that call for a feature on their head.
+_MARKED = ("fixed", "goeswith")
 _HEADS_TRIED, _TAGS_TRIED, _WORDS_TRIED = 5, 3, 4
 # What counts for a choice that has no stored probability.
 _FLOOR = 1e-4
@@ -37,8 +43,20 @@ class _Change(NamedTuple):
     upos: str
 
 
+@cache
+def _all_cells(count: int) -> Free:
+    return dict.fromkeys(COLUMNS, range(1, count + 1))
+
+
+def needs_mending(tree: Tree, grammar: Grammar) -> bool:
+    """Whether a `Mender` might change anything."""
+    return bool([word for word in tree.words if word.deprel in _MARKED]) or any(grammar.violations(tree.words))
+
+
 def open_cells(tree: Tree) -> Free:
     """The cells that are blank. Beside a given tag, a blank FEATS means that the word has none."""
+    if {*map(_CELLS, tree.words)} == {_NO_CELLS}:
+        return _all_cells(len(tree.words))
     free = {
         column: {number for number, word in enumerate(tree.words, 1) if getattr(word, column) in (None, BLANK)}
         for column in COLUMNS

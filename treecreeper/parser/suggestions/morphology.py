@@ -43,6 +43,11 @@ def _normalised(weights: Shares) -> Shares:
     return {label: weight / total for label, weight in weights.items() if weight}
 
 
+def _likeliest_first(logits: Logits) -> list[int]:
+    order: list[int] = np.argsort(-logits).tolist()
+    return order
+
+
 class Morphology:
     def __init__(self, vocabulary: Vocabulary, grammar: Grammar | None) -> None:
         self.rules, self.bundles, self.inflections = vocabulary.lemma, vocabulary.feats, vocabulary.inflections
@@ -53,18 +58,34 @@ class Morphology:
         self._roles, self.labels_key = vocabulary.roles_by_feats, vocabulary.labels_key()
         self._counts_with = cache(self._count_with)
         self._bundle_weights = cache(self._weigh_bundles)
+        self.settled_lemma = lru_cache(maxsize=2**16)(self._find_settled_lemma)
+        self.settled_feats = cache(self._find_settled_feats)
         self._nearest_auxiliary = lru_cache(maxsize=10_000)(self._find_nearest_auxiliary)
 
     def lemma(self, word: Word, logits: Logits, best: int) -> str:
         """`best` is the place of the highest logit, which is quicker to find for a whole batch."""
-        form, rule = word.reading, self.rules[best]
-        lemma = self.inflections[word.upos].get(folded(form)) if word.upos in self.inflections else None
-        if not lemma and self.glossary and form.isalnum():
-            lemma = self.glossary.choose(form, word.upos, logits, self._by_likeliest_rule(word, logits))
-        if not lemma and not rule[1] and not rule[2]:
-            lemma = apply_rule(form, rule)
-        lemma = lemma or self._by_likeliest_rule(word, logits)
-        if word.upos == "AUX" and self.grammar and self.grammar.auxiliaries:
+        form = word.reading
+        if lemma := self.settled_lemma(form, word.upos, best):
+            return lemma
+        lemma = by_rule = self._by_likeliest_rule(word, logits)
+        if self.glossary and form.isalnum():
+            gloss = self.glossary.choose(form, word.upos, logits, by_rule)
+            lemma = gloss or self._with_same_ending(form, best) or by_rule
+        return self._as_listed(form, word.upos, lemma)
+
+    def _find_settled_lemma(self, form: str, upos: str, best: int) -> str:
+        """Empty where the other logits count too."""
+        lemma = self.inflections[upos].get(folded(form)) if upos in self.inflections else None
+        if not lemma and not (self.glossary and form.isalnum()):
+            lemma = self._with_same_ending(form, best)
+        return self._as_listed(form, upos, lemma) if lemma else ""
+
+    def _with_same_ending(self, form: str, best: int) -> str | None:
+        rule = self.rules[best]
+        return None if rule[1] or rule[2] else apply_rule(form, rule)
+
+    def _as_listed(self, form: str, upos: str, lemma: str) -> str:
+        if upos == "AUX" and self.grammar and self.grammar.auxiliaries:
             return lemma if lemma in self.grammar.auxiliaries else self._nearest_auxiliary(form) or lemma
         return lemma
 
@@ -87,7 +108,7 @@ class Morphology:
     def _by_likeliest_rule(self, word: Word, logits: Logits) -> str:
         form = word.reading
         analogies = self._analogies(form, word.upos)
-        results = ((apply_rule(form, self.rules[index]), index) for index in np.argsort(-logits))
+        results = ((apply_rule(form, self.rules[index]), index) for index in _likeliest_first(logits))
         scored = []
         for lemma, index in islice(((lemma, index) for lemma, index in results if lemma), _RULES_TRIED):
             change = self.rules[index][1:]
@@ -186,6 +207,10 @@ class Morphology:
         if (fits := self._fitting_bundles(upos))[best]:
             return self.bundles[best]
         return self.bundles[np.where(fits, logits, -np.inf).argmax()] if any(fits) else BLANK
+
+    def _find_settled_feats(self, upos: str, best: int) -> str:
+        """Empty where the other logits count too."""
+        return self.bundles[best] if self._fitting_bundles(upos)[best] else ""
 
     def _find_fitting_bundles(self, upos: str) -> list[bool]:
         """Those that the grammar permits and, where training had the tag, that came with it."""

@@ -2,11 +2,15 @@
 
 import json
 import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from treecreeper.ud.tree import Word
 
 RELATION_CHOICES = 3
 # Only a word's likeliest heads are stored, so that storage grows with the words and not with their square.
@@ -19,6 +23,7 @@ _BYTE = 255
 # A byte holds the root of a probability's negative logarithm: fine steps near 1, and a reach down to 1e-7.
 _LOG_SCALE = 64
 _FORMAT = 3
+_LEVEL = 4
 # The first format held every arc, and did not name its arrays.
 _FIRST_FORMAT = {"arcs": "<f2", "tags": "<f2", "relation_ids": "<u2", "relations": "u1", "tag_given_relation": "u1"}
 
@@ -45,12 +50,14 @@ class Shortlist(NamedTuple):
 
 def likeliest(shares: NDArray[np.float32], count: int) -> Shortlist:
     """Along the last axis. Several times as quick as sorting, for so few. It overwrites `shares`."""
-    ids, kept = [], []
-    for _ in range(count):
-        ids.append(best := shares.argmax(-1, keepdims=True))
-        kept.append(np.take_along_axis(shares, best, -1))
-        np.put_along_axis(shares, best, 0, -1)
-    return Shortlist(np.concatenate(ids, -1), np.concatenate(kept, -1))
+    rows = np.ascontiguousarray(shares).reshape(-1, shares.shape[-1])
+    flat, firsts = rows.reshape(-1), np.arange(0, rows.size, rows.shape[1])
+    ids, kept = np.empty((len(rows), count), np.int64), np.empty((len(rows), count), np.float32)
+    for rank in range(count):
+        ids[:, rank] = best = rows.argmax(-1)
+        kept[:, rank] = flat[places := firsts + best]
+        flat[places] = 0
+    return Shortlist(ids.reshape(*shares.shape[:-1], count), kept.reshape(*shares.shape[:-1], count))
 
 
 def likeliest_heads(arcs: NDArray[np.float32]) -> NDArray[np.int64]:
@@ -119,31 +126,22 @@ class Probabilities:
         """The probability that this word has this head and relation."""
         return float(self.arcs[word - 1, head]) * dict(self.relation_choices(word, head)).get(deprel, 0)
 
+    def expected_right(self, words: Sequence[Word]) -> float:
+        """The sum of `attachment` over a tree's words."""
+        places = np.arange(len(words)), np.array([word.head or 0 for word in words])
+        arcs, ids, shares = (each[places].tolist() for each in (self.arcs, self.relation_ids, self.relations))
+        total = 0.0
+        for row, word in enumerate(words):
+            for rank, relation in enumerate(ids[row]):
+                if self.relation_names[relation] == word.deprel:
+                    total += arcs[row] * shares[row][rank]
+        return total
+
     def tag(self, word: int, upos: str) -> float:
         return float(self.tags[word - 1, self.tag_names.index(upos)]) if upos in self.tag_names else 0
 
     def to_bytes(self) -> bytes:
-        heads = likeliest_heads(self.arcs)
-        kept = np.arange(len(heads))[:, None], heads
-        arrays: dict[str, NDArray[Any]] = {
-            "heads": heads,
-            "arcs": _to_log_bytes(self.arcs[kept]),
-            "tags": _to_log_bytes(self.tags * (self.tags >= _LEAST_KEPT)),
-            "relation_ids": self.relation_ids[kept],
-            "relations": np.round(self.relations[kept] * _BYTE),
-            "tag_given_relation": np.round(self.tag_given_relation * _BYTE),
-        }
-        for column, (ids, shares) in self.shortlists.items():
-            is_kept = shares >= _LEAST_KEPT
-            # Rank by rank, as the later ones are mostly zeros.
-            arrays |= {f"{column}_ids": (ids * is_kept).T, column: _to_log_bytes(shares * is_kept).T}
-        kinds = {name: "<u2" if array.max(initial=0) > _BYTE else "u1" for name, array in arrays.items()}
-        shapes = [array.shape for array in arrays.values()]
-        fields = [_FORMAT, self.tag_names, self.relation_names, shapes, kinds, self.labels_key]
-        header = json.dumps(fields, separators=(",", ":"))
-        body = (array.astype(kinds[name]).tobytes() for name, array in arrays.items())
-        packer = zlib.compressobj(4, zdict=_USUAL_HEADER)
-        return packer.compress(b"".join([header.encode(), b"\n", *body])) + packer.flush()
+        return _pack_alike([self])[0]
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Probabilities":
@@ -168,3 +166,60 @@ class Probabilities:
             if column in arrays
         }
         return cls(tag_names, relation_names, arcs, tags, ids, shares, fit, shortlists, labels_key)
+
+
+def _stored_arrays(alike: Sequence[Probabilities]) -> dict[str, NDArray[Any]]:
+    """Each with the trees on its first axis."""
+    arcs, tags = np.array([each.arcs for each in alike]), np.array([each.tags for each in alike])
+    heads = likeliest_heads(arcs)
+    # Where the kept arcs are among those of all the trees.
+    kept = heads + np.arange(0, arcs.size, arcs.shape[-1]).reshape(*arcs.shape[:-1], 1)
+    relation_ids = np.array([each.relation_ids for each in alike]).reshape(-1, RELATION_CHOICES)
+    relations = np.array([each.relations for each in alike]).reshape(-1, RELATION_CHOICES)
+    arrays: dict[str, NDArray[Any]] = {
+        "heads": heads,
+        "arcs": _to_log_bytes(arcs.take(kept)),
+        "tags": _to_log_bytes(tags * (tags >= _LEAST_KEPT)),
+        "relation_ids": relation_ids.take(kept, axis=0),
+        "relations": np.round(relations.take(kept, axis=0) * _BYTE),
+    }
+    for column in alike[0].shortlists:
+        # Rank by rank, as the later ones are mostly zeros.
+        ids = np.array([each.shortlists[column].ids for each in alike]).swapaxes(1, 2)
+        shares = np.array([each.shortlists[column].shares for each in alike]).swapaxes(1, 2)
+        is_kept = shares >= _LEAST_KEPT
+        arrays |= {f"{column}_ids": ids * is_kept, column: _to_log_bytes(shares * is_kept)}
+    return arrays
+
+
+def _pack_alike(alike: Sequence[Probabilities]) -> list[bytes]:
+    """For trees with the same number of words and the same labels. What they share is compressed once."""
+    first, arrays = alike[0], _stored_arrays(alike)
+    fits = np.round(first.tag_given_relation * _BYTE).astype("u1")
+    kinds = {name: "<u2" if array.max(initial=0) > _BYTE else "u1" for name, array in arrays.items()}
+    shapes = [fits.shape, *(array.shape[1:] for array in arrays.values())]
+    fields = _FORMAT, first.tag_names, first.relation_names, shapes, {"tag_given_relation": "u1"} | kinds
+    header = json.dumps([*fields, first.labels_key], separators=(",", ":"))
+    parts = [np.ascontiguousarray(array, kinds[name]).reshape(len(alike), -1) for name, array in arrays.items()]
+    # A small window makes the packer quick to copy.
+    primed = zlib.compressobj(_LEVEL, wbits=12, memLevel=6, zdict=_USUAL_HEADER)
+    start = primed.compress(header.encode() + b"\n" + fits.tobytes())
+    packed = []
+    for body in np.concatenate([part.view("u1") for part in parts], axis=1):
+        packer = primed.copy()
+        packed.append(start + packer.compress(body.tobytes()) + packer.flush())
+    return packed
+
+
+def pack_all(found: Sequence[Probabilities | None]) -> list[bytes | None]:
+    """Like `to_bytes` of each, and several times as quick."""
+    groups = defaultdict[object, dict[int, Probabilities]](dict)
+    for index, each in enumerate(found):
+        if each:
+            # A model's trees share these objects, unless a rule has changed a tree's.
+            labels = id(each.tag_names), id(each.relation_names), id(each.tag_given_relation), each.labels_key
+            groups[len(each.arcs), labels, *each.shortlists][index] = each
+    packed = dict[int, bytes]()
+    for group in groups.values():
+        packed.update(zip(group, _pack_alike(list(group.values())), strict=True))
+    return [packed.get(index) for index in range(len(found))]

@@ -10,7 +10,6 @@ import numpy as np
 
 from treecreeper.parser.suggestions.mending import COLUMNS, Free, Mender, open_cells
 from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
-from treecreeper.ud.conventions.automatic_fixes import automatically_fixed
 from treecreeper.ud.conventions.grammar import Grammar, grammar_of
 from treecreeper.ud.conventions.localization import in_language
 from treecreeper.ud.conventions.scheme import Scheme
@@ -83,6 +82,9 @@ def _follow_rules(
     found: Sequence[Probabilities | None],
 ) -> None:
     """In place. `free` has the cells that the model wrote: a tree is left alone if a fix would change another."""
+    # Patterns take long to import, and most schemes have no automatic rule.
+    from treecreeper.ud.conventions.automatic_fixes import automatically_fixed
+
     for index, fixed in automatically_fixed(trees, scheme).items():
         tree, probabilities = trees[index], found[index]
         if not _keeps_given_cells(tree, fixed, free[index]):

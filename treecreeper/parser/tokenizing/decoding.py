@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 
 from treecreeper.parser.batching import batches
@@ -12,12 +13,13 @@ from treecreeper.parser.tokenizing.characters import Units, read_units
 from treecreeper.parser.tokenizing.multiwords import Expansions, expand
 from treecreeper.ud.line_breaks import breaks_in_text, set_breaks
 from treecreeper.ud.text import one_line
-from treecreeper.ud.tree import BLANK, NO_SPACE, Multiword, Tree, Word
+from treecreeper.ud.tree import NO_SPACE, Multiword, Tree, Word
 
 # What starts at a unit: nothing; a token; the piece of a token after a prefix; or its rest after a space.
 # The two multiword classes start a piece that stands for several words.
 INSIDE, TOKEN, MULTIWORD, PIECE, MULTIWORD_PIECE, JOINED = range(6)
-_BATCH_UNITS = 8192
+# Few enough for the arrays to stay in the processor's cache.
+_BATCH_UNITS, _GROUP_TEXTS = 2048, 400
 # From hashed features, [texts, units, features], to logits, [texts, units, classes].
 Network = Callable[[NDArray[np.int32]], NDArray[np.float32]]
 
@@ -47,6 +49,16 @@ def _classify(units: Units, settings: TokenizerSettings, network: Network) -> ND
 
 def tokenize(texts: Sequence[str], settings: TokenizerSettings, network: Network, expansions: Expansions) -> list[Tree]:
     """Unannotated trees for texts as `in_lines` gives them, none of them empty."""
+    found = dict[int, Tree]()
+    for group in chunked(sorted(range(len(texts)), key=lambda index: len(texts[index])), _GROUP_TEXTS):
+        trees = _tokenize_group([texts[index] for index in group], settings, network, expansions)
+        found.update(zip(group, trees, strict=True))
+    return [found[index] for index in range(len(texts))]
+
+
+def _tokenize_group(
+    texts: Sequence[str], settings: TokenizerSettings, network: Network, expansions: Expansions
+) -> list[Tree]:
     units = read_units(texts, settings)
     classes = _classify(units, settings, network)
     opens = (classes == TOKEN) | (classes == MULTIWORD)
@@ -56,7 +68,7 @@ def tokenize(texts: Sequence[str], settings: TokenizerSettings, network: Network
     text = units.text
     spans = zip(units.offsets[starts].tolist(), units.offsets[ends].tolist(), strict=True)
     words = [
-        Word(text[start:end], misc=BLANK if spaced else NO_SPACE)
+        Word(text[start:end]) if spaced else Word(text[start:end], misc=NO_SPACE)
         for (start, end), spaced in zip(spans, units.is_space[ends].tolist(), strict=True)
     ]
     firsts = np.searchsorted(starts, units.bounds).tolist()

@@ -6,7 +6,7 @@ universal rules, and then each language's relations, features and auxiliaries, w
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property, lru_cache
 
 from treecreeper.ud.conventions.validation import language_data
 from treecreeper.ud.editing.edits import JOINING_RELATION
@@ -115,16 +115,16 @@ class Grammar:
     """A list that is None sets no limit: the level is too low for it, or the validator does not know the language."""
 
     def __init__(self, language: str, level: int) -> None:
+        self.language = language
         self.relations: frozenset[str] | None = None
-        self.enhanced_relations: frozenset[str] | None = None
         self.features: frozenset[tuple[str, str, str]] | None = None
         self.auxiliaries: Sequence[str] | None = None
         self.copulas: Sequence[str] | None = None
         self.fitting_features = cache(self._fitting_features)
+        self._word_fits = lru_cache(maxsize=2**16)(self._cells_fit)
         data = language_data(language) if level >= LANGUAGE_LEVEL else None
         if data and data.get_deprel_for_language(language):
             self.relations = frozenset(data.get_deprel_for_language(language))
-            self.enhanced_relations = frozenset(data.get_edeprel_for_language(language))
             self.features = frozenset(
                 (upos, name, value)
                 for name, record in data.get_feats_for_language(language).items()
@@ -134,6 +134,13 @@ class Grammar:
             )
             if level >= _AUXILIARY_LEVEL:
                 self.auxiliaries, self.copulas = data.get_auxcop_for_language(language)
+
+    @cached_property
+    def enhanced_relations(self) -> frozenset[str] | None:
+        """They take a tenth of a second to list, and parsing needs none."""
+        if self.relations is None:
+            return None
+        return frozenset(language_data(self.language).get_edeprel_for_language(self.language))
 
     def known_relation(self, deprel: str) -> str:
         """Without its subtype, if the language lacks that."""
@@ -154,12 +161,12 @@ class Grammar:
             return True
         return (upos != "AUX" or lemma in self.auxiliaries) and (_universal(deprel) != "cop" or lemma in self.copulas)
 
-    def _word_fits(self, word: Word, deprel: str) -> bool:
+    def _cells_fit(self, lemma: str, upos: str, feats: str, deprel: str) -> bool:
         return (
-            tag_fits(external_tag(word), deprel)
+            tag_fits(external_tag(Word(BLANK, upos=upos, feats=feats)), deprel)
             and (self.relations is None or deprel in self.relations)
-            and self.fitting_features(word.upos, word.feats) == word.feats
-            and self.lemma_fits(word.lemma, word.upos, deprel)
+            and self.fitting_features(upos, feats) == feats
+            and self.lemma_fits(lemma, upos, deprel)
         )
 
     def violations(self, words: Sequence[Word]) -> Iterator[Violation]:
@@ -171,16 +178,19 @@ class Grammar:
         for number, word in enumerate(words, 1):
             head = heads[number]
             deprel = JOINING_RELATION if head and not word.head else word.deprel
-            if not self._word_fits(word, deprel) or not direction_fits(number, head, deprel):
+            fits = self._word_fits(word.lemma, word.upos, word.feats, deprel)
+            if not fits or (head >= number and not direction_fits(number, head, deprel)):
                 yield (number,)
             if not head:
                 continue
-            if not may_depend(deprel, words[head - 1], word):
+            above, relation = words[head - 1], _universal(deprel)
+            # The first tests only spare most words the calls.
+            if _universal(above.deprel) in _ONLY_DEPENDENTS and not may_depend(deprel, above, word):
                 yield number, head
-            if (role := sole_role(deprel)) and word.misc_value("Subject") != "Outer":
+            if relation in _ROLES and (role := sole_role(deprel)) and word.misc_value("Subject") != "Outer":
                 yield from ((number, other) for other in holders[head, role])
                 holders[head, role].append(number)
-            match _universal(deprel):
+            match relation:
                 case "punct" if in_the_way := crossing(number, heads):
                     yield number, *in_the_way
                 case "obl" if is_nominal(head, words):
