@@ -14,11 +14,12 @@ from benchmarks.parts.request_timer import Cost, RequestTimer, Steps
 from benchmarks.parts.scale_commands import DETECTOR, ID_PATTERN, LESSON, REWRITE, WEEK
 from testkit import owl_treebank
 from testkit.git_servers import Repository
+from testkit.outside_parsers import udpipe_model, udpipe_server
 from testkit.support import PASSWORD, Team
 from treecreeper.annotator.auth import accounts
 from treecreeper.annotator.auth.access import Role
 from treecreeper.annotator.imports import importing
-from treecreeper.annotator.models import model_removal
+from treecreeper.annotator.models import model_removal, model_versions
 from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.repositories import syncing
 from treecreeper.annotator.store import jobs
@@ -248,6 +249,12 @@ class Requests(RequestTimer):
         self.get("models.preview_removal", number=2)
         effects = model_removal.preview(self.team.db, self.team.project, 2)
         self.form("models.remove", {"shown": effects.key}, number=2)
+        # Its training is no part of the request.
+        udpipe_model()
+        with udpipe_server() as server:
+            self.form("outside.add", {"kind": "udpipe", "place": server.address})
+        model_versions.roll_back(self.team.db, self.team.lead)
+        self.team.db.commit()
         self.form("aids.train", {"kind": "detector"})
         self.form("aids.upload", {"aid": (io.BytesIO((self.folder / DETECTOR).read_bytes()), "detector")})
         self.get("aids.download", aid="detector")

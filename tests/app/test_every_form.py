@@ -12,6 +12,7 @@ from bs4 import BeautifulSoup
 from sqlalchemy import select
 
 from testkit.forms import form_on, forms_of, send
+from testkit.outside_parsers import udpipe_server
 from testkit.owl_treebank import make_clone
 from testkit.scrambled_speech import in_devanagari, treebank, written
 from testkit.support import CHECKOUT, PASSWORD, case_text, everything_stored, run
@@ -153,6 +154,14 @@ def hidden_pages(db, tmp_path):
     return f"/link/{link}", (*handouts, "/projects/1/practice?batch=1")
 
 
+@pytest.fixture
+def outside_parser(monkeypatch):
+    with udpipe_server() as server:
+        monkeypatch.setitem(TYPED, "outside.add", {"place": server.address})
+        yield
+
+
+@pytest.mark.usefixtures("outside_parser")
 @pytest.mark.timeout(300)
 def test_every_form_acts_once(home, db, files, hidden_pages):
     app = create_app(home)

@@ -131,14 +131,16 @@ def for_project(project: str, options: Options, report: Report) -> str:
     if options.out:
         _check_free(options.out)
     with in_project(project) as (db, actor):
-        base, teacher = (_version_number(db, actor, name) if name else None for name in (options.base, options.teacher))
+        base = _version_number(db, actor, options.base) if options.base else None
+        by_file = options.teacher == retraining.PREDICTIONS
+        teacher = _version_number(db, actor, options.teacher) if options.teacher and not by_file else None
         commit(db)
         # The same command finds the same folder until its run has made a version, and so resumes.
         run = f"{actor.project.secret} {options} {model_versions.next_number(db, actor.project)}"
         request = retraining.Request(
             recipe=options.recipe_name,
             base=base or None,
-            teacher=teacher or None,
+            teacher=retraining.PREDICTIONS if by_file else teacher or None,
             treebanks=[retraining.TreebankFile(name=path.name, path=path) for path in options.treebanks],
             dev=retraining.TreebankFile(name=options.dev.name, path=options.dev) if options.dev else None,
             seed=options.seed,

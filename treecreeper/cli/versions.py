@@ -11,7 +11,7 @@ _VERSION = click.IntRange(1, 10**9)
 
 @click.group()
 def model() -> None:
-    """Compare, promote, roll back and remove a project's models."""
+    """Add, compare, promote, roll back and remove a project's models."""
 
 
 @model.command("list")
@@ -39,6 +39,32 @@ def list_versions(project: str, dev: Path | None) -> None:
             figures = [*map(scores.get, ("tokens", "upos", "uas", "las")), corrections]
             rows.append([f"{version.number} {version.origin}{mark}", *map(percent, figures)])
     print_table(["Version", "Tokens", "UPOS", "UAS", "LAS", "Corrections per 100 words"], rows)
+
+
+@model.command()
+@click.argument("project")
+@click.argument("kind", type=click.Choice(["udpipe", "stanza", "spacy"]))
+@click.argument("place", default="")
+@click.option("--model", "name", default="", help="The server's model, or Stanza's package.")
+def add(project: str, kind: str, place: str, name: str) -> None:
+    """Pre-annotate with an outside parser.
+
+    PLACE is a UDPipe server's address, a spaCy pipeline's package or folder, or Stanza's folder of models.
+    """
+    from treecreeper.annotator.models import model_versions
+    from treecreeper.parser.outside import Description
+    from treecreeper.settings import validated
+
+    if kind != "udpipe" and place and Path(place).is_dir():
+        # A worker may start elsewhere.
+        place = str(Path(place).resolve())
+    with in_project(project) as (db, actor):
+        given = {"kind": kind, "place": place, "model": name, "language": actor.project.language}
+        description = validated(Description, given, "The parser")
+        number = model_versions.add_outside(db, actor, description).number
+        model_versions.put_in_use(db, actor, number)
+    sent = f" The project's posts will be sent to {description.host}." if description.host else ""
+    tell(f"Version {number} is in use.{sent} A worker, or `treecreeper preannotate`, refreshes the untouched tweets.")
 
 
 @model.command()

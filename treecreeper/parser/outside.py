@@ -6,9 +6,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib import import_module
+from itertools import accumulate
 from typing import Any, Literal, Protocol
 from urllib.parse import urlsplit
 
+import regex
 from more_itertools import constrained_batches
 from pydantic import Field, model_validator
 
@@ -16,6 +18,7 @@ from treecreeper.errors import UserError
 from treecreeper.settings import Settings
 from treecreeper.ud import conllu
 from treecreeper.ud.editing.gathering import Piece, as_post, pieces
+from treecreeper.ud.editing.text_edits import reword
 from treecreeper.ud.tree import BLANK, ROOT, Tree, Word, squeeze
 
 Kind = Literal["udpipe", "stanza", "spacy"]
@@ -196,13 +199,24 @@ def _run_from(found: Sequence[Piece], start: int, wanted: str) -> int | None:
     return None
 
 
+def _as_typed(tree: Tree, text: str) -> Tree:
+    """With the post's own letters and line breaks in the place of those that were sent."""
+    letters = regex.findall(r"\X", " ".join(text.split()))
+    sent_ends = accumulate((len(squeeze(_as_sent(letter))) for letter in letters), initial=0)
+    places = {end: place for place, end in enumerate(sent_ends)}
+    for token in [*tree.tokens()] if _as_sent(text) != "".join(letters) else []:
+        if token.start in places and token.end in places:
+            token.cells.form = "".join(letters[places[token.start] : places[token.end]]).strip()
+    return reword(tree, text)
+
+
 def _posts_in(sentences: Iterable[Tree], texts: Sequence[str]) -> Iterator[Tree | None]:
     found, done = [piece for sentence in sentences for piece in pieces(sentence)], 0
     for text in texts:
         wanted = squeeze(_as_sent(text))
         runs = ((start, _run_from(found, start, wanted)) for start in range(done, done + _SEARCHED_PIECES))
         start, end = next((run for run in runs if run[1]), (done, None))
-        yield as_post(found[start:end], text) if end else None
+        yield _as_typed(as_post(found[start:end], _as_sent(text)), text) if end else None
         done = end or done
 
 

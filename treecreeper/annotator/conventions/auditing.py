@@ -119,7 +119,7 @@ def _unbiased_models(
         if left:
             try:
                 model = model_store.model_of(db, version)
-            except model_store.DamagedModelError:
+            except model_store.UnusableModelError:
                 continue
             seen = set(model.vocabulary.trained_on)
             yield model, [index for index in left if prints[index] not in seen]

@@ -11,12 +11,22 @@ from sqlalchemy.orm import Session
 from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.editor import inflecting
 from treecreeper.annotator.models import model_store
-from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State, StoredProbabilities, Tweet
+from treecreeper.annotator.store.tables import (
+    GOLD,
+    MODEL,
+    Annotation,
+    ModelVersion,
+    Revision,
+    State,
+    StoredProbabilities,
+    Tweet,
+)
 from treecreeper.annotator.treebank import disputes, layers, settled
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.errors import ForbiddenError, NotFoundError, UserError
 from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser
 from treecreeper.parser.suggestions.guidance import Guide
+from treecreeper.parser.suggestions.leaning import leaning_to
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.suggestions.rule_following import fill_by_rules
 from treecreeper.ud import conllu
@@ -29,6 +39,11 @@ from treecreeper.ud.tree import Tree, Word
 def _reread(folder: Path, tokens: str, scheme_source: str, language: str) -> tuple[Tree, Probabilities | None]:
     tree, predictor = conllu.read_tree(tokens), model_store.load(folder).predictor
     return tree, fill_by_rules(predictor, parse_scheme(scheme_source), language, [tree], with_probabilities=True)[0]
+
+
+@lru_cache(maxsize=128)
+def _leaning(block: str, probabilities: Probabilities) -> Probabilities:
+    return leaning_to(conllu.read_tree(block), probabilities)
 
 
 # Each edit of a tweet reads the same probabilities twice.
@@ -145,16 +160,32 @@ class Workspace:
         return grammar_of(self.project.language, self.scheme.validator_level)
 
     def model_reading(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
-        """The model's analysis of these tokens. Only tokens other than its own make it run again."""
-        if not self.model_tree or not self._stored_probabilities:
+        """The model's analysis of these tokens. It runs again only for other tokens, or for another parser's tree."""
+        if not self.model_tree:
             return None
-        if _tokens(tree) == _tokens(self.model_tree):
-            return self.model_tree, self._stored_probabilities
-        if not self.project.model_number:
+        is_as_preannotated = _tokens(tree) == _tokens(self.model_tree)
+        if self._stored_probabilities:
+            return (self.model_tree, self._stored_probabilities) if is_as_preannotated else self._read_anew(tree)
+        if not self._is_from_outside or not (reading := self._read_anew(tree)) or not reading[1]:
             return None
-        folder = model_store.folder_of(
-            self.db, model_store.get_version(self.db, self.project, self.project.model_number)
-        )
+        followed = self.model_tree if is_as_preannotated else tree
+        return self.model_tree if is_as_preannotated else reading[0], _leaning(conllu.write(followed), reading[1])
+
+    @cached_property
+    def _is_from_outside(self) -> bool:
+        """Whether the pre-annotation came from a file, or from a parser that is not ours."""
+        number = self.annotations[MODEL].model_number
+        outside = select(ModelVersion.id).filter_by(project_id=self.project.id, origin=model_store.OUTSIDE)
+        return number is None or bool(self.db.scalar(outside.filter_by(number=number)))
+
+    @cached_property
+    def _own_model(self) -> ModelVersion | None:
+        return model_store.own_model(self.db, self.project)
+
+    def _read_anew(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
+        if not self._own_model:
+            return None
+        folder = model_store.folder_of(self.db, self._own_model)
         bare = Tree([Word(word.form, misc=word.misc) for word in tree.words], multiwords=tree.multiwords)
         try:
             return _reread(folder, conllu.write(bare), self.project.scheme_source, self.project.language)
@@ -185,7 +216,7 @@ class Workspace:
         model = None
         if reading := self.model_reading(tree):
             is_stored = reading[1] is self._stored_probabilities
-            version = self.annotations[MODEL].model_number if is_stored else None
+            version = self.annotations[MODEL].model_number if is_stored else self._own_model and self._own_model.number
             model = inflecting.model_analyses(self.db, self.project, version, self.grammar, reading[1])
         look_up = partial(settled.analyses, self.db, self.tweet, [word.form for word in tree.words])
         return Analyser(tree, open_tags, columns, self.grammar, model, look_up)

@@ -4,13 +4,22 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, or_, select, update
+from sqlalchemy import delete, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth import accounts
 from treecreeper.annotator.auth.access import Actor, Role
 from treecreeper.annotator.imports import text_changes
-from treecreeper.annotator.store.tables import GOLD, UPSTREAM, Annotation, Revision, Tweet, user_layer
+from treecreeper.annotator.store.tables import (
+    GOLD,
+    MODEL,
+    UPSTREAM,
+    Annotation,
+    Revision,
+    StoredProbabilities,
+    Tweet,
+    user_layer,
+)
 from treecreeper.annotator.store.tables.projects import PushedRevision
 from treecreeper.annotator.team import people
 from treecreeper.annotator.treebank import layers, tweets
@@ -88,7 +97,10 @@ def present(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, Pr
     """By tweet, the trees that this layer has."""
     known = bases(db, tweet_ids, layer)
     query = select(Annotation.tweet_id, Annotation.id, Annotation.revision, Annotation.conllu)
-    rows = db.execute(query.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer == layer))
+    rows = db.execute(query.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer == layer)).all()
+    if layer == MODEL:
+        # Nobody edits a pre-annotation, so a file may replace it whatever made it.
+        known = {tweet_id: BaseVersion(0, block, False) for tweet_id, _, _, block in rows}
     return {tweet_id: Present(each, number, block, known.get(tweet_id)) for tweet_id, each, number, block in rows}
 
 
@@ -116,6 +128,9 @@ def merge(db: Session, actor: Actor, layer: str, staged: Sequence[Annotation]) -
             row = {"id": old.annotation, "revision": old.revision + 1, "conllu": each.conllu}
             if change == Change.UPSTREAM:
                 row |= {"state": each.state, "flagged": each.flagged, "imported": True}
+                if layer == MODEL:
+                    row["model_number"], tweet.uncertainty = None, 0
+                    db.execute(delete(StoredProbabilities).filter_by(tweet_id=tweet.id))
             revised.append(row)
         elif change == Change.BOTH and layer == GOLD and squeeze(text) == squeeze(tweet.text):
             _hand_to_adjudicator(db, actor, tweet, each)

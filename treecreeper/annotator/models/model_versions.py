@@ -14,7 +14,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
-from treecreeper.annotator.models import model_store
+from treecreeper.annotator.models import model_store, outside_parsers
+from treecreeper.annotator.models.model_store import DESCRIPTION, OUTSIDE
 from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.tables import Annotation, ModelVersion, Project, new_key
@@ -22,6 +23,7 @@ from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank.projects import log
 from treecreeper.errors import ConflictError, UserError
 from treecreeper.parser.card import ARCHITECTURE, CARD, LEXICON, TAGGER, VECTORS, VOCABULARY, WEIGHTS, read_card
+from treecreeper.parser.outside import Description
 from treecreeper.parser.progress import Progress, Report
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud import conllu
@@ -102,6 +104,21 @@ def add_upload(db: Session, actor: Actor, upload: IO[bytes]) -> ModelVersion:
     return _adopt(db, actor, target)
 
 
+def add_outside(db: Session, actor: Actor, description: Description) -> ModelVersion:
+    """A parser that the project has already is that version. None of the project's posts is sent to it yet."""
+    outside_parsers.try_out(actor, description)
+    lock(db, actor.project)
+    for version in model_store.versions(db, actor.project):
+        if not model_store.damage(db, version) and model_store.facts_of(db, version) == description:
+            return version
+    folder = _new_folder(db)
+    folder.mkdir(parents=True)
+    (folder / DESCRIPTION).write_text(description.model_dump_json(), encoding="utf-8")
+    version = register(db, actor.project, folder, OUTSIDE)
+    log(db, actor, f"Added model version {version.number}: {description.title}")
+    return version
+
+
 def write_zip(folder: Path, target: IO[bytes]) -> None:
     with zipfile.ZipFile(target, "w", strict_timestamps=False) as archive:
         for name in _FILES:
@@ -111,8 +128,9 @@ def write_zip(folder: Path, target: IO[bytes]) -> None:
 
 def promote(db: Session, actor: Actor, number: int) -> None:
     """Tweets that nobody has touched get this version's trees."""
+    version = model_store.get_version(db, actor.project, number)
     # Before the lock, as loading takes seconds.
-    model_store.model_of(db, model_store.get_version(db, actor.project, number))
+    (model_store.description_of if version.origin == OUTSIDE else model_store.model_of)(db, version)
     put_in_use(db, actor, number)
 
 
@@ -136,7 +154,7 @@ def roll_back(db: Session, actor: Actor, to: int | None = None) -> int:
         raise ConflictError(f"Version {project.model_number} has been put in use since. Look at the versions again.")
     if not earlier:
         raise UserError("No other version was in use before this one.")
-    model_store.card_of(db, model_store.get_version(db, project, earlier))
+    model_store.facts_of(db, model_store.get_version(db, project, earlier))
     project.model_number = earlier
     log(db, actor, f"Rolled back to model version {earlier}")
     jobs.submit(db, project, jobs.PREANNOTATE)
@@ -144,7 +162,7 @@ def roll_back(db: Session, actor: Actor, to: int | None = None) -> int:
 
 
 def score_all(db: CommittingSession, project: Project, dev: Treebank | None, report: Report) -> str:
-    """Scores on the same trees every version that has not been, so that they can be compared. Damaged ones aside."""
+    """Scores on the same trees every version that has not been, so that they can be compared. Failing ones aside."""
     from treecreeper.parser.training.evaluation import evaluate
 
     if not dev:
@@ -154,8 +172,12 @@ def score_all(db: CommittingSession, project: Project, dev: Treebank | None, rep
     stale = [version for version in model_store.versions(db, project) if version.scored_on != name]
     for done, version in enumerate(stale):
         report(Progress("scoring", done, len(stale)))
-        with suppress(model_store.DamagedModelError):
-            version.scores = evaluate(model_store.model_of(db, version), dev.trees)
+        is_outside = version.origin == OUTSIDE
+        with suppress(UserError if is_outside else model_store.DamagedModelError):
+            if is_outside:
+                version.scores = outside_parsers.evaluate(db, project, version, dev.trees)
+            else:
+                version.scores = evaluate(model_store.model_of(db, version), dev.trees)
             version.scored_on = name
         commit(db)
     return name

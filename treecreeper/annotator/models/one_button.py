@@ -12,7 +12,7 @@ OWN_TREES = " (gold train)"
 def base_to_keep(db: Session, project: Project) -> int | None:
     """The version in use, if it knows more than the project's own trees. Else a new start on all of them is better."""
     version = next((each for each in model_store.versions(db, project) if each.number == project.model_number), None)
-    if not version or model_store.damage(db, version):
+    if not version or version.origin == model_store.OUTSIDE or model_store.damage(db, version):
         return None
     card = model_store.card_of(db, version)
     has_other_data = not all(source.name.endswith(OWN_TREES) for source in card.data)

@@ -1,24 +1,29 @@
 """Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session, undefer
 
-from treecreeper.annotator.models import aids, kept_rewrites, model_store
+from treecreeper.annotator.models import aids, kept_rewrites, model_store, outside_parsers
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.home import lock
-from treecreeper.annotator.store.tables import MODEL, Annotation, Project, State, StoredProbabilities, Tweet
+from treecreeper.annotator.store.tables import (
+    MODEL,
+    Annotation,
+    ModelVersion,
+    Project,
+    State,
+    StoredProbabilities,
+    Tweet,
+)
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.parser.progress import Progress, Report, ignore
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.ud import conllu
 from treecreeper.ud.tree import Tree
-
-if TYPE_CHECKING:
-    from treecreeper.parser.pipeline import Pipeline
 
 STAGE = "pre-annotation"
 _CHUNK = 400
@@ -44,8 +49,14 @@ def _uncertainty(tree: Tree, probabilities: Probabilities | None) -> float:
 
 
 def _annotate(
-    db: Session, project: Project, model: "Pipeline", chunk: list[Tweet]
-) -> list[tuple[Tree, Probabilities | None]]:
+    db: Session, project: Project, version: ModelVersion, chunk: list[Tweet]
+) -> list[tuple[Tree | None, Probabilities | None]]:
+    """Without a tree where an outside parser has changed the text."""
+    if version.origin == model_store.OUTSIDE:
+        parsed = outside_parsers.annotate(db, project, version, chunk)
+        aids.spell(db, project, [tree for tree in parsed if tree])
+        return [(tree, None) for tree in parsed]
+    model = model_store.model_of(db, version)
     raw = iter(model.tokenize([tweet.text for tweet in chunk if not tweet.given]))
     trees = [conllu.read_tree(tweet.given) if tweet.given else layers.label(next(raw), tweet) for tweet in chunk]
     aids.spell(db, project, trees)
@@ -80,12 +91,14 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
     due += [Tweet.position >= within[0], Tweet.position < within[1]] if within else []
     total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
     report(Progress(STAGE, 0, total))
+    refused: list[int] = []
     for ids in pacing.chunks(db, _like_lengths_together(db, due), _CHUNK):
         # Another worker may have done some since the window was read.
         wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
         query = select(Tweet).where(*wanted).options(undefer(Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
-        results = _annotate(db, project, model_store.model_of(db, version), chunk)
+        results = _annotate(db, project, version, chunk)
+        refused += [tweet.id for tweet, (tree, _) in zip(chunk, results, strict=True) if not tree]
         prepared = {
             (tweet.id, tweet.text): (
                 layers.bulk_row(project, MODEL, tree, State.DRAFT)
@@ -94,6 +107,7 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
                 _uncertainty(tree, probabilities),
             )
             for tweet, (tree, probabilities) in zip(chunk, results, strict=True)
+            if tree
         }
         blocks = {tweet_id: row["conllu"] for (tweet_id, _), (row, *_) in prepared.items()}
         rewritten = kept_rewrites.work_out(db, project, blocks)
@@ -108,6 +122,8 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
         commit(db)
         done += len(fresh)
         report(Progress(STAGE, min(done, total), total))
+    if refused:
+        raise outside_parsers.changed_texts(refused, done)
     return done
 
 

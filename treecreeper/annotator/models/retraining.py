@@ -1,11 +1,12 @@
 """Trains on a project's gold train split, and promotes the result when it is better."""
 
+import json
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Final, Literal
 
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, aliased
@@ -17,6 +18,7 @@ from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import home_of, lock
 from treecreeper.annotator.store.tables import (
     GOLD,
+    MODEL,
     Annotation,
     Job,
     ModelVersion,
@@ -41,7 +43,9 @@ from treecreeper.ud.synthetic import original_text
 
 Helpers = Callable[[], AbstractContextManager[None]]
 _HELD_OUT_ONE_IN = 10
-_MOST_UNLABELLED = 200_000
+_MOST_UNLABELLED, _MOST_OUTSIDE_TREES = 200_000, 50_000
+# In the place of a teacher's number: the trees that were imported into the model's layer.
+PREDICTIONS: Final = "predictions"
 
 
 class TreebankFile(Settings):
@@ -60,7 +64,7 @@ class Request(Settings):
     recipe: str = automatic.AUTOMATIC
     # Version numbers: the model to fine-tune, and the one that labels the project's unannotated tweets.
     base: int | None = None
-    teacher: int | None = None
+    teacher: int | Literal["predictions"] | None = None
     treebanks: list[TreebankFile] = []
     dev: TreebankFile | None = None
     # The address of a UD repository to learn from. The job puts its files and its credit in its place.
@@ -141,13 +145,18 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
     rows = db.execute(_gold(project, "train").where(_without_held_out_copies(project)))
     if own := [conllu.read_tree(block) for _, block in rows]:
         treebanks.insert(0, Treebank(project.name + one_button.OWN_TREES, own))
+    recipe, teacher_number = request.recipe, request.teacher
+    if (taught := _outside_trees(db, project, teacher_number)) is not None:
+        treebanks.append(_outside_treebank(db, taught))
+        recipe, teacher_number = "fast" if recipe == automatic.AUTOMATIC else recipe, None
     if not treebanks:
         raise UserError("The project has no gold trees in its train split yet. Finish some, or add a treebank.")
     base, teacher = (
-        _sound_folder(db, project, number) if number else None for number in (request.base, request.teacher)
+        _sound_folder(db, project, number) if isinstance(number, int) else None
+        for number in (request.base, teacher_number)
     )
     plan = Plan(
-        read_card(base).recipe if base else automatic.starting_recipe(request.recipe),
+        read_card(base).recipe if base else automatic.starting_recipe(recipe),
         treebanks,
         yardstick(db, project, request.dev) or (request.spare_dev and request.spare_dev.read()),
         language=project.language,
@@ -163,22 +172,36 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         **request.model_dump(include=PIPELINE_OPTIONS),
     )
     plan, found = check_data(plan)
-    plan, chosen = automatic.settle(plan, request.recipe)
+    plan, chosen = automatic.settle(plan, recipe)
     return plan, chosen + notes + found
 
 
-def _unlabelled(db: Session, project: Project) -> Sequence[str]:
+def _open_to_teachers(project: Project) -> list[ColumnElement[bool]]:
     unfinished = Tweet.status.not_in([Status.GOLD, Status.REOPENED])
-    wanted = (
-        tweets.visible(project),
-        Tweet.split == "train",
-        ~Tweet.held_back,
-        unfinished,
-        _without_held_out_copies(project),
-    )
-    if not (texts := db.scalars(select(Tweet.text).where(*wanted).order_by(Tweet.lot).limit(_MOST_UNLABELLED)).all()):
+    in_train = Tweet.split == "train", ~Tweet.held_back, _without_held_out_copies(project)
+    return [tweets.visible(project), unfinished, *in_train]
+
+
+def _unlabelled(db: Session, project: Project) -> Sequence[str]:
+    query = select(Tweet.text).where(*_open_to_teachers(project)).order_by(Tweet.lot)
+    if not (texts := db.scalars(query.limit(_MOST_UNLABELLED)).all()):
         raise UserError("The project has no unannotated train tweets for the teacher to label.")
     return texts
+
+
+def _outside_trees(db: Session, project: Project, teacher: int | str | None) -> Select[str] | None:
+    """A teacher that is not ours teaches by the pre-annotation that it has made. None for any other."""
+    number = teacher if isinstance(teacher, int) else None
+    if not teacher or (number and model_store.get_version(db, project, number).origin != model_store.OUTSIDE):
+        return None
+    query = select(Annotation.conllu).join(Tweet).where(*_open_to_teachers(project)).order_by(Tweet.lot)
+    return query.where(Annotation.layer == MODEL, Annotation.model_number == number)
+
+
+def _outside_treebank(db: Session, trees: Select[str]) -> Treebank:
+    if not (blocks := db.scalars(trees.limit(_MOST_OUTSIDE_TREES)).all()):
+        raise UserError("No unannotated train tweet has that teacher's tree. Let it pre-annotate them first.")
+    return Treebank("tweets model-labelled by an outside parser", [*map(conllu.read_tree, blocks)])
 
 
 def gold_count(db: Session, project: Project, most: int | None = None) -> int:
@@ -206,8 +229,10 @@ def _next_request(db: Session, project: Project, last: Job | None) -> Request:
     if last:
         request = Request.of(db, last)
         has_uploads = all((home_of(db).uploads / name).exists() for name in uploads.named_in(last.arguments))
-        if has_uploads and {request.base, request.teacher} <= {None, *sound}:
-            return request.model_copy(update={"folder": new_key()})
+        if has_uploads and {request.base, request.teacher} <= {None, PREDICTIONS, *sound}:
+            taught = _outside_trees(db, project, request.teacher)
+            if taught is None or db.scalar(taught.limit(1)):
+                return request.model_copy(update={"folder": new_key()})
     return with_base(db, project, Request(folder=new_key()))
 
 
@@ -296,14 +321,14 @@ def forget_texts(db: Session, project: Project) -> None:
 
 def _frozen(plan: Plan, folder: Path) -> Plan:
     """The plan with the data that the run began with. Annotation goes on, and other data could not be resumed on."""
-    gold, posts = folder / "gold.conllu", folder / "posts.txt"
-    if not gold.exists():
+    gold, posts = folder / "gold.conllu", folder / "posts.json"
+    if not (gold.exists() and posts.exists()):
         folder.mkdir(parents=True, exist_ok=True)
-        posts.write_text("\n".join(plan.unlabelled), encoding="utf-8")
+        posts.write_text(json.dumps(list(plan.unlabelled), ensure_ascii=False), encoding="utf-8")
         with replacing(gold) as draft:
             draft.write_text("".join(map(conllu.write, plan.treebanks[0].trees)), encoding="utf-8")
     # Whatever has since moved to dev or test is dropped all the same.
     allowed = {tree.text for tree in plan.treebanks[0].trees} | set(plan.unlabelled)
     main = Treebank(plan.treebanks[0].name, [tree for tree in conllu.read_file(gold) if tree.text in allowed])
-    unlabelled = [post for post in posts.read_text(encoding="utf-8").split("\n") if post in allowed]
+    unlabelled = [post for post in json.loads(posts.read_bytes()) if post in allowed]
     return replace(plan, treebanks=[main, *plan.treebanks[1:]], unlabelled=unlabelled)

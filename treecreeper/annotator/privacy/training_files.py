@@ -58,7 +58,7 @@ def versions_concerned(db: Session, project: Project, texts: Collection[str], si
     """A model lists the gold trees that it has learned from, but not the raw tweets that a teacher labelled for it."""
     prints = set(map(fingerprint, texts))
     for version in model_store.versions(db, project):
-        if not version.folder:
+        if not version.folder or version.origin == model_store.OUTSIDE:
             continue
         folder = model_store.folder_of(db, version)
         try:

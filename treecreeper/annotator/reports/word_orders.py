@@ -22,7 +22,7 @@ def _learned_from(db: Session, project: Project) -> dict[str, Counter[str]]:
         return {}
     try:
         cards = [model_store.card_of(db, model_store.get_version(db, project, project.model_number))]
-    except model_store.DamagedModelError:
+    except model_store.UnusableModelError:
         return {}
     while cards[0].base:
         cards.insert(0, cards[0].base)

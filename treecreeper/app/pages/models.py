@@ -1,6 +1,7 @@
 """The models page: train, watch, compare, promote, roll back, download, upload and remove."""
 
 from textwrap import shorten
+from typing import Literal
 
 from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
@@ -31,7 +32,7 @@ class Training(Settings):
     # A recipe's name, or the number of the version to fine-tune.
     start: Number | str = AUTOMATIC
     repository: str | None = None
-    teacher: Number | None = None
+    teacher: Number | Literal["predictions"] | None = None
     scramble: bool = False
     members: Number = 1
     alpha: Share = 1
@@ -50,16 +51,20 @@ class Confirmation(Settings):
 @allow(Right.MANAGE)
 def page() -> str:
     versions = model_store.versions(db, actor.project)
-    cards, damage = {}, {}
+    cards, outside, damage = {}, {}, {}
     for version in versions:
         try:
-            cards[version.number] = model_store.card_of(db, version)
+            if version.origin == model_store.OUTSIDE:
+                outside[version.number] = model_store.description_of(db, version)
+            else:
+                cards[version.number] = model_store.card_of(db, version)
         except model_store.DamagedModelError as error:
             damage[version.number] = str(error)
     return render_template(
         "models.html",
         versions=versions,
         cards=cards,
+        outside=outside,
         damage=damage,
         effort=model_versions.effort_by_version(db, actor.project),
         recipes=shipped_recipes(),

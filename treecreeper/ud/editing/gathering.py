@@ -8,6 +8,8 @@ from typing import NamedTuple
 from treecreeper.ud.editing.numbering import concatenate, excerpt
 from treecreeper.ud.editing.text_edits import reword
 from treecreeper.ud.editing.token_edits import set_spacing
+from treecreeper.ud.line_breaks import ends_line
+from treecreeper.ud.text import one_line
 from treecreeper.ud.tree import ROOT, Tree, squeeze
 
 # They tell of the place in the parser's input.
@@ -30,7 +32,7 @@ class Piece(NamedTuple):
 def pieces(sentence: Tree) -> Iterator[Piece]:
     """With a post on each line of its input, a parser may run two posts into one sentence."""
     tokens = list(sentence.tokens())
-    ends = [place for place, token in enumerate(tokens, 1) if "\\n" in (token.cells.misc_value("SpacesAfter") or "")]
+    ends = [place for place, token in enumerate(tokens, 1) if ends_line(token.cells)]
     for start, end in pairwise(sorted({0, *ends, len(tokens)})):
         text = "".join(token.cells.with_space for token in tokens[start:end]).rstrip(" ")
         yield Piece(sentence, tokens[start].first, tokens[end - 1].last, text)
@@ -55,5 +57,5 @@ def as_post(run: Sequence[Piece], text: str) -> Tree:
     read = " ".join(piece.text for piece in run)
     own = text if squeeze(read) == squeeze(text) else read
     set_spacing(tree.tokens(), own)
-    tree.set_comment("text", own)
+    tree.set_comment("text", one_line(own))
     return reword(tree, text)

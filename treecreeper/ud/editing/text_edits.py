@@ -21,13 +21,20 @@ def changed_stretches(old: str, new: str) -> list[tuple[int, int, str]]:
     return [(offsets[i], offsets[j], " ".join(after[k:m])) for action, i, j, k, m in steps if action != "equal"]
 
 
+def _spelled(tree: Tree, start: int, end: int) -> str:
+    """With its spaces, the text between two offsets that count none."""
+    text = tree.spelling()
+    places = [place for place, character in enumerate(text) if not character.isspace()][start:end]
+    return text[places[0] : places[-1] + 1] if places else ""
+
+
 def _replace_tokens(tree: Tree, start: int, end: int, wording: str) -> None:
     tokens = [token for token in tree.tokens() if token.end > start and token.start < end]
     first = 1 + max((token.last for token in tree.tokens() if token.end <= start), default=0)
     if tokens:
         # A token with a space in it can reach past the changed words.
-        characters = squeeze("".join(token.cells.form for token in tree.tokens()))
-        wording = f"{characters[tokens[0].start : start]} {wording} {characters[end : tokens[-1].end]}".strip()
+        before, after = _spelled(tree, tokens[0].start, start), _spelled(tree, end, tokens[-1].end)
+        wording = f"{before} {wording} {after}".strip()
     # Tokens that still stand at either end, such as a comma after a name, stay as they are.
     while len(tokens) > 1 and wording.startswith(tokens[0].cells.form):
         kept = tokens.pop(0)

@@ -1,0 +1,83 @@
+import pytest
+
+from testkit.support import everything_stored, tree_of
+from treecreeper.annotator.models import preannotation
+from treecreeper.ud import conllu
+
+POSTS = ["@heronfan owls hoot. wrens sing", "bats flap", "bats flap", "geese honk"]
+
+
+def sentences(*specs):
+    trees = [tree_of(spec) for spec in specs]
+    for number, tree in enumerate(trees, 1):
+        tree.set_comment("sent_id", f"parser-{number}")
+    return trees
+
+
+def predicted():
+    found = sentences(
+        "@/SYM/2/dep heronfan/PROPN/4/vocative owls/NOUN/4/nsubj hoot/VERB/0/root ./PUNCT/4/punct",
+        "wrens/NOUN/2/nsubj sing/VERB/0/root",
+        "a/DET/2/det stranger/NOUN/0/root",
+        "bats/X/0/root flap/X/1/dep bats/SYM/1/dep flap/SYM/3/dep",
+    )
+    found[0].words[0].misc = found[0].words[3].misc = "SpaceAfter=No"
+    found[0].words[1].lemma = "heronfan"
+    found[3].words[1].misc = r"SpacesAfter=\n"
+    return found
+
+
+def model_trees(team):
+    return list(conllu.read(team.export("model").split("\n")))
+
+
+@pytest.mark.parametrize("preannotated", [False, True])
+def test_sentences_find_their_posts_and_replace_the_preannotation(team, preannotated):
+    team.load(POSTS)
+    if preannotated:
+        preannotation.preannotate(team.db, team.project)
+    report = team.load(predicted(), "predicted.conllu", layer="model")
+    assert (report.new, report.conflicts, report.updated + report.added_trees) == (0, 0, 3)
+    assert report.passed_over["sentences that are in no post"] == 1
+    preannotation.preannotate(team.db, team.project)
+    first, second, third, _ = trees = model_trees(team)
+    assert [tree.spelling() for tree in trees] == [tweet.text for tweet in team.tweets]
+    assert [word.deprel for word in first.words[-5:]] == ["nsubj", "root", "punct", "nsubj", "root"]
+    assert [(word.upos, word.head) for word in second.words + third.words] == [
+        ("X", 0),
+        ("X", 1),
+        ("SYM", 0),
+        ("SYM", 1),
+    ]
+    assert "heronfan" not in str(everything_stored(team.db))
+    assert team.load(predicted(), "predicted.conllu", layer="model").unchanged == 3
+
+
+def test_a_later_file_replaces_an_earlier_one_except_where_someone_has_begun(team):
+    team.load(POSTS[2:])
+    team.load(sentences("bats/X/0/root flap/X/1/dep", "geese/X/0/root honk/X/1/dep"), "one.conllu", layer="model")
+    team.edit(team.member("ann"), team.tweets[1], "set", word=1, cells={"upos": "NOUN"})
+    better = sentences("bats/NOUN/2/nsubj flap/VERB/0/root", "geese/NOUN/2/nsubj honk/VERB/0/root")
+    report = team.load(better, "two.conllu", layer="model")
+    assert (report.updated, report.conflicts) == (1, 1)
+    assert [tree.words[1].upos for tree in model_trees(team)] == ["VERB", "X"]
+
+
+def test_the_editor_has_alternatives_to_predictions_and_keeps_them(team):
+    team.load(["the geese honk loudly"])
+    odd = sentences("the/X/3/odd:one geese/X/1/dep honk/VERB/0/root loudly/ADV/3/advmod")
+    team.load(odd, "odd.conllu", layer="model")
+    person, tweet = team.member("ann"), team.tweets[0]
+    assert "det" in [choice.deprel for choice in team.view(person, tweet)["words"][0]["choices"]]
+    edited = team.edit(person, tweet, "set", word=4, head=2)
+    assert [(word.head, word.deprel) for word in edited.words[:2]] == [(3, "odd:one"), (1, "dep")]
+
+
+def test_a_file_without_any_of_the_posts_brings_its_own_tweets(team, monkeypatch):
+    monkeypatch.setattr("treecreeper.annotator.imports.predictions._WINDOW", 2)
+    team.load(POSTS)
+    strangers = sentences(*(f"stranger{number}/NOUN/0/root" for number in range(40)))
+    late = team.load([*strangers, *predicted()], "late.conllu", layer="model")
+    assert (late.new, late.added_trees) == (0, 3)
+    assert team.load(strangers, "own.conllu", layer="model").new == 40
+    assert team.export("model").endswith("".join(map(conllu.write, strangers)))
