@@ -13,12 +13,14 @@ AUTOMATIC = "auto"
 PRETRAINED, SMALL = "balanced", "fast"
 # How many words a network reads in all, for a hundred posts. It doubles for six and a half times the data.
 _WORDS_READ, _FOR_WORDS, _GROWTH = 130_000, 2000, 0.37
+# Past this many steps, batches grow instead. Larger ones are quicker by the word.
+_STEPS = 750
 # A handful of trees has no more to give after so many variants of each.
 _MOST_RECOMBINED = 10
 # A word of the main treebank is read this many times as often as one of the others.
 _MAIN_WEIGHT = 3
 # A small network starts from nothing, and reads twenty times as fast.
-_SMALL_FACTOR = 4
+_SMALL_FACTOR, _SMALL_BATCH = 4, 500
 _TUNING_FACTOR = 0.5
 _LEAST_MEMORY = 4 * 2**30
 
@@ -32,6 +34,7 @@ def _fitted(schedule: Schedule, plan: Plan, factor: float) -> Schedule:
     changes = {
         "epochs": epochs,
         "recombined": round(min(max(main_passes / epochs - 1, 0), _MOST_RECOMBINED), 2),
+        "batch_words": round(min(max(words_read / _STEPS, schedule.batch_words), 2 * schedule.batch_words)),
         "main_repeats": 1,
         "auxiliary_share": round(min(main_passes / _MAIN_WEIGHT / epochs, 1), 3),
     }
@@ -49,7 +52,7 @@ def _small(plan: Plan) -> Recipe:
     fitted = _with_schedule(recipe, plan, _SMALL_FACTOR)
     if fitted.schedule.epochs < recipe.schedule.epochs:
         return recipe
-    return fitted.model_copy(update={"schedule": fitted.schedule.model_copy(update={"batch_words": 500})})
+    return fitted.model_copy(update={"schedule": fitted.schedule.model_copy(update={"batch_words": _SMALL_BATCH})})
 
 
 def _obstacle() -> str | None:

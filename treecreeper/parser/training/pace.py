@@ -16,8 +16,8 @@ _LOADING_SECONDS = 20
 # Of a pass over dev, as a share of training on as many words, and how many passes a run makes.
 _SCORING_SHARE, _SCORINGS = 0.3, 8
 _PRODUCT, _TIMINGS = (400, 768, 3072), 5
-# What one core trains on in twenty to thirty minutes.
-_WORDS_WITH_BFLOAT16, _WORDS_WITHOUT = 350_000, 160_000
+# What one core trains on in about a quarter of an hour.
+_WORDS_WITH_BFLOAT16, _WORDS_WITHOUT = 240_000, 120_000
 _GPU_FACTOR = 2
 
 
