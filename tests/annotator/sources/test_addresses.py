@@ -160,7 +160,7 @@ TABLE = "id,content,visibility\n" + "".join(",".join(status.values()) + "\n" for
 def test_private_posts_stay_out_whatever_column_is_named(team, content, name, columns):
     for column in columns:
         assert team.load(content, name, text_column=column).passed_over["private posts"] == 1
-        assert stored(team) == ["swifts are back summer at last"]
+        assert stored(team) == ["swifts are back\nsummer at last"]
 
 
 def test_another_named_key_is_read_but_never_of_a_private_post(team):
