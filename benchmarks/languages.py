@@ -15,6 +15,7 @@ from treecreeper.parser.card import CARD
 from treecreeper.parser.model import Model
 from treecreeper.parser.training.evaluation import from_gold_tokens
 from treecreeper.ud import conllu
+from treecreeper.ud.tree import Tree
 
 FEW, CORES, MOST_MINUTES = 100, 2, 15
 QUICK_TREES = 20
@@ -64,6 +65,20 @@ def make_project(folder: Path, language: Language, train_trees: int | None, dev_
     (folder / "imported").touch()
 
 
+def apart(name: str, folder: Path) -> Path:
+    """Another treebank without the tweets that mostly repeat one of dev. Training itself drops only copies."""
+
+    def words(tree: Tree) -> set[str]:
+        return {word.form.lower() for word in tree.words if word.form.isalpha()}
+
+    dev = [*map(words, conllu.read_file(folder / "dev.conllu"))]
+    trees = [(tree, words(tree)) for tree in conllu.read_file(corpus(name))]
+    kept = [tree for tree, own in trees if all(2 * len(own & other) <= len(own | other) for other in dev)]
+    (path := folder / Path(name).name).write_text("".join(map(conllu.write, kept)), encoding="utf-8")
+    print(f"{name}: {len(trees) - len(kept)} trees are too like dev tweets and are left out.")
+    return path
+
+
 def train(folder: Path, *options: object) -> float:
     """Gives the processor minutes, also of starts that were interrupted."""
     spent = folder / "minutes.txt"
@@ -86,7 +101,7 @@ def measure(run: str, cache: Path, threads: int, figures: Figures) -> None:
     name, _, size = run.partition("-")
     language, folder, is_few = LANGUAGES[name], cache / run, size == "few"
     make_project(folder, language, FEW if is_few else None, None)
-    others = [] if is_few else [word for other in language.others for word in ("--train", corpus(other))]
+    others = [] if is_few else [word for other in language.others for word in ("--train", apart(other, folder))]
     minutes, found = train(folder, "--threads", threads, *others), scores(folder)
     title = f"{language.title}, {f'first {FEW} trees' if is_few else 'whole train file'}"
     figures.add(

@@ -114,3 +114,18 @@ def test_an_uploaded_treebank_gives_a_model(team, home, client):
     client.post(form.action, data=form.fields | {"treebanks": (io.BytesIO(file_of("lupo").encode()), "lupi.conllu")})
     assert [source.name for source in finished(team, home)[1].data] == ["lupi.conllu"]
     assert team.project.model_number == 1
+
+
+def test_a_run_resumes_though_more_trees_were_finished_meanwhile(team):
+    team.load(sleepers("gatto", "lupo", "topo"), split="train")
+    request, steps = retraining.Request(folder="run"), []
+
+    def interrupt(progress):
+        if (progress.stage, progress.done) == ("parser", 5):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        retraining.run(team.db, team.project, request, interrupt)
+    team.load(sleepers("gufo", "falco", "cervo"), "more.conllu", split="train")
+    retraining.run(team.db, team.project, request, steps.append)
+    assert next(step.done for step in steps if step.stage == "parser") == 6

@@ -270,6 +270,8 @@ def _train_version(
 
     with unfinished_runs.working_in(db, project, folder, report):
         plan = _frozen(make_plan(db, project, request)[0], folder / DATA)
+        # Again, as a schedule that counted the trees finished since could not be resumed.
+        plan, _ = automatic.settle(plan, request.recipe)
         version = next((each for each in model_store.versions(db, project) if each.folder == folder.name), None)
         if not version:
             with helpers():
