@@ -7,10 +7,10 @@ from flask import Flask, current_app, g, request, url_for
 from jinja2 import StrictUndefined
 
 from treecreeper.annotator.auth.access import Right, Role
-from treecreeper.annotator.editor.presentation import drawable
 from treecreeper.annotator.store.tables import SPLITS
 from treecreeper.app.guard import actor, visitor
 from treecreeper.app.sent_forms import new_form_key
+from treecreeper.ud.drawing import drawable
 
 
 def _number(value: float | None, digits: int = 0) -> str:

@@ -4,10 +4,12 @@ The layout is written in JavaScript, in static/js/editor, because the editor dra
 For a notebook, an embedded interpreter runs that same code, so the picture needs no script and no browser.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.editing.changes import WORD_COLUMNS
 from treecreeper.ud.editing.numbering import enhanced_arcs, nodes
 from treecreeper.ud.kinds import kinds, non_syntactic
@@ -36,7 +38,7 @@ def _cells(word: Word) -> dict[str, Any]:
     return {column: getattr(word, column) for column in WORD_COLUMNS}
 
 
-def drawable(tree: Tree) -> dict[str, Any]:
+def drawable(tree: Tree, attributes: Iterable[Attribute] = ()) -> dict[str, Any]:
     """What it takes to draw a tree."""
     found, tops = kinds(tree), tree.sentence_roots()
     line_ends = {token.last for token in list(tree.tokens())[:-1] if ends_line(token.cells)}
@@ -50,6 +52,7 @@ def drawable(tree: Tree) -> dict[str, Any]:
         "multiwords": [{"first": token.first, "last": token.last, **_cells(token.cells)} for token in tree.multiwords],
         "emptyNodes": [{"id": name, **_cells(node)} for name, node in nodes(tree) if "." in name],
         "enhanced": [[name, *arc] for name, node in nodes(tree) for arc in enhanced_arcs(node)],
+        "attributes": [{"name": each.name, "kind": each.kind, "spans": each.spans(tree)} for each in attributes],
     }
 
 

@@ -1,6 +1,5 @@
 """All that the editor shows of one tree, as plain data. What the actor may not see is left out here."""
 
-from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -17,36 +16,14 @@ from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.guidance import Choice, Guide
 from treecreeper.parser.suggestions.offers import Offers, likeliest_corrections
 from treecreeper.ud import conllu
-from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.conventions.flags import UNFINISHED, is_fixable
+from treecreeper.ud.drawing import drawable
 from treecreeper.ud.editing.changes import WORD_COLUMNS, changed_cells, describe
-from treecreeper.ud.editing.numbering import enhanced_arcs, nodes
-from treecreeper.ud.kinds import kinds, non_syntactic
 from treecreeper.ud.scoring.scores import score
 from treecreeper.ud.text import cut_points
-from treecreeper.ud.tree import Tree, Word
+from treecreeper.ud.tree import Tree
 
 Data = dict[str, Any]
-
-
-def _cells(word: Word) -> Data:
-    return {column: getattr(word, column) for column in WORD_COLUMNS}
-
-
-def drawable(tree: Tree, attributes: Iterable[Attribute] = ()) -> Data:
-    """What it takes to draw a tree."""
-    found, tops = kinds(tree), tree.sentence_roots()
-    rows = zip(tree.words, tree.anchors(), found, non_syntactic(tree, found), tops, strict=True)
-    return {
-        "words": [
-            _cells(word) | {"anchor": anchor, "kind": kind, "outside": outside, "sentence": top}
-            for word, anchor, kind, outside, top in rows
-        ],
-        "multiwords": [{"first": token.first, "last": token.last, **_cells(token.cells)} for token in tree.multiwords],
-        "emptyNodes": [{"id": name, **_cells(node)} for name, node in nodes(tree) if "." in name],
-        "enhanced": [[name, *arc] for name, node in nodes(tree) for arc in enhanced_arcs(node)],
-        "attributes": [{"name": each.name, "kind": each.kind, "spans": each.spans(tree)} for each in attributes],
-    }
 
 
 def _help(guide: Guide, words: list[Data]) -> list[Choice]:
