@@ -1,5 +1,6 @@
 """The editor with a long post on a laptop and on a phone."""
 
+import json
 from itertools import combinations
 
 import pytest
@@ -40,6 +41,12 @@ def smallest_text(page):
     return round(page.locator("#drawing text").evaluate_all(SMALLEST_TEXT), 1)
 
 
+def assert_apart(parts):
+    boxes = parts.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+    for a, b in combinations(boxes, 2):
+        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+
+
 def expect_in_view(page, *selectors):
     for selector in selectors:
         expect(page.locator(selector)).to_be_in_viewport(ratio=0.95, timeout=10_000)
@@ -56,10 +63,7 @@ def test_the_word_its_choices_and_the_save_state_stay_in_view(open_long_post, sc
     page = open_long_post(screen)
     show_rows(page, ROWS)
     assert smallest_text(page) >= 11
-    parts = page.locator("#drawing :is(.arc rect, .form, .cell rect)")
-    boxes = parts.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
-    for a, b in combinations(boxes, 2):
-        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+    assert_apart(page.locator("#drawing :is(.arc rect, .form, .cell rect)"))
     for keys, word in (("; h", 60), ("Escape a", 1), ("Escape D", 30), ("} } }", 30), ("1", 30)):
         press(page, keys)
         its_parts = (f'.current[data-word="{word}"]', f'[data-relation="{word}"]:has(text)')
@@ -88,3 +92,22 @@ def test_the_table_clips_no_tag_and_its_rows_go_under_its_header(team, site, tab
     expect_in_view(tab, "#panel input:focus", "#save-state")
     tab.locator("#panel").evaluate("panel => { panel.scrollTop = 200; panel.scrollIntoView(); }")
     assert tab.locator('th[data-column="form"]').evaluate(IS_ON_TOP)
+
+
+def test_the_line_breaks_of_a_post_are_shown_and_drawn(team, site, tab):
+    team.load(json.dumps({"text": "owls hoot\n\nwe sleep"}).encode(), name="posts.jsonl")
+    tab.goto(f"{site.address}/projects/1/annotate")
+    expect(tab.locator("#drawing .line-break")).to_have_count(1)
+    assert tab.locator("#post p").inner_text() == "owls hoot\n\nwe sleep"
+    before, mark, after = (
+        tab.locator(part).bounding_box()["x"] for part in ('[data-word="2"]', ".line-break", '[data-word="3"]')
+    )
+    assert before < mark < after
+
+
+def test_a_notebook_s_picture_has_no_label_over_another(new_page, bundled):
+    (tree,) = bundled.parse([f"{LONG_POST} WWW MMMM 日本語です"])
+    page = new_page()
+    page.set_content(tree._repr_html_())
+    expect(page.locator(".form")).to_have_count(len(tree.words))
+    assert_apart(page.locator(".arc rect, .form"))
