@@ -15,14 +15,27 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.home import UNSYNCED
-from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Batch, Revision, SettledForm, Status, Tweet
+from treecreeper.annotator.store.tables import (
+    GOLD,
+    MODEL,
+    Annotation,
+    Batch,
+    Revision,
+    SettledForm,
+    Status,
+    StoredProbabilities,
+    Tweet,
+)
 from treecreeper.annotator.store.tables.trees import UNLEARNED
 from treecreeper.annotator.store.transactions import CommittingSession, commit
+from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.parser.suggestions.settling import tag_certainties
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.precedents import Analysis, Precedent, Precedents, precedents_in
+from treecreeper.ud.tree import Tree
 
 # Only a form's newest precedents are read, so that a lookup costs the same in a treebank of any size.
-_NEWEST = 20
+NEWEST = 20
 _FORMS_AT_ONCE = 12
 _TREES_AT_ONCE = 50
 _RECORD = TypeAdapter(Precedent)
@@ -56,7 +69,7 @@ def _lookup(*, held_out: bool) -> CompoundSelect[str, str]:
             *([] if held_out else [_FOR_TRAINING]),
         )
         .order_by(SettledForm.revision_id.desc())
-        .limit(_NEWEST)
+        .limit(NEWEST)
     )
     each_form = (usable.where(SettledForm.form == bindparam(f"form{place}")) for place in range(_FORMS_AT_ONCE))
     return union_all(*(select(query.subquery()) for query in each_form))
@@ -90,6 +103,19 @@ def analyses(db: Session, tweet: Tweet, forms: Iterable[str]) -> dict[str, Count
     return dict(found)
 
 
+def _proposals(db: Session, tweet_ids: Collection[int]) -> dict[int, tuple[Tree, list[float]]]:
+    """The model's trees, and its probabilities for their tags."""
+    query = select(Annotation.tweet_id, Annotation.conllu, StoredProbabilities.packed)
+    query = query.outerjoin(StoredProbabilities, StoredProbabilities.tweet_id == Annotation.tweet_id)
+    found = {}
+    for tweet_id, block, packed in db.execute(
+        query.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer == MODEL)
+    ):
+        tree = conllu.read_tree(block)
+        found[tweet_id] = tree, tag_certainties(tree, Probabilities.from_bytes(packed) if packed else None)
+    return found
+
+
 def learn(db: Session, tweet_ids: Collection[int]) -> None:
     """Read those of these tweets' gold trees that are new or changed."""
     # Marking them first takes the lock, so no redaction can come between reading a tree and storing its forms.
@@ -98,18 +124,14 @@ def learn(db: Session, tweet_ids: Collection[int]) -> None:
     if not (ids := db.scalars(marking.returning(Annotation.id), execution_options=UNSYNCED).all()):
         return
     db.execute(delete(SettledForm).where(SettledForm.annotation_id.in_(ids)), execution_options=UNSYNCED)
-    of_model = select(Annotation.tweet_id, Annotation.conllu).filter_by(layer=MODEL)
-    proposals = {
-        row.tweet_id: conllu.read_tree(row.conllu)
-        for row in db.execute(of_model.where(Annotation.tweet_id.in_(tweet_ids)))
-    }
+    proposals = _proposals(db, tweet_ids)
     owners = Annotation.project_id, Annotation.id, Revision.id, ~_FOR_TRAINING
     trees = select(Tweet.id, Annotation.conllu, *owners).select_from(Annotation).join(Tweet).join(Revision)
     trees = trees.where(Annotation.id.in_(ids), Revision.number == Annotation.revision)
     rows = []
     for tweet_id, block, *owner in db.execute(trees).all():
         shared = dict(zip(("project_id", "annotation_id", "revision_id", "held_out"), owner, strict=True))
-        for form, precedent in precedents_in(conllu.read_tree(block), proposals.get(tweet_id)):
+        for form, precedent in precedents_in(conllu.read_tree(block), *proposals.get(tweet_id, (None, []))):
             rows.append(shared | {"form": form, "record": _RECORD.dump_json(precedent).decode()})
     if rows:
         db.connection().execute(insert(SettledForm), rows)

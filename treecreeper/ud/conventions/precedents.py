@@ -1,7 +1,7 @@
 """What a finished tree says of each of its forms, beside what the model had proposed for it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from treecreeper.ud.tree import BLANK, Anchor, Token, Tree, Word, universal
@@ -33,6 +33,8 @@ class Precedent(NamedTuple):
     analysis: Analysis | None = None
     proposed_tokens: Tokens | None = None
     proposed_analysis: Analysis | None = None
+    # The model's probability for a tag that was then corrected.
+    certainty: float = 1
 
 
 Precedents = Mapping[str, Counter[Precedent]]
@@ -76,9 +78,8 @@ def _analysis(word: Word, *, has_features: bool) -> Analysis:
     )
 
 
-def analyses_in(tree: Tree) -> list[Analysis | None]:
+def analyses_in(tree: Tree, *, has_features: bool) -> list[Analysis | None]:
     """For each word. The parts of a word that was written apart say nothing of their forms."""
-    has_features = any(word.feats != BLANK for word in tree.words)
     parts = {
         part
         for number, word in enumerate(tree.words, 1)
@@ -91,21 +92,29 @@ def analyses_in(tree: Tree) -> list[Analysis | None]:
     ]
 
 
-def precedents_in(gold: Tree, proposal: Tree | None) -> set[tuple[str, Precedent]]:
-    """Each with its form. `proposal` is the model's tree of the same text."""
+def precedents_in(gold: Tree, proposal: Tree | None, certainties: Sequence[float] = ()) -> set[tuple[str, Precedent]]:
+    """Each with its form. `proposal` is the model's tree of the same text, and `certainties` are of its tags."""
     proposal = proposal or Tree([])
     proposed_tokens = {(each.start, each.end): each.tokens for each in stretches(proposal)}
-    proposed_analyses = dict(zip(proposal.anchors(), analyses_in(proposal), strict=True))
+    proposed_analyses = dict(zip(proposal.anchors(), analyses_in(proposal, has_features=True), strict=True))
+    certainty_of = dict(zip(proposal.anchors(), certainties, strict=False))
+
+    def of_word(anchor: Anchor, analysis: Analysis) -> Precedent:
+        proposed = proposed_analyses.get(anchor)
+        certainty = certainty_of.get(anchor, 1) if proposed and proposed.upos != analysis.upos else 1
+        return Precedent(analysis=analysis, proposed_analysis=proposed, certainty=round(certainty, 2))
+
+    gold_analyses = analyses_in(gold, has_features=any(word.feats != BLANK for word in gold.words))
     of_words = {
-        (anchor, word.form): Precedent(analysis=analysis, proposed_analysis=proposed_analyses.get(anchor))
-        for anchor, word, analysis in zip(gold.anchors(), gold.words, analyses_in(gold), strict=True)
+        (anchor, word.form): of_word(anchor, analysis)
+        for anchor, word, analysis in zip(gold.anchors(), gold.words, gold_analyses, strict=True)
         if analysis
     }
     found = set()
     for start, end, form, tokens in stretches(gold):
         # A token that is one word has one precedent for both.
-        of_word = of_words.pop((Anchor(start, end, 0), form), None) if tokens == ((form,),) else None
-        precedent = (of_word or Precedent())._replace(tokens=tokens, proposed_tokens=proposed_tokens.get((start, end)))
+        whole = of_words.pop((Anchor(start, end, 0), form), None) if tokens == ((form,),) else None
+        precedent = (whole or Precedent())._replace(tokens=tokens, proposed_tokens=proposed_tokens.get((start, end)))
         found.add((form, precedent))
     found |= {(form, precedent) for (_, form), precedent in of_words.items()}
     return {(form, precedent) for form, precedent in found if len(form) <= _LONGEST_FORM}
