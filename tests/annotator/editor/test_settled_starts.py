@@ -4,7 +4,7 @@ from testkit.support import Team, forms, tree_of
 from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.models.preannotation import preannotate
 
-POSTS = ["we like zorbing alot", "they like zorbing alot too"]
+POSTS = ["we like zorbing daily", "they like zorbing daily too"]
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def correct_the_first(team, layer="gold", actor=None):
 
 
 def is_settled(tree):
-    return tree.words[2].lemma == "Zorb®", forms(tree)[3:5] == ["al", "ot"]
+    return tree.words[2].lemma == "Zorb®", forms(tree)[3:5] == ["da", "ily"]
 
 
 def test_a_correction_in_gold_reaches_an_untouched_tweet_and_not_the_models_layer(team):
@@ -84,9 +84,9 @@ def test_a_corrected_tag_carries_over_until_gold_has_the_form_in_two_ways(team):
 
 
 def test_the_model_does_not_undo_a_rewrite_of_its_tree(team):
-    request = 'pattern { X [form=alot] } commands { split X before /lot/ as Y; Y.upos = SYM }'
+    request = 'pattern { X [form=daily] } commands { split X before /ily/ as Y; Y.upos = SYM }'
     rewrites.apply(team.db, team.lead, rewrites.preview(team.db, team.lead, request, ["model"]))
     one = team.member("one")
     assert "upos" not in team.view(one, team.tweets[1])["words"][4]["free"]
     tree = team.edit(one, team.tweets[1], "fill")
-    assert (tree.words[4].form, tree.words[4].upos, tree.is_complete) == ("lot", "SYM", True)
+    assert (tree.words[4].form, tree.words[4].upos, tree.is_complete) == ("ily", "SYM", True)
