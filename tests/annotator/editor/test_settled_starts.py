@@ -84,7 +84,7 @@ def test_a_corrected_tag_carries_over_until_gold_has_the_form_in_two_ways(team):
 
 
 def test_the_model_does_not_undo_a_rewrite_of_its_tree(team):
-    request = 'pattern { X [form=daily] } commands { split X before /ily/ as Y; Y.upos = SYM }'
+    request = "pattern { X [form=daily] } commands { split X before /ily/ as Y; Y.upos = SYM }"
     rewrites.apply(team.db, team.lead, rewrites.preview(team.db, team.lead, request, ["model"]))
     one = team.member("one")
     assert "upos" not in team.view(one, team.tweets[1])["words"][4]["free"]

@@ -39,7 +39,7 @@ def apply(db: Session, actor: Actor, tweet: Tweet, layer: str, operation: ops.Op
 
     # The work is done before the lock is taken, as it may run the model. If the tree moved meanwhile, it is redone.
     while True:
-        text, space = tweet.text, Workspace(db, actor, tweet, layer)
+        text, space = tweet.text, Workspace(db, actor, tweet, layer, operation.start)
         if is_applied():
             return
         edit = _Edit(space, operation)

@@ -65,7 +65,9 @@ def from_model(
     # Else the model would suggest, and decode, its own answers back.
     locked = changed_cells(unrewritten, rewritten) if unrewritten is not rewritten else set()
     look_up = partial(settled.precedents, db, tweet, until=until)
-    settling = Settling(tree, locked | _given_cells(tweet), Conventions(project.scheme, project.language), look_up, read)
+    settling = Settling(
+        tree, locked | _given_cells(tweet), Conventions(project.scheme, project.language), look_up, read
+    )
     settling.settle(tokens=not tweet.given)
     draft = Draft.open(tree)
     draft.unlocked -= locked | settling.retagged

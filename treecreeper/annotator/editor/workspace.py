@@ -9,8 +9,8 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
-from treecreeper.annotator.editor import inflecting
-from treecreeper.annotator.models import model_store
+from treecreeper.annotator.editor import inflecting, starts
+from treecreeper.annotator.models import kept_rewrites, model_store
 from treecreeper.annotator.store.tables import (
     GOLD,
     MODEL,
@@ -52,9 +52,10 @@ _PROBABILITIES = select(StoredProbabilities.packed).filter_by(tweet_id=bindparam
 
 
 class Workspace:
-    def __init__(self, db: Session, actor: Actor, tweet: Tweet, layer: str) -> None:
+    def __init__(self, db: Session, actor: Actor, tweet: Tweet, layer: str, seen_start: str = "") -> None:
+        """`seen_start` is the `start_digest` that the person was shown, which newer gold must not change."""
         self.db, self.actor, self.project, self.tweet, self.layer = db, actor, actor.project, tweet, layer
-        self.scheme = self.project.scheme
+        self.scheme, self.seen_start = self.project.scheme, seen_start
         self.annotations = {annotation.layer: annotation for annotation in layers.all_of(db, tweet)}
         own = self.annotations.get(actor.own_layer)
         self.practised = bool(own and own.submitted_at)
@@ -100,6 +101,14 @@ class Workspace:
         return conllu.read_tree(self.annotations[MODEL].conllu)
 
     @cached_property
+    def _unrewritten(self) -> Tree | None:
+        """The model's tree before the lead's rewrites."""
+        if not self.model_tree:
+            return None
+        block = kept_rewrites.before_rewrites(self.db, model := self.annotations[MODEL])
+        return self.model_tree if block == model.conllu else conllu.read_tree(block)
+
+    @cached_property
     def source(self) -> Annotation | None:
         """The tree that this layer starts as a copy of, where it has no rivals to merge."""
         if self.rivals or not self.has_model_help:
@@ -123,12 +132,21 @@ class Workspace:
             return draft
         if not self.source:
             return Draft(layers.bare_tree(self.tweet).without_annotation(), set())
-        tree = conllu.read_tree(self.source.conllu)
-        return Draft.open(tree) if self.source.layer == MODEL else Draft(tree, set())
+        if self.source.layer == MODEL:
+            return self._from_model.draft
+        return Draft(conllu.read_tree(self.source.conllu), set())
+
+    @cached_property
+    def _from_model(self) -> starts.Start:
+        assert self.model_tree
+        begun = [each for each in self.annotations.values() if each.model_number and each.layer != MODEL]
+        trees = self.model_tree, self._unrewritten or self.model_tree
+        return starts.from_model(self.db, self.project, self.tweet, trees, self.model_reading, begun, self.seen_start)
 
     @property
     def start_digest(self) -> str:
-        return hashlib.sha256(conllu.write(self.start.tree).encode()).hexdigest()[:16]
+        is_from_model = self.source and self.source.layer == MODEL
+        return starts.digest(self.start.tree, self._from_model.horizon if is_from_model else 0)
 
     def draft(self) -> Draft:
         """A copy to edit."""
@@ -161,15 +179,15 @@ class Workspace:
 
     def model_reading(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
         """The model's analysis of these tokens. It runs again only for other tokens, or for another parser's tree."""
-        if not self.model_tree:
+        if not self._unrewritten:
             return None
-        is_as_preannotated = _tokens(tree) == _tokens(self.model_tree)
+        is_as_preannotated = _tokens(tree) == _tokens(self._unrewritten)
         if self._stored_probabilities:
-            return (self.model_tree, self._stored_probabilities) if is_as_preannotated else self._read_anew(tree)
+            return (self._unrewritten, self._stored_probabilities) if is_as_preannotated else self._read_anew(tree)
         if not self._is_from_outside or not (reading := self._read_anew(tree)) or not reading[1]:
             return None
-        followed = self.model_tree if is_as_preannotated else tree
-        return self.model_tree if is_as_preannotated else reading[0], _leaning(conllu.write(followed), reading[1])
+        followed = self._unrewritten if is_as_preannotated else tree
+        return self._unrewritten if is_as_preannotated else reading[0], _leaning(conllu.write(followed), reading[1])
 
     @cached_property
     def _is_from_outside(self) -> bool:
