@@ -4,8 +4,9 @@ import random
 from collections import Counter
 from functools import partial
 
-from benchmarks.parts.harness import TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, corpus, seconds
+from benchmarks.parts.harness import TODAYS_EWT_DEV, TWEEBANK_DEV, TWEEBANK_TRAIN, Figures, arguments, corpus, seconds
 from benchmarks.parts.sample_projects import fresh_team, write_trees
+from benchmarks.parts.settled_forms import settled_forms
 from benchmarks.parts.social_scheme import social_scheme
 from benchmarks.parts.violations import VIOLATIONS, Injector
 from testkit.support import signed_in_client
@@ -114,6 +115,10 @@ def main() -> None:
     injected(figures, dev)
     social_scheme(figures, quick=quick)
     planted_errors(figures, dev)
+    if not quick:
+        settled_forms(figures, "Tweebank dev", "tweebank", dev, ["form", "upos"])
+    ewt = read_file(corpus(TODAYS_EWT_DEV))[: 500 if quick else None]
+    settled_forms(figures, "EWT 2.16 dev", "ud", ewt, ["form", "upos", "lemma", "feats"])
     speed(figures, 10_000 if quick else 100_000)
     figures.exit()
 

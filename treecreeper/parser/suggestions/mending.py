@@ -16,8 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.ud.conventions.cell_fixes import TAG_OF_RELATION
 from treecreeper.ud.conventions.grammar import Grammar, Violation, direction_fits, external_tag, may_depend, tag_fits
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
+from treecreeper.ud.editing.feats import set_feature
 from treecreeper.ud.tree import BLANK, ROOT, Tree, Word
 
 # For each column, the words in which it may be written.
@@ -32,7 +34,6 @@ _HEADS_TRIED, _TAGS_TRIED, _WORDS_TRIED = 5, 3, 4
 _FLOOR = 1e-4
 # Relations to fall back on. One of them suits any word under any head but a function word.
 _LAST_RESORTS = {UNSPECIFIED_RELATION: _FLOOR, "punct": _FLOOR**1.5}
-_EXTERNAL_TAGS = {"advmod": "ADV", "case": "ADP", "cc": "CCONJ", "mark": "SCONJ"}
 
 
 class _Change(NamedTuple):
@@ -62,11 +63,6 @@ def open_cells(tree: Tree) -> Free:
         for column in COLUMNS
     }
     return free | {"feats": free["feats"] & free["upos"]}
-
-
-def _with_feature(feats: str, name: str, value: str) -> str:
-    others = [item for item in feats.split("|") if item != BLANK and not item.startswith(f"{name}=")]
-    return "|".join(sorted([*others, f"{name}={value}"], key=str.lower))
 
 
 @dataclass
@@ -195,12 +191,12 @@ class Mender:
             if word.deprel == "fixed" and word.head and self._is_free(word.head, "feats"):
                 first = self.tree.words[word.head - 1]
                 if "ExtPos" not in first.feats:
-                    feats = _with_feature(first.feats, "ExtPos", _EXTERNAL_TAGS.get(first.deprel, first.upos))
-                    first.feats = self.grammar.fitting_features(first.upos, feats)
+                    set_feature(first, "ExtPos", TAG_OF_RELATION.get(first.deprel, first.upos))
+                    first.feats = self.grammar.fitting_features(first.upos, first.feats)
 
     def _mark_split_words(self) -> None:
         for number, word in enumerate(self.tree.words, 1):
             if word.deprel == "goeswith" and word.head and self._can_be_split_word(number, word.head):
                 first = self.tree.words[word.head - 1]
                 word.upos, word.lemma, word.feats = "X", BLANK, BLANK
-                first.feats = _with_feature(first.feats, "Typo", "Yes")
+                set_feature(first, "Typo", "Yes")

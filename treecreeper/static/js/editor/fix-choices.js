@@ -20,7 +20,7 @@ export function chooseFix({ word, rule, message, choices }) {
     take(choices[event.key - 1]);
   };
   const rows = choices.map((choice, index) =>
-    button([index < NUMBERED && kbd(index + 1), isolated(choice)], () => take(choice)),
+    button([index < NUMBERED && kbd(index + 1), " ", isolated(choice)], () => take(choice)),
   );
   showDialog(html("p", {}, isolated(message)), html("p", { class: "row", onkeydown }, rows));
 }
