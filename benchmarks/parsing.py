@@ -1,16 +1,11 @@
 """Accuracy, validity, calibration and speed of the bundled models, of spaCy and of `accurate` models, on dev data."""
 
-import multiprocessing
-import os
-import platform
 import statistics
 import tempfile
 from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import text
 
 import treecreeper
 from benchmarks.parts.harness import (
@@ -22,11 +17,8 @@ from benchmarks.parts.harness import (
     command,
     corpus,
     raw_tweets,
-    seconds,
 )
-from benchmarks.parts.sample_projects import fresh_team
-from testkit.support import Team
-from treecreeper.process import tune_own_process
+from benchmarks.parts.parsing_speed import commands, speed, words_a_second
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.validation import validate
 from treecreeper.ud.scoring.scores import score
@@ -70,11 +62,6 @@ def spacy_quality(figures: Figures, folder: Path, gold: list[Tree]) -> None:
     accuracy(figures, name, gold, *(conllu.read(blocks.split("\n")) for blocks in written))
 
 
-def processor() -> str:
-    lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines()
-    return next((line.partition(": ")[2] for line in lines if line.startswith("model name")), platform.machine())
-
-
 def quality(figures: Figures, name: str, folder: Path | None, gold: list[Tree]) -> None:
     from treecreeper.parser.training.evaluation import own_tokens
 
@@ -115,72 +102,19 @@ def todays_ud(figures: Figures, name: str, folder: Path | None, unseen_posts: li
     figures.add(f"{name}: unseen raw tweets that pass level 5, %", 100 * statistics.mean(valid), least=99.5)
 
 
-def _database_bytes(team: Team) -> int:
-    team.db.commit()
-    pages, size = (team.db.scalar(text(f"PRAGMA {name}")) for name in ("page_count", "page_size"))
-    return pages * size
-
-
-def commands(figures: Figures, posts: list[str]) -> None:
-    one_post = [command("parse", typed=post)[0] for post in posts[:5]]
-    figures.add("fast: one post from the command line, median, s", statistics.median(one_post), most=0.6)
-    with fresh_team() as (team, _):
-        team.load(posts)
-        before = _database_bytes(team)
-        parsing, _ = command("parse", "--threads", 1, typed="\n".join(posts))
-        preannotating, _ = command("preannotate", team.project.name)
-        figures.add("fast: time of preannotate as a multiple of parse's", preannotating / parsing, most=2)
-        added = (_database_bytes(team) - before) / len(team.tweets)
-        figures.add("fast: database that preannotate adds for a tweet, KB", added / 1000, most=4)
-
-
-def _timed_run(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
-    os.environ["OMP_NUM_THREADS"] = str(cores)
-    # Both parsers get the garbage collector's and torch's settings of the `treecreeper` command.
-    tune_own_process()
-    written: list[str] = []
-    if parser == "spacy":
-        import spacy
-
-        from benchmarks.parts.spacy_baseline import to_conllu
-
-        nlp = spacy.load(folder)
-        taken = seconds(lambda: written.append(to_conllu(nlp, posts)))
-    else:
-        from treecreeper.parser import streaming
-
-        model = treecreeper.load(folder)
-        taken = seconds(lambda: written.extend(streaming.run(model, streaming.write_posts, enumerate(posts, 1), cores)))
-    return sum(line[:1].isdigit() for blocks in written for line in blocks.split("\n")) / taken
-
-
-def words_a_second(parser: str, folder: Path | None, posts: list[str], cores: int) -> float:
-    """From raw text to CoNLL-U, in a new process and so with cold caches. Loading the model is not counted."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_timed_run, parser, folder, posts, cores).result()
-
-
-def speed(figures: Figures, posts: list[str], spacy_model: Path) -> None:
-    from treecreeper.parser import hardware
-
-    print(f"Processor: {processor()}. Our networks run on {hardware.device()} in {hardware.precision()}.")
-    ours, theirs = words_a_second("ours", None, posts, 1), words_a_second("spacy", spacy_model, posts, 1)
-    figures.add("fast: words a second on one core", ours)
-    figures.add("spaCy: words a second on one core", theirs)
-    figures.add("fast: speed as a multiple of spaCy's", ours / theirs, least=6)
-    model = treecreeper.load()
-    times = [seconds(lambda post=post: next(model.parse([post]))) for post in posts[:500]]
-    figures.add("fast: one tweet, median, ms", 1000 * statistics.median(times), most=5)
-
-
 def main() -> None:
     from benchmarks.parts.spacy_baseline import trained
 
     parser = arguments(__doc__)
     parser.add_argument("--accurate", type=Path, help="a trained `accurate` model; docs/models.md has the command")
     parser.add_argument("--accurate-ud", type=Path, help="an `accurate` model that is trained on today's EWT")
+    parser.add_argument("--speed", action="store_true", help="only the speed figures, with a barely trained spaCy")
     options, figures = parser.parse_args(), Figures()
+    if options.speed:
+        posts = raw_tweets()
+        speed(figures, posts[5::16] if options.quick else posts[5::5], trained(quick=True))
+        commands(figures, posts[5::40] if options.quick else posts[5::10])
+        figures.exit()
     gold, posts = conllu.read_file(corpus(TWEEBANK_DEV)), raw_tweets()
     unseen = [tree.text for tree in gold]
     quality(figures, "fast", None, gold)
@@ -197,7 +131,7 @@ def main() -> None:
             figures.add("fast: fine-tuning on 200 tweets, s", taken, most=60)
     if options.accurate:
         quality(figures, "accurate", options.accurate, gold)
-        pace = words_a_second("ours", options.accurate, posts[7::60], 2)
+        pace = words_a_second("ours", options.accurate, posts[7::60], cores=2)
         figures.add("accurate: words a second on two cores", pace, least=1500)
     if options.accurate_ud:
         todays_ud(figures, "accurate", options.accurate_ud, unseen)

@@ -69,7 +69,7 @@ def selected_trees(
 
 
 def named_scheme(name: str | None) -> "Scheme":
-    from treecreeper.library.treebanks import chosen_scheme
+    from treecreeper.library.schemes import chosen_scheme
 
     return chosen_scheme(name)
 

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 from more_itertools import chunked
 
 from treecreeper.errors import UserError
+from treecreeper.library.schemes import SchemeName, chosen_scheme
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions import flags
-from treecreeper.ud.conventions.scheme import DEFAULT, Scheme, parse_scheme, scheme_source, shipped_schemes
+from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.patterns import queries
 from treecreeper.ud.patterns.enhanced import table_for
 from treecreeper.ud.patterns.matching import Deadline, by_tree, find
@@ -28,17 +29,7 @@ if TYPE_CHECKING:
 
 File = str | PathLike[str]
 Trees = File | Tree | Iterable[Tree]
-SchemeName = str | Path | Scheme | None
 _CHUNK = 4000
-
-
-def chosen_scheme(name: SchemeName) -> Scheme:
-    if isinstance(name, Scheme):
-        return name
-    scheme = parse_scheme(scheme_source(str(name or DEFAULT)))
-    if str(name or DEFAULT) not in shipped_schemes():
-        flags.check_scheme(scheme)
-    return scheme
 
 
 def _is_text(source: Trees) -> bool:

@@ -121,7 +121,7 @@ def test_weights_that_are_cut_or_missing_are_refused_on_loading(name, tmp_path, 
     assert not capfd.readouterr().err
 
 
-def test_the_command_parses_without_torch_and_without_telemetry(tmp_path):
+def test_the_command_parses_without_slow_imports_and_without_telemetry(tmp_path):
     environment = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     environment.pop("ORT_DISABLE_TELEMETRY", None)
     line = [sys.executable, "-X", "importtime", "-m", "treecreeper", "parse", "--scheme", "ud"]
@@ -129,6 +129,6 @@ def test_the_command_parses_without_torch_and_without_telemetry(tmp_path):
     assert "\thoot\t" in result.stdout
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "onnxruntime" in imported
-    assert not imported & {"torch", "onnx", "sqlalchemy", "flask"}
+    assert not imported & {"torch", "onnx", "sqlalchemy", "flask", "pyarrow", "lark"}
     # ONNX Runtime's telemetry begins by storing an id for the device.
     assert not list(tmp_path.rglob("Microsoft"))

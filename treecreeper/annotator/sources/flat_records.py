@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from html.parser import HTMLParser
 from typing import NamedTuple
-from xml.sax.saxutils import unescape
 
 from treecreeper.annotator.sources import twitter
-from treecreeper.annotator.sources.posts import QUOTE, RETWEET, Post
+from treecreeper.annotator.sources.posts import QUOTE, RETWEET, Post, unescape
 from treecreeper.annotator.sources.reading import NOTICES, PRIVATE_POSTS, TEXT_NAMES, FileReading
 
 # By plain name.

@@ -68,3 +68,11 @@ def plain_id(source_id: str) -> str:
 def is_lasting(source_id: str | None) -> bool:
     """Many tools number each file's posts from 1, so a small number says nothing across files."""
     return bool(source_id) and not (str(source_id).isdigit() and len(str(source_id)) <= _SERIAL_DIGITS)
+
+
+def unescape(text: str) -> str:
+    """Platforms escape `&`, `<` and `>`, and nothing else."""
+    # It imports urllib, which plain text need not wait for.
+    from xml.sax import saxutils
+
+    return saxutils.unescape(text)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from xml.sax.saxutils import unescape
 
-from treecreeper.annotator.sources.posts import QUOTE, REPLY, RETWEET, Post
+from treecreeper.annotator.sources.posts import QUOTE, REPLY, RETWEET, Post, unescape
 from treecreeper.annotator.sources.reading import FileReading, Record, at, read_id, ties_of
 
 OWN_KEYS = frozenset({"id_str", "edit_history_tweet_ids", "referenced_tweets", "public_metrics", "reply_settings"})

@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treecreeper.ud import conllu
-from treecreeper.ud.conventions.flags import Flag
 from treecreeper.ud.editing.repair import repaired
 from treecreeper.ud.editing.roots import in_form
 from treecreeper.ud.tree import Tree
+
+if TYPE_CHECKING:
+    from treecreeper.ud.conventions.flags import Flag
 
 PREFIX = "ud:"
 # The validator keeps defaults on its classes.
@@ -38,7 +40,7 @@ class Validation:
         self.validator, self.state = _validator(language, level), State()
         self.state.seen_morpho_feature = has_features
 
-    def check(self, sentence: Tree) -> list[Flag]:
+    def check(self, sentence: Tree) -> list["Flag"]:
         lines, state = conllu.write(sentence).split("\n")[:-1], self.state
         first = state.comment_start_line = state.current_line + 1
         state.current_line += len(lines)
@@ -46,7 +48,7 @@ class Validation:
             self.validator.validate_sentence(lines, state)
         return list(self._flags(lines, first))
 
-    def check_tweet(self, tree: Tree) -> list[Flag]:
+    def check_tweet(self, tree: Tree) -> list["Flag"]:
         """The findings on a tweet as a release would have it. An unfinished tree has none yet."""
         if not tree.is_complete:
             return []
@@ -65,18 +67,21 @@ class Validation:
             yield from ((before + flag.word, flag.rule) for flag in self._check_bare(sentence))
             before += len(sentence.words)
 
-    def _check_bare(self, sentence: Tree) -> list[Flag]:
+    def _check_bare(self, sentence: Tree) -> list["Flag"]:
         # A release sees to the ids, and some comments would speak of the source.
         sentence.comments = [f"# sent_id = {self.state.current_line}", f"# text = {sentence.comment('text')}"]
         return self.check(sentence)
 
-    def finish(self) -> list[Flag]:
+    def finish(self) -> list["Flag"]:
         """What is wrong with the treebank as a whole."""
         with _lock:
             self.validator.validate_end(self.state)
         return list(self._flags([], 0))
 
-    def _flags(self, lines: Sequence[str], first: int) -> Iterator[Flag]:
+    def _flags(self, lines: Sequence[str], first: int) -> Iterator["Flag"]:
+        # It brings the patterns with it, which take long to import. The parser needs only the lists.
+        from treecreeper.ud.conventions.flags import Flag
+
         incidents, self.state.error_tracker = self.state.error_tracker, []
         for incident in incidents:
             line = lines[incident.lineno - first] if 0 <= incident.lineno - first < len(lines) else ""
@@ -85,6 +90,6 @@ class Validation:
             yield Flag(word, PREFIX + incident.testid, "error" if incident.is_error() else "hint", incident.message)
 
 
-def validate(tree: Tree, language: str, level: int) -> list[Flag]:
+def validate(tree: Tree, language: str, level: int) -> list["Flag"]:
     """The findings on one tweet, with no regard to the rest of its treebank."""
     return Validation(language, level).check_tweet(tree) if level else []
