@@ -41,6 +41,7 @@ class TwoTabs(RuleBasedStateMachine):
         super().__init__()
         self.db, self.site, self.pages = db, site, pages
         self.team = Team(db, f"project {next(names)}")
+        self.team.declare({"name": "ner", "kind": "spans", "values": ["LOC", "PER"]})
 
     @initialize()
     def open_both(self):
@@ -78,6 +79,10 @@ class TwoTabs(RuleBasedStateMachine):
 
     @rule(tab=tabs, word=words, keys=st.sampled_from([". 1", "/ 1", "1", "+", "- 1", "=", "_", "[", "'"]))
     def edit_a_word(self, tab, word, keys):
+        self.keys(tab, word, *keys.split())
+
+    @rule(tab=tabs, word=words, keys=st.sampled_from([": 1", "( c 2", ": ArrowRight 1"]))
+    def mark(self, tab, word, keys):
         self.keys(tab, word, *keys.split())
 
     @rule(tab=tabs, key=st.sampled_from(["Backspace", "Shift+Backspace", "Enter"]), times=st.integers(1, 2))

@@ -117,6 +117,7 @@ class Campaign(RuleBasedStateMachine):
         self.home = Home(folder)
         self.db = self.home.session()
         self.team = Team(self.db)
+        self.team.declare({"name": "ner", "kind": "spans", "values": ["LOC", "PER"]})
         self.project, self.lead = self.team.project, self.team.lead
         self.users = {name: self.team.member(name).user for name in ANNOTATORS}
         self.users |= {"judge": self.team.member("judge", Role.ADJUDICATOR).user, "lead": self.lead.user}
@@ -272,6 +273,20 @@ class Campaign(RuleBasedStateMachine):
         if self.send(tab := pick(reversed(self.tabs), number), **change):
             self.restamp(tab.place)
 
+    @precondition(lambda self: self.tabs)
+    @rule(number=picks, last=st.integers(0, 1), label=st.sampled_from(["LOC", "PER"]))
+    def mark(self, number, last, label):
+        tab = pick(reversed(self.tabs), number)
+        run = {"attribute": "ner", "first": 1, "last": min(1 + last, len(tab.view["words"]))}
+        if self.send_spans(tab, run, [(1, run["last"], label)]):
+            assert (1, run["last"], label) in tab.view["attributes"][0]["spans"]
+
+    def send_spans(self, tab, run, spans):
+        anchors = [None, *(word["anchor"] for word in tab.view["words"])]
+        ends = {"word": anchors[run["first"]], "last": anchors[run["last"]]}
+        anchored = [(anchors[first], anchors[last], label) for first, last, label in spans]
+        return self.send(tab, type="mark", attribute=run["attribute"], **ends, spans=anchored)
+
     def restamp(self, place):
         self.stamps.pop(place, None)
         if stamp := stamp_of(self.trees()[place][1]):
@@ -285,6 +300,8 @@ class Campaign(RuleBasedStateMachine):
     def finish(self, tab):
         for dispute in [each for each in tab.view["disputes"] if each["open"] and "word" in each]:
             self.decide(tab, dispute)
+        for dispute in [each for each in tab.view["disputes"] if each["open"] and "attribute" in each]:
+            self.send_spans(tab, dispute, dispute["options"][-1]["spans"])
         for flag in [flag for flag in tab.view["flags"] if flag["severity"] == "error"]:
             anchor = tab.view["words"][flag["word"] - 1]["anchor"]
             self.send(tab, type="waive", word=anchor, rule=flag["rule"], reason="as intended")

@@ -1,6 +1,6 @@
 import pytest
 
-from testkit.forms import forms_of
+from testkit.forms import form_on, send
 from testkit.support import run, signed_in_client, tree_of
 from treecreeper.annotator.conventions import attributes, checking
 from treecreeper.annotator.models.preannotation import preannotate
@@ -32,19 +32,21 @@ def test_what_the_gold_trees_have_is_declared_with_one_click(team, home):
     found = {each.attribute.name: each.attribute for each in attributes.proposals(team.db, team.project)}
     assert [found["ner"], found["Lang"].values, found["Gloss"].kind] == [NER, ["en", "fr"], "text"]
     client, address = signed_in_client(create_app(home), team.lead.user), "/projects/1/attributes"
-    form = next(each for each in forms_of(client.get(address).text, address) if each.fields.get("name") == "ner")
-    assert "Stop annotating it" in client.post(form.action, data=form.fields, follow_redirects=True).text
+    form = form_on(client, address, "Declare ner")
+    assert "Stop annotating it" in send(client, form, follow_redirects=True).text
     team.db.refresh(team.project)
     assert team.project.scheme.attributes == [NER]
-    refused = client.post(form.action, data=form.fields | {"name": "my ner", "listed": "ORG"})
+    refused = send(client, form.filled(name="my ner", listed="ORG"))
     assert (refused.status_code, 'value="ORG"' in refused.text) == (400, True)
 
 
 def test_the_command_declares_changes_and_removes(team):
     team.load([marked()])
     source = team.project.scheme_source
-    assert "spans: PER, LOC" in run("project", "attribute", "birds", "ner")
-    assert "spans: PER, ORG" in run("project", "attribute", "birds", "ner", "--values", "PER,ORG")
+    for options, values in ([], ["PER", "LOC"]), (["--values", "PER,ORG"], ["PER", "ORG"]):
+        run("project", "attribute", "birds", "ner", *options)
+        team.db.refresh(team.project)
+        assert team.project.scheme.attributes == [Attribute(name="ner", kind="spans", values=values)]
     assert "needs values" in run("project", "attribute", "birds", "Zone", status=1)
     run("project", "attribute", "birds", "ner", "--remove")
     team.db.refresh(team.project)
