@@ -100,9 +100,13 @@ def check(
 def search(pattern: str, file: Path | None, count: bool, group: str, **place: Any) -> None:
     """Find a tree pattern or plain words, and print the matching trees."""
     from treecreeper.ud import conllu
-    from treecreeper.ud.patterns import files, queries
+    from treecreeper.ud.patterns import attribute_names, files, queries
     from treecreeper.ud.patterns import search as searching
 
+    if not _reads_a_file(file, place):
+        with selected_trees(**place) as (_, project, _):
+            declared = project.scheme.attributes
+        pattern, group = attribute_names.with_attributes(pattern, declared), attribute_names.qualified(group, declared)
     request = queries.parse_query(pattern)
     keys = queries.read_keys(group, request)
     wanted = queries.features_of(request, keys)

@@ -107,6 +107,7 @@ class Correction:
         if not flag:
             raise UserError("That flag is gone, so there is nothing to fix.")
         apply_fix(self.tree, flag, choice)
+        attribute_spans.follow_tokens(self.space.scheme.attributes, self.before, self.tree)
         self._lock(changed_cells(self.before, self.tree))
 
     def _classify(self, number: int, *, syntactic: bool) -> None:

@@ -6,10 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from treecreeper.errors import UserError
+from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.conventions.cell_fixes import Conventions
 from treecreeper.ud.conventions.fixes import FIXERS, with_fixes
 from treecreeper.ud.conventions.flags import Flag, check_table, rule_flags
 from treecreeper.ud.conventions.validation import PREFIX, Validation
+from treecreeper.ud.editing.attribute_spans import follow_tokens
+from treecreeper.ud.patterns.attribute_names import qualified
 from treecreeper.ud.patterns.matching import Deadline
 from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.rewriting import rewritten
@@ -37,9 +40,15 @@ def fixable_rules(conventions: Conventions) -> set[str]:
 @dataclass(frozen=True)
 class PatternEdit:
     request: Request
+    # Those whose spans follow when words are split or merged.
+    attributes: Sequence[Attribute] = ()
 
     def results(self, table: WordTable, _: IsWaived = _never) -> Results:
-        return rewritten(table, self.request, Deadline())
+        found = rewritten(table, self.request, Deadline())
+        for index, tree in found.items() if self.attributes else ():
+            if isinstance(tree, Tree):
+                follow_tokens(self.attributes, table.read(index), tree)
+        return found
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,7 @@ class RuleFix:
             with suppress(UserError):
                 if flag.fix:
                     flag.fix(fixed)
+                    follow_tokens(self.conventions.scheme.attributes, tree, fixed)
                     return fixed if fixed != tree else None
         return None
 
@@ -97,6 +107,8 @@ def read_edit(text: str, conventions: Conventions) -> PatternEdit | RuleFix:
         if named[1] not in fixable_rules(conventions):
             raise UserError(f"There is no rule {named[1]} with a fix. The sweep shows which rules have one.")
         return RuleFix(named[1], conventions)
-    if not (request := parse_request(text)).commands:
+    if not (request := parse_request(qualified(text, conventions.scheme.attributes))).commands:
         raise UserError("A rewrite needs commands { … } after its pattern.")
-    return PatternEdit(request)
+    # A rewrite that names an attribute sees to its values itself.
+    unnamed = [each for each in conventions.scheme.attributes if not re.search(rf"(\b|_){each.name}\b", text)]
+    return PatternEdit(request, unnamed)

@@ -61,4 +61,6 @@ def with_declaration(source: str, name: str, attribute: Attribute | None) -> str
         tables[place].update(fields)
     elif place is not None:
         del tables[place]
+    if not tables:
+        del document["attributes"]
     return tomlkit.dumps(document)

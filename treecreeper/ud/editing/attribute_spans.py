@@ -64,6 +64,8 @@ def follow_tokens(attributes: Iterable[Attribute], before: Tree, after: Tree) ->
 
     Free text belongs to one word, and stays where the split or merge has put it.
     """
+    if before.anchors() == after.anchors():
+        return
     old = set(_extents(before))
     cut_off = {
         number
