@@ -8,9 +8,12 @@ from treecreeper.app import create_app
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.attributes import Attribute
+from treecreeper.ud.conventions.bulk_edits import read_edit
+from treecreeper.ud.conventions.cell_fixes import Conventions
 from treecreeper.ud.conventions.declaring import with_declaration
 from treecreeper.ud.conventions.scheme import parse_scheme, scheme_source, shipped_schemes
 from treecreeper.ud.patterns.attribute_names import with_attributes
+from treecreeper.ud.patterns.table import WordTable
 
 NER = Attribute(name="ner", kind="spans", values=["PER", "LOC"])
 MISC = ["Gloss=she|Lang=en|ner=B-PER", "Lang=en|ner=O", "Lang=fr|ner=B-LOC", "Lang=en|ner=I-LOC"]
@@ -47,6 +50,7 @@ def test_the_command_declares_changes_and_removes(team):
         run("project", "attribute", "birds", "ner", *options)
         team.db.refresh(team.project)
         assert team.project.scheme.attributes == [Attribute(name="ner", kind="spans", values=values)]
+    assert run("search", "--project", "birds", "ner=PER", "--group", "X.form, X.ner") == "1\tAnn\tB-PER\n"
     assert "needs values" in run("project", "attribute", "birds", "Zone", status=1)
     run("project", "attribute", "birds", "ner", "--remove")
     team.db.refresh(team.project)
@@ -125,3 +129,17 @@ def test_an_attributes_name_is_left_alone_where_it_is_no_feature():
         "oh, ner",
     ):
         assert with_attributes(query, [NER]) == query
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "values"),
+    [
+        ('pattern { X [form=Ann] } commands { split X before re"n+" as Y }', "B-PER I-PER O B-LOC I-LOC"),
+        ("pattern { X [form=saw]; Y [form=Le] } commands { merge X Y }", "B-PER B-LOC I-LOC"),
+        ('pattern { X [ner="B-PER"] } commands { X.ner = "B-LOC" }', "B-LOC O B-LOC I-LOC"),
+    ],
+)
+def test_a_rewrite_can_set_spans_and_keeps_them_whole_over_new_tokens(rewrite, values):
+    scheme = parse_scheme(with_declaration(scheme_source("ud"), "ner", NER))
+    (tree,) = read_edit(rewrite, Conventions(scheme, "en")).results(WordTable.of([marked()])).values()
+    assert [word.misc_value("ner") for word in tree.words] == values.split()
