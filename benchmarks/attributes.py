@@ -45,7 +45,9 @@ def arabizi() -> Plan:
         "schedule": recipe.schedule.model_copy(update={"epochs": 20, "batch_words": 500}),
         "tokenizer_schedule": recipe.tokenizer_schedule.model_copy(update={"epochs": 8}),
     }
-    return Plan(recipe.model_copy(update=brief), [own], dev, "qaf", single_root=True, attributes=[LANGUAGE, ARABIZI_ENTITIES])
+    return Plan(
+        recipe.model_copy(update=brief), [own], dev, "qaf", single_root=True, attributes=[LANGUAGE, ARABIZI_ENTITIES]
+    )
 
 
 def tweebank() -> Plan:
