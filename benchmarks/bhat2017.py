@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-from benchmarks.parts import bhat2017_aids, bhat2017_parsers
+from benchmarks.parts import bhat2017_aids, bhat2017_orders, bhat2017_parsers
 from benchmarks.parts.bhat2017_data import Data
 from benchmarks.parts.harness import CACHE, Figures, arguments
 
-PARTS = ("orders", "romanised", "detector", "parsers", "curve")
+PARTS = ("orders", "romanised", "detector", "scrambled", "parsers", "curve")
 
 
 def main() -> None:
@@ -27,6 +27,7 @@ def main() -> None:
             "orders": data.print_orders,
             "romanised": lambda: bhat2017_aids.measure_romanised(data, figures),
             "detector": lambda: bhat2017_aids.measure_detector(data, figures),
+            "scrambled": lambda: bhat2017_orders.measure(data, figures),
             "parsers": lambda: parsers.measure(figures),
             "curve": parsers.print_curve,
         }

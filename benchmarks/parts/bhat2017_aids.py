@@ -123,11 +123,15 @@ def _measure(detector: Detector, data: Data, figures: Figures) -> None:
     figures.add("Tweets rated in a second", len(data.tweets) / seconds(partial(detector.rate, data.tweets)))
 
 
+def trained_detector(data: Data, pretrained: str | None) -> Detector:
+    if not (path := data.folder / f"{'pretrained' if pretrained else 'convolutional'}-detector.safetensors").exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        train_detector(data.train, Scrambling(), seed=data.seed, pretrained=pretrained).save(path)
+    return Detector.load(path)
+
+
 def measure_detector(data: Data, figures: Figures) -> None:
     kinds = {"convolutional": None} | ({} if data.quick else {"pretrained": MULTILINGUAL})
     for kind, pretrained in kinds.items():
-        if not (path := data.folder / f"{kind}-detector.safetensors").exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            train_detector(data.train, Scrambling(), seed=data.seed, pretrained=pretrained).save(path)
         print(f"\nThe {kind} detector, on {len(data.variants):,} held-out sentences and a synthetic variant of each")
-        _measure(Detector.load(path), data, figures)
+        _measure(trained_detector(data, pretrained), data, figures)

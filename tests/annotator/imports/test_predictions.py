@@ -64,12 +64,12 @@ def test_a_later_file_replaces_an_earlier_one_except_where_someone_has_begun(tea
 
 
 def test_the_editor_has_alternatives_to_predictions_and_keeps_them(team):
-    team.load(["the geese honk loudly"])
-    odd = sentences("the/X/3/odd:one geese/X/1/dep honk/VERB/0/root loudly/ADV/3/advmod")
+    team.load(["the geese honk very loudly"])
+    odd = sentences("the/X/3/odd:one geese/X/1/dep honk/VERB/0/root very/ADV/5/advmod loudly/ADV/3/advmod")
     team.load(odd, "odd.conllu", layer="model")
     person, tweet = team.member("ann"), team.tweets[0]
     assert "det" in [choice.deprel for choice in team.view(person, tweet)["words"][0]["choices"]]
-    edited = team.edit(person, tweet, "set", word=4, head=2)
+    edited = team.edit(person, tweet, "set", word=4, head=3)
     assert [(word.head, word.deprel) for word in edited.words[:2]] == [(3, "odd:one"), (1, "dep")]
 
 

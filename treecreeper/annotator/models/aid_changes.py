@@ -2,7 +2,6 @@
 
 import shutil
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Literal
 
@@ -10,7 +9,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session, undefer
 
 from treecreeper.annotator.auth.access import Actor
-from treecreeper.annotator.models import aids
+from treecreeper.annotator.models import aids, scrambling
 from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import UNSYNCED, home_of, lock
 from treecreeper.annotator.store.scratch import scratch_folder
@@ -75,10 +74,13 @@ def refresh(db: CommittingSession, project: Project, changed: Kind, report: Repo
     scrambled = 0
     for done, ids in enumerate(chunks, 1):
         chunk = db.scalars(select(Tweet).where(Tweet.id.in_(ids)).options(undefer(Tweet.given))).all()
-        rated = aids.rate(db, project, [*map(layers.bare_tree, chunk)]) if "detector" in project.aids else []
-        scrambled += sum(rating > SCRAMBLED_ABOVE for rating in rated)
-        for tweet, rating in zip_longest(chunk, rated):
-            tweet.scrambled = rating
+        rated = scrambling.stored_ratings(db, project, ids)
+        if "detector" in project.aids and (others := [tweet for tweet in chunk if tweet.id not in rated]):
+            detected = aids.rate(db, project, [*map(layers.bare_tree, others)])
+            rated.update(zip((tweet.id for tweet in others), detected, strict=True))
+        scrambled += sum(rating > SCRAMBLED_ABOVE for rating in rated.values())
+        for tweet in chunk:
+            tweet.scrambled = rated.get(tweet.id)
         if changed == "romanised":
             untouched = db.scalars(select(Tweet.id).where(Tweet.id.in_(ids), ~tweets.is_touched())).all()
             made = Annotation.tweet_id.in_(untouched), Annotation.layer == MODEL, Annotation.model_number.is_not(None)

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session, undefer
 
-from treecreeper.annotator.models import aids, kept_rewrites, model_store, outside_parsers
+from treecreeper.annotator.models import aids, kept_rewrites, model_store, outside_parsers, scrambling
 from treecreeper.annotator.store import pacing
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.tables import (
@@ -111,6 +111,10 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
         }
         blocks = {tweet_id: row["conllu"] for (tweet_id, _), (row, *_) in prepared.items()}
         rewritten = kept_rewrites.work_out(db, project, blocks)
+        parses = (
+            (tweet.id, tree, found) for tweet, (tree, found) in zip(chunk, results, strict=True) if tree and found
+        )
+        rated = scrambling.ratings(db, project, parses)
         if _in_use(lock(db, project)) != used:
             # These trees are those of a model that the lead has since replaced.
             commit(db)
@@ -118,7 +122,10 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
         # Someone may have opened or reworded a tweet while the model ran.
         still_due = db.execute(select(Tweet.id, Tweet.text).where(*wanted).with_for_update(of=Tweet))
         _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
-        kept_rewrites.store(db, project, rewritten, {row["tweet_id"] for row, *_ in fresh})
+        stored = {row["tweet_id"] for row, *_ in fresh}
+        kept_rewrites.store(db, project, rewritten, stored)
+        if ratings := [{"id": each, "scrambled": rating} for each, rating in rated.items() if each in stored]:
+            db.execute(update(Tweet), ratings)
         commit(db)
         done += len(fresh)
         report(Progress(STAGE, min(done, total), total))

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from more_itertools import chunked
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, and_, func, literal, or_, select, union
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select, union
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor, Right
@@ -17,7 +17,6 @@ from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import (
     GOLD,
     MODEL,
-    SCRAMBLED_ABOVE,
     Activity,
     Annotation,
     Assignment,
@@ -124,7 +123,7 @@ def _conditions(db: Session, actor: Actor, wanted: Filter) -> list[ColumnElement
         case "question":
             found.append(Tweet.id.in_(select(Thread.tweet_id).where(discussion.is_open_question(actor))))
         case "scrambled":
-            found.append(Tweet.scrambled > literal(SCRAMBLED_ABOVE, literal_execute=True))
+            found.append(tweets.is_scrambled())
         case str(column_name):
             found.append(Tweet.__table__.c[column_name].expression)
     return found

@@ -58,8 +58,11 @@ def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> b
     policy = validated(Policy, old.model_dump() | dict(changes), "The setting")
     if policy.batch_id:
         tweets.get_batch(db, project, policy.batch_id)
-    if policy.order == "scrambled" and old.order != "scrambled" and "detector" not in project.aids:
-        raise UserError("Handing out scrambled tweets first needs a scrambling detector. Add one under Models.")
+    if policy.order == "scrambled" and old.order != "scrambled" and not tweets.finds_scrambled(db, project):
+        raise UserError(
+            "Handing out scrambled tweets first needs a scrambling detector, or a trained model that has found some. "
+            "Add one under Models."
+        )
     if policy.blind and policy.start_layer == "gold" and policy.work_on == "own":
         raise UserError("Annotators who start from the gold tree are not blind. Turn blind annotation off first.")
     if changed := [name for name in Policy.model_fields if getattr(old, name) != getattr(policy, name)]:

@@ -11,7 +11,18 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from treecreeper.annotator.sources.posts import QUOTE, REPLY
 from treecreeper.annotator.store.home import UNSYNCED, lock
 from treecreeper.annotator.store.policy import Policy
-from treecreeper.annotator.store.tables import GOLD, Annotation, Assignment, Batch, Project, State, Status, Tie, Tweet
+from treecreeper.annotator.store.tables import (
+    GOLD,
+    SCRAMBLED_ABOVE,
+    Annotation,
+    Assignment,
+    Batch,
+    Project,
+    State,
+    Status,
+    Tie,
+    Tweet,
+)
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import counts
 from treecreeper.errors import NotFoundError
@@ -127,6 +138,16 @@ def id_chunks(db: Session, *conditions: ColumnElement[bool], size: int = CHUNK) 
     while rows := db.execute(query.where(Tweet.position > after)).all():
         yield [row.id for row in rows]
         after = rows[-1].position
+
+
+def is_scrambled() -> ColumnElement[bool]:
+    """Written out, so that its partial index serves."""
+    return Tweet.scrambled > literal(SCRAMBLED_ABOVE, literal_execute=True)
+
+
+def finds_scrambled(db: Session, project: Project) -> bool:
+    some = select(Tweet.id).where(Tweet.project_id == project.id, is_scrambled()).order_by(Tweet.position).limit(1)
+    return "detector" in project.aids or bool(db.scalar(some))
 
 
 def is_touched() -> ColumnElement[bool]:

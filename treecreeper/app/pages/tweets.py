@@ -38,6 +38,7 @@ def index() -> str:
     wanted = query(tweet_list.Filter)
     return render_template(
         "tweets.html",
+        finds_scrambled=tweets.finds_scrambled(db, actor.project),
         wanted=wanted,
         page_size=tweet_list.PAGE,
         page=tweet_list.page(db, actor, wanted),

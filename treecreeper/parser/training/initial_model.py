@@ -111,7 +111,7 @@ def _sources(plan: Plan, bank: Treebank, role: Literal["main", "auxiliary"]) -> 
     """A treebank's real trees, and its synthetic ones."""
     for synthetic, name in ((False, bank.name), (True, f"{bank.name}, scrambled")):
         if trees := [tree for tree in bank.trees if is_synthetic(tree) == synthetic]:
-            words, orders = Treebank(name, trees).words, count_orders(trees, plan.clauses)
+            words, orders = Treebank(name, trees).words, count_orders(trees, plan.clauses, plan.language)
             yield Source(
                 name=name, role="synthetic" if synthetic else role, trees=len(trees), words=words, orders=orders
             )

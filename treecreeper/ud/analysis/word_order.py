@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from treecreeper.ud.conventions.scheme import Clauses
-from treecreeper.ud.tree import Tree, universal
+from treecreeper.ud.tree import LANGUAGE, Tree, Word, universal
 
 ORDERS = ("SOV", "OSV", "OVS", "SVO", "VOS", "VSO")
 
@@ -54,8 +54,19 @@ def clauses(tree: Tree, labels: Clauses) -> list[Clause]:
     return found
 
 
-def count_orders(trees: Iterable[Tree], labels: Clauses) -> Counter[str]:
-    return Counter(clause.order for tree in trees for clause in clauses(tree, labels) if clause.order in ORDERS)
+def is_in_language(word: Word, language: str | None) -> bool:
+    """Unless MISC says that it is in another."""
+    return not language or (word.misc_value(LANGUAGE) or language).lower() == language
+
+
+def count_orders(trees: Iterable[Tree], labels: Clauses, language: str | None = None) -> Counter[str]:
+    """With `language`, the clauses whose verb is in another do not count."""
+    return Counter(
+        clause.order
+        for tree in trees
+        for clause in clauses(tree, labels)
+        if clause.order in ORDERS and is_in_language(tree.words[clause.verb - 1], language)
+    )
 
 
 def shares(counts: Mapping[str, int]) -> list[float | None]:
