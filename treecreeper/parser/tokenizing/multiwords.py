@@ -18,18 +18,21 @@ def pieces(form: str, words: Sequence[str]) -> list[tuple[str, list[str]]]:
     """The token's parts, each with its words. A prefix is a word that is written out before the longest one."""
     longest = max(range(len(words)), key=lambda place: len(words[place].strip("_")))
     parts: list[tuple[str, list[str]]] = []
-    taken = 0
+    rest, taken = form, 0
     for word in words[:longest]:
         # Treebanks mark a word that is not written with an underscore, as Hebrew's article after a preposition.
         if parts and word.endswith("_"):
             parts[-1][1].append(word)
-        elif len(word) < len(form) and folded(form[: len(word)]) == folded(word):
-            parts.append((form[: len(word)], [word]))
-            form = form[len(word) :]
+        elif len(word) < len(rest) and folded(rest[: len(word)]) == folded(word):
+            parts.append((rest[: len(word)], [word]))
+            rest = rest[len(word) :]
         else:
             break
         taken += 1
-    return [*parts, (form, [*words[taken:]])]
+    # A piece of one word is taken as it is written, which would make `a l` of `al`.
+    if len(words) == taken + 1 and folded(rest) != folded(words[-1]):
+        return [(form, [*words])]
+    return [*parts, (rest, [*words[taken:]])]
 
 
 def forms_in(tree: Tree, token: Token) -> list[str]:
