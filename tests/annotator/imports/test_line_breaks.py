@@ -117,3 +117,10 @@ def test_a_break_is_a_cue_and_no_rule(bundled):
     wrapped, linked = bundled.parse(["I went to the\nshop", "I love it\n\nURL1 #owls"])
     assert (forms(wrapped)[-1], wrapped.words[3].head) == ("shop", 5)
     assert len(linked.roots) == len(next(bundled.parse(["I love it URL1 #owls"])).roots)
+
+
+def test_an_annotator_cannot_take_a_break_away(team):
+    team.load(posts("owls\nhoot"))
+    (tweet,), actor = team.tweets, team.member("one")
+    with pytest.raises(UserError, match="spacing"):
+        team.edit(actor, tweet, "set", word=1, cells={"misc": "_"})

@@ -18,6 +18,7 @@ from treecreeper.ud.conventions.follow_ups import follow_up
 from treecreeper.ud.editing import attribute_spans, edits, token_edits
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.kinds import kinds, non_syntactic, set_syntactic
+from treecreeper.ud.line_breaks import breaks_in_text, breaks_in_tree
 from treecreeper.ud.tree import BLANK, Anchor, Tree, Word
 
 
@@ -96,7 +97,9 @@ class Correction:
         if not isinstance(change, ops.Replace) and len(self.space.rivals) < 2:
             follow_up(self.before, self.tree, Conventions(self.space.scheme, self.space.project.language))
         # Imported trees may disagree with their own `# text`, so what the tokens spelled before counts too.
-        if self.tree.spelling().split() not in (self.before.spelling().split(), self.space.tweet.text.split()):
+        text = self.space.tweet.text
+        keeps_breaks = breaks_in_tree(self.tree) in (breaks_in_tree(self.before), breaks_in_text(text))
+        if self.tree.spelling().split() not in (self.before.spelling().split(), text.split()) or not keeps_breaks:
             raise UserError("That would change the tweet's text or its spacing. Only the lead can correct the text.")
         if len(self.tree.words) > max(MOST_WORDS, len(self.before.words)):
             raise UserError(f"A tree can have {MOST_WORDS:,} words at most.")
