@@ -1,7 +1,7 @@
 """The lemmas and features that a word may have under each tag, from the model and from the project's gold trees."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -22,7 +22,7 @@ _GOLD_WEIGHT = 0.05
 _MODEL_VOTES = 0.9
 # The least that a cell in the tree counts for, so that it gives way only to a clearly better one.
 _PRESENT_SHARE = 0.3
-_LEMMAS_PAIRED = 3
+_LEMMAS_PAIRED, _MOST_ANALYSES = 3, 10
 
 
 class Analysis(NamedTuple):
@@ -44,6 +44,8 @@ class ModelAnalyses:
         names = probabilities.tag_names if probabilities else []
         self.expected_tags = [names[tag] for tag in probabilities.tags.argmax(1)] if probabilities and names else []
         self._known: dict[tuple[int, str, str, str, str], Shares] = {}
+        # The analysers keep theirs here, by all that an answer depends on. An edit leaves most words as they were.
+        self.answers: dict[Hashable, list[Analysis]] = {}
 
     def _shortlist(self, number: int, column: str) -> dict[int, float]:
         if column not in self.shortlists:
@@ -163,6 +165,16 @@ class Analyser:
 
     def analyses(self, number: int, upos: str, deprel: str, *, keep_set: bool = True) -> list[Analysis]:
         """Under this tag and relation, likeliest first. None at all where no lemma keeps the grammar's rules."""
+        word, answers = self.tree.words[number - 1], self.model.answers if self.model else {}
+        cells = word.form, word.lemma, word.upos, word.feats, word.deprel, word.misc
+        seen = tuple(self.gold[word.form].items()) if word.form in self.gold else ()
+        may_be_set = keep_set and number not in self.open_tags
+        key = number, upos, deprel, may_be_set, cells, seen, self._phrase_features.get(number), *self.columns
+        if key not in answers:
+            answers[key] = self._find_analyses(number, upos, deprel, keep_set=may_be_set)
+        return answers[key]
+
+    def _find_analyses(self, number: int, upos: str, deprel: str, *, keep_set: bool) -> list[Analysis]:
         lemmas: Mapping[str | None, float] = {None: 1}
         bundles: Mapping[str | None, float] = {None: 1}
         if "lemma" in self.columns:
@@ -174,7 +186,7 @@ class Analyser:
         found = [
             Analysis(lemma, upos, feats, lemmas[lemma] * bundles[feats]) for lemma, feats in product(lemmas, bundles)
         ]
-        return sorted(found, key=lambda each: -each.probability)
+        return sorted(found, key=lambda each: -each.probability)[:_MOST_ANALYSES]
 
     def cells_under(self, number: int, upos: str) -> dict[str, str]:
         """The lemma and features that come with a new tag. Ask before the tag is written."""

@@ -132,15 +132,17 @@ class Guide:
     def _legal_arcs(self) -> NDArray[np.bool_]:
         return self._legality.arcs()
 
-    def _closes_set_cycle(self) -> NDArray[np.bool_]:
-        """[words, words + 1]: the heads that are below a word by set arcs alone. No mending can make room for them."""
+    def _blocked_heads(self) -> NDArray[np.bool_]:
+        """[words, words + 1]: the heads that make a cycle or a second root with set arcs, which no mending moves."""
         fixed_heads = self._fixed_heads()
-        closes = np.zeros(self.probabilities.arcs.shape, np.bool_)
+        blocked = np.zeros(self.probabilities.arcs.shape, np.bool_)
         for below, above in fixed_heads.items():
+            if not above and self.single_root:
+                blocked[:, 0] |= np.arange(1, len(blocked) + 1) != below
             while above:
-                closes[above - 1, below] = True
+                blocked[above - 1, below] = True
                 above = fixed_heads.get(above, 0)
-        return closes
+        return blocked
 
     def _tag_name(self, number: int, place: int) -> str:
         names = self.probabilities.tag_names
@@ -180,7 +182,7 @@ class Guide:
 
     def choices(self, most: int) -> list[list[Choice]]:
         """For each word its likeliest whole analyses, best first. Where part of it is set, those that keep it lead."""
-        arcs = np.where(self._closes_set_cycle(), 0, self.arcs)
+        arcs = np.where(self._blocked_heads(), 0, self.arcs)
         weights, probabilities = arcs[..., None, None] * self._label_weights, self.probabilities
         for number, row in enumerate(weights, 1):
             if (keeps := self._keeping(number)) is not True:

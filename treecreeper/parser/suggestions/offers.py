@@ -18,7 +18,7 @@ _CHOICES_WEIGHED = 2 * LISTED
 _ALWAYS_LISTED = 3
 _DOUBTFUL_ABOVE = 0.3
 _SYNTAX = ("head", "deprel", "upos")
-_OTHER_TAGS = 3
+_OTHER_TAGS, _LEAST_TAG = 3, 1e-4
 # What a tag counts for if gold always has it for the form, and what the others count for beside a set one.
 _GOLD_TAG, _OVERRULED_TAG = 0.1, 0.01
 
@@ -32,8 +32,12 @@ class WordOffers(NamedTuple):
     suggestions: list[Choice]
 
 
-def _keeps(option: Choice | Analysis, word: Word, columns: tuple[str, ...] | list[str]) -> bool:
-    return all(getattr(option, column) in (None, getattr(word, column)) for column in columns)
+def _keeps_syntax(choice: Choice, word: Word) -> bool:
+    return choice.head == word.head and choice.deprel == word.deprel and choice.upos == word.upos
+
+
+def _keeps_morphology(option: Choice | Analysis, word: Word) -> bool:
+    return option.upos == word.upos and option.lemma in (None, word.lemma) and option.feats in (None, word.feats)
 
 
 @dataclass
@@ -52,7 +56,7 @@ class Offers:
         for rank, choice in enumerate(choices):
             if (labels := (choice.upos, choice.deprel)) not in known:
                 known[labels] = self.analyser.analyses(choice.word, *labels)
-            most = LISTED if not rank or _keeps(choice, word, _SYNTAX) else 1
+            most = LISTED if not rank or _keeps_syntax(choice, word) else 1
             for lemma, _, feats, share in known[labels][:most]:
                 whole.append(Choice(*choice[:4], choice.probability * share, lemma, feats))
         return sorted(whole, key=lambda choice: -choice.probability)
@@ -71,6 +75,7 @@ class Offers:
         assert self.analyser
         probabilities, gold_tags = self.guide.probabilities, self.analyser.gold_tags(number)
         likeliest = np.argsort(-probabilities.tags[number - 1])[: _OTHER_TAGS + 1].tolist()
+        likeliest = [place for place in likeliest if probabilities.tags[number - 1, place] > _LEAST_TAG]
         tags = [word.upos, *(probabilities.tag_names[place] for place in likeliest), *gold_tags]
         shares = {tag: probabilities.tag(number, tag) for tag in tags if tag != BLANK}
         for tag, count in gold_tags.items():
@@ -83,17 +88,13 @@ class Offers:
         """Whatever the relation allows: a wrong one is mended when the analysis is taken."""
         if not self.analyser:
             return []
-        found = [
-            Analysis(lemma, upos, feats, tag_share * share)
-            for tag, tag_share in self._tag_shares(number, word).items()
-            for lemma, upos, feats, share in self.analyser.analyses(number, tag, self._role(word, tag), keep_set=False)
-        ]
-        others = (each for each in found if not _keeps(each, word, ("upos", *MORPHOLOGY)))
+        found = []
+        for tag, tag_share in self._tag_shares(number, word).items():
+            deprel = word.deprel if tag == word.upos else BLANK
+            for lemma, _, feats, share in self.analyser.analyses(number, tag, deprel, keep_set=False):
+                found.append(Analysis(lemma, tag, feats, tag_share * share))
+        others = (each for each in found if not _keeps_morphology(each, word))
         return sorted(others, key=lambda each: -each.probability)[:LISTED]
-
-    @staticmethod
-    def _role(word: Word, upos: str) -> str:
-        return word.deprel if upos == word.upos else BLANK
 
     def _doubted_cells(self, number: int, word: Word) -> list[str]:
         if not self.analyser or word.upos == BLANK:
@@ -108,13 +109,16 @@ class Offers:
     def _of_word(self, number: int, word: Word, choices: list[Choice], *, is_open: bool) -> WordOffers:
         free = self.guide.free
         settled = [c for c in _SYNTAX if number not in free[c] and getattr(word, c) not in (None, BLANK)]
-        doubt = sum(choice.probability for choice in choices if not _keeps(choice, word, _SYNTAX))
+        doubt = sum(choice.probability for choice in choices if not _keeps_syntax(choice, word))
         doubts = ["head"] if "head" not in settled and doubt > _DOUBTFUL_ABOVE else []
         if len(settled) == len(_SYNTAX) and word.head is not None:
-            others = [choice for choice in choices if not _keeps(choice, word, _SYNTAX)]
+            others = [choice for choice in choices if not _keeps_syntax(choice, word)]
             choices = [Choice(number, word.head, word.deprel, word.upos, 1), *others]
-        whole = [each for each in self._whole_choices(word, choices) if not _keeps(each, word, _SYNTAX + MORPHOLOGY)]
-        suggestions = [choice for choice in whole[:LISTED] if is_open and _keeps(choice, word, settled)]
+        whole = self._whole_choices(word, choices)
+        whole = [each for each in whole if not (_keeps_syntax(each, word) and _keeps_morphology(each, word))]
+        suggestions = whole[:LISTED] if is_open else []
+        for column in settled:
+            suggestions = [each for each in suggestions if getattr(each, column) == getattr(word, column)]
         doubts += self._doubted_cells(number, word) if is_open else []
         return WordOffers(self._listed(word, whole), self._analyses(number, word), doubts, suggestions)
 
