@@ -1,4 +1,5 @@
-// Times each key from its press to the end of the frame that shows its effect. For Enter, that is the next tweet.
+// Times each key from its press to the end of the frame that shows its effect. For a submit, that is the next tweet.
+// Enter also ends typing, so the script sets `window.submits` before the one that submits.
 //
 // The editor asks the queue for the next tweet while the user is still at work, which hides the queue's time.
 // So every other such request is held back until Enter is pressed, as if the user had submitted at once.
@@ -29,13 +30,15 @@ function timeKey({ key, timeStamp, target }) {
   if (target.closest("dialog")) return;
   const before = shownTweet();
   let kind = "key";
-  if (key === "Enter") {
+  const submits = key === "Enter" && window.submits;
+  if (submits) {
+    window.submits = false;
     submissions += 1;
     kind = isHeld(submissions) ? "fromQueue" : "fetchedAhead";
     sendHeldRequest();
   }
   function awaitEffect() {
-    if (key === "Enter" && shownTweet() === before) requestAnimationFrame(awaitEffect);
+    if (submits && shownTweet() === before) requestAnimationFrame(awaitEffect);
     else setTimeout(() => window.times[kind].push(performance.now() - timeStamp));
   }
   requestAnimationFrame(awaitEffect);
