@@ -477,6 +477,15 @@ class Campaign(RuleBasedStateMachine):
             rewrites.confirm(self.db, self.lead, rewrite)
             bulk_changes.submit(self.db, self.lead, bulk_changes.Rewriting(rewrite=rewrite.id, undo=False))
 
+    @rule(request=st.sampled_from(["pattern { X [form=the] } commands { X.lemma = THE }", "fix root-relation"]))
+    def keep_a_rewrite_of_the_preannotation(self, request):
+        with self.acting():
+            rewrite = rewrites.preview(self.db, self.lead, request, [MODEL])
+            self.rewrites.append(rewrite.id)
+            rewrites.keep(self.db, self.lead, rewrite, is_kept=True)
+            rewrites.confirm(self.db, self.lead, rewrite)
+            bulk_changes.submit(self.db, self.lead, bulk_changes.Rewriting(rewrite=rewrite.id, undo=False))
+
     @precondition(lambda self: self.rewrites)
     @rule(number=picks)
     def undo_rewrite(self, number):
