@@ -21,7 +21,7 @@ from treecreeper.annotator.store.tables import (
 from treecreeper.annotator.store.transactions import CommittingSession, commit
 from treecreeper.annotator.treebank import layers, tweets
 from treecreeper.parser.progress import Progress, Report, ignore
-from treecreeper.parser.suggestions.probabilities import Probabilities
+from treecreeper.parser.suggestions.probabilities import Probabilities, pack_all
 from treecreeper.ud import conllu
 from treecreeper.ud.tree import Tree
 
@@ -44,7 +44,7 @@ def _uncertainty(tree: Tree, probabilities: Probabilities | None) -> float:
     """The expected number of wrong attachments for each word, with a short tweet counting for a little less."""
     if not probabilities:
         return 0
-    wrong = sum(1 - probabilities.attachment(n, word.head or 0, word.deprel) for n, word in enumerate(tree.words, 1))
+    wrong = len(tree.words) - probabilities.expected_right(tree.words)
     return wrong / (len(tree.words) + 3)
 
 
@@ -99,14 +99,15 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
         results = _annotate(db, project, version, chunk)
         refused += [tweet.id for tweet, (tree, _) in zip(chunk, results, strict=True) if not tree]
+        all_packed = pack_all([probabilities for _, probabilities in results])
         prepared = {
             (tweet.id, tweet.text): (
                 layers.bulk_row(project, MODEL, tree, State.DRAFT)
                 | {"tweet_id": tweet.id, "model_number": version.number},
-                probabilities.to_bytes() if probabilities else None,
+                packed,
                 _uncertainty(tree, probabilities),
             )
-            for tweet, (tree, probabilities) in zip(chunk, results, strict=True)
+            for tweet, (tree, probabilities), packed in zip(chunk, results, all_packed, strict=True)
             if tree
         }
         blocks = {tweet_id: row["conllu"] for (tweet_id, _), (row, *_) in prepared.items()}

@@ -1,6 +1,6 @@
 """From a batch's logits to its lemmas and features, and to the runners-up that the editor offers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,11 @@ from treecreeper.ud.tree import BLANK, Word
 
 
 class BatchInflector:
-    """The lemmas and features of one batch's words. A column that the model did not learn stays blank."""
+    """The lemmas and features of one batch's words. An unlearned or unwanted column stays blank."""
 
-    def __init__(self, morphology: Morphology, scores: Scores) -> None:
+    def __init__(self, morphology: Morphology, scores: Scores, unwanted: Collection[str] = ()) -> None:
         self.morphology = morphology
-        learned = [column for column in ("lemma", "feats") if column in scores.columns]
+        learned = [column for column in ("lemma", "feats") if column in scores.columns and column not in unwanted]
         self.logits = {column: scores.tags(column) for column in learned}
         self.best = {column: logits.argmax(-1) for column, logits in self.logits.items()}
 

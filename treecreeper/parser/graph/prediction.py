@@ -1,7 +1,7 @@
 """Fills in the blank cells of tokenized trees from a network's logits. No torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -58,20 +58,24 @@ class Predictor(ABC):
         single_root: bool,
         grammar: Grammar | None = None,
         with_probabilities: bool = False,
+        unwanted: Collection[str] = (),
     ) -> list[Probabilities | None]:
-        """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` has no probabilities."""
+        """Annotate the trees in place, around the cells that they have. A tree past `WINDOW` has no probabilities.
+
+        No time need be spent on the `unwanted` columns.
+        """
         found: list[Probabilities | None] = [None] * len(trees)
         short = [index for index, tree in enumerate(trees) if len(tree.words) <= WINDOW]
         for batch, scores in self.scored([trees[index] for index in short]):
             members = [trees[short[i]] for i in batch]
             free = [*map(open_cells, members)] if grammar else []
             beliefs = self._beliefs(members, scores, single_root=single_root)
-            inflector = BatchInflector(self._morphology(grammar), scores)
+            inflector = BatchInflector(self._morphology(grammar), scores, unwanted)
             self._write(members, beliefs, inflector, single_root=single_root)
             for known in self.vocabulary.attributes:
                 fill_attribute(known, members, scores.tags(known.column))
-            rows = range(len(members))
-            broken = [row for row in rows if needs_mending(members[row], grammar)] if grammar else []
+            # Most trees break no rule, and so need no probabilities.
+            broken = [row for row, tree in enumerate(members) if needs_mending(tree, grammar)] if grammar else []
             if with_probabilities:
                 weighed = dict(enumerate(self._probabilities(beliefs, inflector.shortlists(self.card.temperatures))))
                 for row, probabilities in weighed.items():

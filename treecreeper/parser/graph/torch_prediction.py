@@ -69,6 +69,13 @@ class TorchPredictor(Predictor):
         single_root: bool,
         grammar: Grammar | None = None,
         with_probabilities: bool = False,
+        unwanted: Collection[str] = (),
     ) -> list[Probabilities | None]:
         with torch.inference_mode(), hardware.threads(self.network.encoder.threads):
-            return super().fill(trees, single_root=single_root, grammar=grammar, with_probabilities=with_probabilities)
+            return super().fill(
+                trees,
+                single_root=single_root,
+                grammar=grammar,
+                with_probabilities=with_probabilities,
+                unwanted=unwanted,
+            )

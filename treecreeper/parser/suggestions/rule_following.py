@@ -3,7 +3,7 @@
 The probabilities move with the labels. Else the editor would doubt what a rule has settled, and decode it away.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -18,7 +18,13 @@ from treecreeper.ud.tree import Tree, Word
 
 class Filler(Protocol):
     def fill(
-        self, trees: Sequence[Tree], *, single_root: bool, grammar: Grammar | None, with_probabilities: bool
+        self,
+        trees: Sequence[Tree],
+        *,
+        single_root: bool,
+        grammar: Grammar | None,
+        with_probabilities: bool,
+        unwanted: Collection[str],
     ) -> list[Probabilities | None]: ...
 
 
@@ -106,8 +112,9 @@ def fill_by_rules(
     grammar = grammar_of(language, scheme.validator_level)
     has_rules = any(rule.automatic for rule in scheme.rules)
     free = [*map(open_cells, trees)] if has_rules else []
+    unwanted = {"lemma", "feats"}.difference(scheme.columns)
     found = predictor.fill(
-        trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities
+        trees, single_root=scheme.single_root, grammar=grammar, with_probabilities=with_probabilities, unwanted=unwanted
     )
     if has_rules:
         _follow_rules(in_language(scheme, language), grammar, trees, free, found)

@@ -1,6 +1,6 @@
 """Runs the tagger and a transition parser over tokenized trees, and fills in their blank cells."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -40,6 +40,7 @@ class TransitionPredictor:
         single_root: bool,
         grammar: Grammar | None = None,
         with_probabilities: bool = False,
+        unwanted: Collection[str] = (),
     ) -> list[Probabilities | None]:
         """Annotate the trees in place, around the cells that they have. A greedy parser has no probabilities."""
         if not trees:
