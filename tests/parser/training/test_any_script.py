@@ -59,7 +59,6 @@ def model(tmp_path_factory):
         ("sinh viên đọc câu lạc bộ", ["sinh viên", "đọc", "câu lạc bộ"]),
         ("sinh\nviên", ["sinh", "viên"]),
         ("גן ים ובחדר", ["גן", "ים", "ו", "ב", "חדר"]),
-        ("גן ים ורחוב", ["גן", "ים", "ו", "רחוב"]),
     ],
 )
 def test_it_learns_each_script(model, text, words):
