@@ -86,7 +86,12 @@ class _BatchScores:
         return self.arc_logits
 
     def relations(self, heads: NDArray[np.int64]) -> Logits:
-        return self.network.relations(as_dependent=self.as_dependent, as_head=self.as_head, heads=heads)[0]
+        step = max(1, _BATCH_WORDS // heads[0].size)
+        parts = [
+            self.network.relations(as_dependent=self.as_dependent[rows], as_head=self.as_head[rows], heads=heads[rows])
+            for rows in (slice(start, start + step) for start in range(0, len(heads), step))
+        ]
+        return np.concatenate([logits for (logits,) in parts])
 
     def tags(self, column: str) -> Logits:
         sentences, words, width = self.to_tag.shape

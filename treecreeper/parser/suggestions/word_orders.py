@@ -1,5 +1,7 @@
 """How likely a tweet is to be scrambled, by a parser's probabilities. Its best tree alone misses most such clauses."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,22 +14,35 @@ from treecreeper.ud.tree import Tree, universal
 _EVEN_ODDS = 0.05
 
 
+@lru_cache(maxsize=64)
+def _among(names: tuple[str, ...], wanted: tuple[str, ...]) -> NDArray[np.float32]:
+    return np.array([universal(name) in wanted for name in names], np.float32)
+
+
+@lru_cache(maxsize=128)
+def _sides(count: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """[dependents, heads]: 1 where the dependent is not after its head, and 1 where it is not before."""
+    not_before = np.tri(count, dtype=np.float32)
+    return not_before.T.copy(), not_before
+
+
 def _arcs_with(probabilities: Probabilities, relations: list[str]) -> NDArray[np.float32]:
     """[dependents, heads], over the words."""
-    is_wanted = np.array([universal(name) in relations for name in probabilities.relation_names])
-    labelled = (probabilities.relations * is_wanted[probabilities.relation_ids]).sum(-1)
+    is_wanted = _among(tuple(probabilities.relation_names), tuple(relations)).take(probabilities.relation_ids)
+    labelled = np.einsum("dhc,dhc->dh", probabilities.relations, is_wanted)
     return np.asarray(probabilities.arcs * labelled)[:, 1:]
 
 
 def unusual_clauses(tree: Tree, probabilities: Probabilities, labels: Clauses, usual: str, language: str) -> float:
     """The expected number of transitive clauses that are not in the `usual` order, such as SOV."""
-    is_verb = probabilities.tags[:, [name in labels.verbs for name in probabilities.tag_names]].sum(1)
+    is_verb = probabilities.tags @ _among(tuple(probabilities.tag_names), tuple(labels.verbs))
     subjects = _arcs_with(probabilities, labels.subjects)
     # An object that is a clause has a fixed place.
     objects = _arcs_with(probabilities, labels.objects) * (1 - is_verb)[:, None]
     in_any_order = subjects.sum(0) * objects.sum(0) - (subjects * objects).sum(0)
+    before, after = _sides(len(subjects))
     first, second = (
-        (np.triu if usual.index(role) < usual.index("V") else np.tril)(subjects if role == "S" else objects)
+        (before if usual.index(role) < usual.index("V") else after) * (subjects if role == "S" else objects)
         for role in usual.replace("V", "")
     )
     in_usual_order = ((first.cumsum(0) - first) * second).sum(0)
