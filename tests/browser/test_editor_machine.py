@@ -77,7 +77,11 @@ class TwoTabs(RuleBasedStateMachine):
     def attach(self, tab, word, head):
         self.keys(tab, word, head)
 
-    @rule(tab=tabs, word=words, keys=st.sampled_from([". 1", "/ 1", "1", "+", "- 1", "=", "_", "[", "& x Enter", "'"]))
+    @rule(
+        tab=tabs,
+        word=words,
+        keys=st.sampled_from([". 1", "/ 1", "\\ 1", "1", "+", "- 1", "=", "_", "[", "& x Enter", "'"]),
+    )
     def edit_a_word(self, tab, word, keys):
         self.keys(tab, word, *keys.split())
 
