@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Mapping
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 from sqlalchemy import bindparam, select
@@ -24,7 +24,7 @@ from treecreeper.annotator.store.tables import (
 from treecreeper.annotator.treebank import disputes, layers, settled
 from treecreeper.annotator.treebank.layers import Draft
 from treecreeper.errors import ForbiddenError, NotFoundError, UserError
-from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser
+from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser, ModelAnalyses
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.parser.suggestions.leaning import leaning_to
 from treecreeper.parser.suggestions.probabilities import Probabilities
@@ -57,6 +57,9 @@ class Workspace:
         self.db, self.actor, self.project, self.tweet, self.layer = db, actor, actor.project, tweet, layer
         self.scheme, self.seen_start = self.project.scheme, seen_start
         self.annotations = {annotation.layer: annotation for annotation in layers.all_of(db, tweet)}
+        # One edit asks for these several times.
+        self._model_analyses = cache(self._find_model_analyses)
+        self._settled_analyses = cache(partial(settled.analyses, db, tweet))
         own = self.annotations.get(actor.own_layer)
         self.practised = bool(own and own.submitted_at)
         if not actor.may_see(tweet, layer, practised=self.practised):
@@ -150,10 +153,14 @@ class Workspace:
 
     def draft(self) -> Draft:
         """A copy to edit."""
+        return self._present.copy()
+
+    @cached_property
+    def _present(self) -> Draft:
         if not self.revision:
-            return self.start.copy()
+            return self.start
         if self.layer == MODEL and self.model_tree:
-            return Draft.open(self.model_tree.copy())
+            return Draft.open(self.model_tree)
         draft = Draft.of(self.revision)
         self.open_changes(draft, since=draft.weighed)
         draft.weighed |= self.rival_revisions
@@ -231,14 +238,17 @@ class Workspace:
             return None
         if not self.has_model_help:
             return Analyser(tree, open_tags, columns, self.grammar)
-        model = None
-        if reading := self.model_reading(tree):
-            is_stored = reading[1] is self._stored_probabilities
-            version = self.annotations[MODEL].model_number if is_stored else self._own_model and self._own_model.number
-            model = inflecting.model_analyses(self.db, self.project, version, self.grammar, reading[1])
-        look_up = partial(settled.analyses, self.db, self.tweet, [word.form for word in tree.words])
+        reading = self.model_reading(tree)
+        model = self._model_analyses(reading[1]) if reading else None
+        look_up = partial(self._settled_analyses, frozenset(word.form for word in tree.words))
         return Analyser(tree, open_tags, columns, self.grammar, model, look_up)
+
+    def _find_model_analyses(self, probabilities: Probabilities | None) -> ModelAnalyses | None:
+        is_stored = probabilities is self._stored_probabilities
+        version = self.annotations[MODEL].model_number if is_stored else self._own_model and self._own_model.number
+        return inflecting.model_analyses(self.db, self.project, version, self.grammar, probabilities)
 
 
 def _tokens(tree: Tree) -> list[object]:
-    return [*tree.anchors(), *(word.form for word in tree.words)]
+    multiwords = ((token.first, token.last, token.cells.form) for token in tree.multiwords)
+    return [*multiwords, *(word.form for word in tree.words)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
-from sqlalchemy import Select, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 import treecreeper
@@ -34,17 +34,18 @@ class DamagedModelError(UnusableModelError):
         super().__init__(f"Model version {version.number} is damaged: {cause}. Restore its folder, or remove it.")
 
 
-def _of_project(project: Project) -> Select[ModelVersion]:
-    query = select(ModelVersion).filter_by(project_id=project.id, removed=False)
-    return query.execution_options(populate_existing=True)
+# Kept, as every edit asks for a version, and building a statement takes longer than running it.
+_OF_PROJECT = select(ModelVersion).filter_by(project_id=bindparam("project"), removed=False)
+_ALL = _OF_PROJECT.order_by(ModelVersion.number).execution_options(populate_existing=True)
+_ONE = _ALL.filter_by(number=bindparam("number"))
 
 
 def versions(db: Session, project: Project) -> Sequence[ModelVersion]:
-    return db.scalars(_of_project(project).order_by(ModelVersion.number)).all()
+    return db.scalars(_ALL, {"project": project.id}).all()
 
 
 def get_version(db: Session, project: Project, number: int | None) -> ModelVersion:
-    if not (version := db.scalar(_of_project(project).filter_by(number=number))):
+    if not (version := db.scalar(_ONE, {"project": project.id, "number": number})):
         raise NotFoundError(
             f"This project has no model version {number}."
             if number

@@ -1,6 +1,7 @@
 """The lists that the editor shows: each word's choices and analyses, and the likeliest corrections of the tweet."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ _CHOICES_WEIGHED = 2 * LISTED
 # After this many choices, a list leaves out what the head's own key gives with as few keys.
 _ALWAYS_LISTED = 3
 _DOUBTFUL_ABOVE = 0.3
+_PROBABILITY = attrgetter("probability")
 _SYNTAX = ("head", "deprel", "upos")
 _OTHER_TAGS, _LEAST_TAG = 3, 1e-4
 # What a tag counts for if gold always has it for the form, and what the others count for beside a set one.
@@ -53,13 +55,13 @@ class Offers:
         if not self.analyser:
             return choices
         whole, known = [], {}
-        for rank, choice in enumerate(choices):
-            if (labels := (choice.upos, choice.deprel)) not in known:
-                known[labels] = self.analyser.analyses(choice.word, *labels)
-            most = LISTED if not rank or _keeps_syntax(choice, word) else 1
-            for lemma, _, feats, share in known[labels][:most]:
-                whole.append(Choice(*choice[:4], choice.probability * share, lemma, feats))
-        return sorted(whole, key=lambda choice: -choice.probability)
+        for rank, (number, head, deprel, upos, probability, _, _) in enumerate(choices):
+            if (upos, deprel) not in known:
+                known[upos, deprel] = self.analyser.analyses(number, upos, deprel)
+            is_present = (head, deprel, upos) == (word.head, word.deprel, word.upos)
+            for lemma, _, feats, share in known[upos, deprel][: LISTED if is_present or not rank else 1]:
+                whole.append(Choice(number, head, deprel, upos, probability * share, lemma, feats))
+        return sorted(whole, key=_PROBABILITY, reverse=True)
 
     def _listed(self, word: Word, choices: list[Choice]) -> list[Choice]:
         listed: list[Choice] = []
@@ -94,7 +96,7 @@ class Offers:
             for lemma, _, feats, share in self.analyser.analyses(number, tag, deprel, keep_set=False):
                 found.append(Analysis(lemma, tag, feats, tag_share * share))
         others = (each for each in found if not _keeps_morphology(each, word))
-        return sorted(others, key=lambda each: -each.probability)[:LISTED]
+        return sorted(others, key=_PROBABILITY, reverse=True)[:LISTED]
 
     def _doubted_cells(self, number: int, word: Word) -> list[str]:
         if not self.analyser or word.upos == BLANK:
@@ -131,4 +133,4 @@ class Offers:
 
 def likeliest_corrections(offers: list[WordOffers]) -> list[Choice]:
     suggestions = (choice for each in offers for choice in each.suggestions)
-    return sorted(suggestions, key=lambda choice: -choice.probability)[:_SUGGESTED]
+    return sorted(suggestions, key=_PROBABILITY, reverse=True)[:_SUGGESTED]
