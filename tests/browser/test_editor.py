@@ -209,3 +209,19 @@ def test_a_reply_shows_its_parent_and_can_be_skipped_with_a_reason(team, site, t
     expect(tab.locator("#title")).to_contain_text("Tweet 1")
     saved(tab)
     assert team.view(team.lead, team.tweets[3])["note"] == "no context"
+
+
+def test_line_breaks_are_shown_and_survive_a_correction(team, site, tab):
+    team.load(case("36"))
+    preannotate(team.db, team.project)
+    tab.goto(f"{site.address}/projects/1/tweets/{team.tweets[0].id}?layer=gold")
+    expect(tab.locator("#drawing .line-break")).to_have_count(2)
+    assert "today\nI forgot" in tab.locator("#post").inner_text()
+    tab.get_by_role("button", name="Export and more").click()
+    tab.get_by_role("button", name="Correct the text").click()
+    tab.get_by_role("dialog").get_by_role("textbox").press("Control+End")
+    tab.keyboard.press("Shift+Enter")
+    tab.keyboard.type("Sigh")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#drawing .line-break")).to_have_count(3)
+    assert team.tweets[0].text == "Rain again today\nI forgot my umbrella\nWhat a week\nSigh"
