@@ -182,7 +182,7 @@ class Analyser:
             fitting = [each for each in shares if not self.grammar or self.grammar.lemma_fits(each, upos, deprel)]
             lemmas = {each: shares[each] for each in sorted(fitting, key=lambda each: -shares[each])[:_LEMMAS_PAIRED]}
         if "feats" in self.columns:
-            bundles = {**self.shares(number, "feats", upos, deprel, keep_set=keep_set)}
+            bundles = dict(self.shares(number, "feats", upos, deprel, keep_set=keep_set).items())
         found = [
             Analysis(lemma, upos, feats, lemmas[lemma] * bundles[feats]) for lemma, feats in product(lemmas, bundles)
         ]

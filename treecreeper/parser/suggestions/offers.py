@@ -54,7 +54,8 @@ class Offers:
         """Each with its likeliest lemma and features. The first and the present one come with their others too."""
         if not self.analyser:
             return choices
-        whole, known = [], {}
+        whole: list[Choice] = []
+        known: dict[tuple[str, str], list[Analysis]] = {}
         for rank, (number, head, deprel, upos, probability, _, _) in enumerate(choices):
             if (upos, deprel) not in known:
                 known[upos, deprel] = self.analyser.analyses(number, upos, deprel)
