@@ -39,6 +39,12 @@ def _cell(word: PlacedWord, name: str) -> str:
 
 def _spans(tree: Tree) -> Iterator[tuple[int, int]]:
     """Each word's, in characters other than white space."""
+    if not tree.multiwords:
+        return pairwise(accumulate([len(squeeze(word.form)) for word in tree.words], initial=0))
+    return _spans_in_tokens(tree)
+
+
+def _spans_in_tokens(tree: Tree) -> Iterator[tuple[int, int]]:
     for token in tree.tokens():
         if token.first == token.last:
             yield token.start, token.end
