@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+from more_itertools import chunked
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as KNOWN_TAGS
 from spacy.tokens import Doc, Token
-from spacy.util import minibatch
 
 import treecreeper
 from treecreeper.ud.tree import BLANK
@@ -38,7 +38,7 @@ def _describe(token: Token, word: "PlacedWord") -> None:
     token.tag_ = word.xpos if word.xpos != BLANK else token.tag_ or word.upos
     if word.lemma != BLANK:
         token.lemma_ = word.lemma
-    token.set_morph(word.feats)
+    token.set_morph(word.feats)  # type: ignore[attr-defined]
 
 
 def _annotate(doc: Doc, tree: "ReadableTree", tokens: list[Token]) -> None:
@@ -58,7 +58,7 @@ def _annotate(doc: Doc, tree: "ReadableTree", tokens: list[Token]) -> None:
             token.pos_, token.lemma_, head, relation = "SPACE", token.text, previous, "dep"
         # Its arrays are unsigned, and a head to the left wraps around.
         arcs.append(((head - token.i) % 2**64, doc.vocab.strings.add(relation)))
-    doc.from_array(["HEAD", "DEP"], np.array(arcs, np.uint64))
+    doc.from_array(["HEAD", "DEP"], np.array(arcs, np.uint64))  # type: ignore[arg-type]
 
 
 class Component:
@@ -69,7 +69,7 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        for batch in chunked(docs, batch_size):
             inputs = [[t.text for t in doc if not t.is_space] if self.keep_tokens else doc.text for doc in batch]
             for doc, tree in zip(batch, self.parser.parse(inputs, keep_blank=True, threads=1), strict=True):
                 if tree.words:

@@ -83,7 +83,7 @@ class _Server:
         try:
             # Without retries no redirect is followed, which could send the posts to a host that nobody has named.
             with urllib3.PoolManager(timeout=timeout, retries=False) as pool:
-                reply = pool.request_encode_body("POST", address, fields, encode_multipart=False, preload_content=False)
+                reply = pool.request("POST", address, fields=fields, encode_multipart=False, preload_content=False)
                 while part := reply.read1(2**16):
                     body += part
                     if time.monotonic() > deadline:
@@ -243,10 +243,13 @@ class OutsideParser:
 
     @cached_property
     def _engine(self) -> _Engine:
-        engine: _Engine = {"udpipe": _Server, "stanza": _Stanza, "spacy": _Spacy}[self.description.kind](
-            self.description
-        )
-        return engine
+        match self.description.kind:
+            case "udpipe":
+                return _Server(self.description)
+            case "stanza":
+                return _Stanza(self.description)
+            case "spacy":
+                return _Spacy(self.description)
 
     def _ask(self, method: str, inputs: Sequence[object]) -> list[Tree]:
         try:

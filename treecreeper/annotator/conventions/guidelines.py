@@ -105,7 +105,7 @@ class _Examples:
 
 
 def _feature_values(inventory: Inventory) -> dict[str, list[str]]:
-    values = defaultdict(set)
+    values = defaultdict[str, set[str]](set)
     for features in inventory.features.values():
         for name, allowed in features.items():
             values[name].update(allowed)

@@ -244,8 +244,9 @@ class Workspace:
         return Analyser(tree, open_tags, columns, self.grammar, model, look_up)
 
     def _find_model_analyses(self, probabilities: Probabilities | None) -> ModelAnalyses | None:
-        is_stored = probabilities is self._stored_probabilities
-        version = self.annotations[MODEL].model_number if is_stored else self._own_model and self._own_model.number
+        version = self.annotations[MODEL].model_number
+        if probabilities is not self._stored_probabilities:
+            version = self._own_model.number if self._own_model else None
         return inflecting.model_analyses(self.db, self.project, version, self.grammar, probabilities)
 
 

@@ -70,9 +70,9 @@ class Predictions:
         query = select(Tweet.text_key, Tweet.id, Tweet.text, Tweet.source_id, _AWAITS_PREDICTIONS)
         query = query.where(Tweet.project_id == self.run.project.id, tweets.visible(self.run.project, by_id=True))
         for chunk in chunked(set(keys), tweets.CHUNK):
-            for key, *row in sorted(self.run.db.execute(query.where(Tweet.text_key.in_(chunk)))):
-                if row[0] not in self.claimed:
-                    found[key].append(_Known(*row))
+            for row in sorted(self.run.db.execute(query.where(Tweet.text_key.in_(chunk)))):
+                if row.id not in self.claimed:
+                    found[row.text_key].append(_Known._make(row[1:]))
         return found
 
     def _runs(self, lines: Iterator[_Line]) -> Iterator[tuple[list[_Line], _Known | None]]:

@@ -110,7 +110,7 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
             for tweet, (tree, probabilities), packed in zip(chunk, results, all_packed, strict=True)
             if tree
         }
-        blocks = {tweet_id: row["conllu"] for (tweet_id, _), (row, *_) in prepared.items()}
+        blocks = {tweet_id: str(row["conllu"]) for (tweet_id, _), (row, *_) in prepared.items()}
         rewritten = kept_rewrites.work_out(db, project, blocks)
         parses = (
             (tweet.id, tree, found) for tweet, (tree, found) in zip(chunk, results, strict=True) if tree and found

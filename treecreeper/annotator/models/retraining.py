@@ -158,7 +158,7 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
     plan = Plan(
         read_card(base).recipe if base else automatic.starting_recipe(recipe),
         treebanks,
-        yardstick(db, project, request.dev) or (request.spare_dev and request.spare_dev.read()),
+        yardstick(db, project, request.dev) or (request.spare_dev.read() if request.spare_dev else None),
         language=project.language,
         single_root=scheme.single_root,
         xpos="xpos" in scheme.columns,

@@ -37,7 +37,7 @@ def rate_words(batch: Sequence[Tree], beliefs: Beliefs, names: Vocabulary) -> No
     words = [word for tree in trees for word in tree.words]
     is_word = np.arange(beliefs.arcs.shape[1]) < np.array([len(tree.words) for tree in trees])[:, None]
     heads = np.zeros(is_word.shape, np.int64)
-    heads[is_word] = [word.head for word in words]
+    heads[is_word] = [word.head or 0 for word in words]
 
     def chosen(shares: Shares, places: NDArray[np.int64]) -> Shares:
         """A label that a rule has set and the model does not know has the place -1."""

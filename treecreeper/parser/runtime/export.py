@@ -42,14 +42,15 @@ def _operator(name: str, shape: list[int], inputs: Sequence[Tensor | None], **at
         @staticmethod
         def symbolic(graph: Any, *given: object) -> Any:
             values = iter(given)
-            operands = [unused(graph) if each is None else next(values) for each in inputs]
+            operands = [unused(graph) if each is None else next(values) for each in inputs]  # type: ignore[no-untyped-call]
             result = graph.op(name, *operands, **attributes)
             if "::" in name:
                 # The exporter knows the types of standard operators only.
                 result.setType(result.type().with_dtype(torch.float32).with_sizes([None] * len(shape)))
             return result
 
-    result: Tensor = Operator.apply(*(each for each in inputs if each is not None))
+    given = [each for each in inputs if each is not None]
+    result: Tensor = Operator.apply(*given)  # type: ignore[no-untyped-call]
     return result
 
 

@@ -154,7 +154,8 @@ class Probabilities:
         header, _, body = unpacker.decompress(stored).partition(b"\n")
         # In earlier formats nothing follows.
         body += zstd.decompress(unpacker.unused_data) if unpacker.unused_data else b""
-        _, tag_names, relation_names, shapes, kinds, labels_key, *_ = [*json.loads(header), None, None]
+        fields: list[Any] = json.loads(header)
+        _, tag_names, relation_names, shapes, kinds, labels_key = fields + [None] * (6 - len(fields))
         arrays, offset = dict[str, Any](), 0
         for (name, kind), shape in zip((kinds or _FIRST_FORMAT).items(), shapes, strict=True):
             arrays[name] = np.frombuffer(body, kind, int(np.prod(shape)), offset).reshape(shape)

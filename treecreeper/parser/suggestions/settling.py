@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.parser.suggestions.probabilities import Probabilities
@@ -77,7 +77,7 @@ def settled_analysis(counts: Counter[Precedent], present: Analysis, tag: str) ->
     """From the precedents with this tag."""
     cases = [(each.analysis, each.proposed_analysis) for each in counts if each.analysis and each.analysis.upos == tag]
     lemma = _sole((gold.lemma for gold, _ in cases if gold.lemma), present.lemma)
-    found = present._asdict() | {"upos": tag, "lemma": lemma}
+    found: dict[str, Any] = present._asdict() | {"upos": tag, "lemma": lemma}
     took_for_another_word = tag != present.upos or (lemma or "").lower() != (present.lemma or "").lower()
     for name in ("xpos", "feats", "correct_form"):
         known = [case for case in cases if name == "correct_form" or getattr(case[0], name) is not None]

@@ -83,7 +83,7 @@ class WordTable:
     def _read(self, names: Sequence[str]) -> dict[str, tuple[NDArray[np.int32], list[str]]]:
         data, names = self._text.encode(), list(dict.fromkeys(names))
         table = csv.read_csv(
-            pa.BufferReader(data),  # type: ignore[arg-type]
+            pa.BufferReader(data),  # type: ignore[arg-type, unused-ignore]
             csv.ReadOptions(column_names=_NAMES, use_threads=False, block_size=len(data) + 1),
             _CELLS,
             csv.ConvertOptions(column_types=dict.fromkeys(names, _AS_CODES), include_columns=names, check_utf8=False),
