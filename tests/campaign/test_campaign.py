@@ -5,6 +5,7 @@ Every change leaves a stamp that no other leaves, so a simple model can say whic
 
 import itertools
 import json
+import re
 import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -75,8 +76,19 @@ def town_of(bird):
     return f"{bird[::-1].title()}ville"
 
 
+def text_of(bird):
+    gap = "\n" if POSTED.index(bird) % 2 else " "
+    return f"the {bird} saw {HANDLE}{gap}in {town_of(bird)}"
+
+
 def post_of(bird):
-    return json.dumps({"id": str(10**15 + POSTED.index(bird)), "text": f"the {bird} saw {HANDLE} in {town_of(bird)}"})
+    return json.dumps({"id": str(10**15 + POSTED.index(bird)), "text": text_of(bird)})
+
+
+def predicted_sentences(bird):
+    """Another parser's, of the post as it was collected."""
+    saw = tree_of(f"the/DET/2/det {bird}/NOUN/3/nsubj saw/VERB/0/root {HANDLE}/PROPN/3/obj")
+    return [saw, tree_of(f"in/ADP/2/case {town_of(bird)}/PROPN/0/root")]
 
 
 def upstream_tree(bird, edition):
@@ -127,7 +139,7 @@ class Campaign(RuleBasedStateMachine):
         self.db.commit()
         self.numbers = itertools.count(1)
         self.tabs, self.sent = [], []
-        self.ever_held = set()
+        self.ever_held, self.ever_gold = set(), set()
         # The model: what each import brought, what is gone, and the stamps.
         self.brought, self.taken_down, self.redacted = {}, set(), set()
         self.stamps, self.confirmed = {}, {}
@@ -177,10 +189,10 @@ class Campaign(RuleBasedStateMachine):
         for name, edits in head_start:
             self.finish_a_tweet(name, edits)
 
-    def load(self, source, name, birds, may_change):
+    def load(self, source, name, birds, may_change, **options):
         with self.acting(may_change):
             batch_name = f"import {next(self.numbers)}"
-            self.team.load(source, name, batch_name=batch_name)
+            self.team.load(source, name, batch_name=batch_name, **options)
             jobs.submit(self.db, self.project, jobs.PREANNOTATE)
             if batch := self.db.scalar(select(Batch.id).filter_by(name=batch_name, published=True)):
                 self.brought[batch] = set(birds)
@@ -193,6 +205,13 @@ class Campaign(RuleBasedStateMachine):
     def import_treebank(self, editions):
         trees = [upstream_tree(*each) for each in editions.items()]
         self.load(trees, "treebank.conllu", editions, lambda tweet, _: self.bird(tweet) in editions)
+
+    @rule(number=picks)
+    def import_predictions(self, number):
+        if bird := pick([bird for bird in map(bird_of, self.team.tweets) if bird in POSTED], number):
+            birds = [bird, *sorted(self.taken_down.intersection(POSTED))]
+            sentences = [sentence for each in birds for sentence in predicted_sentences(each)]
+            self.load(sentences, f"{next(self.numbers)}.conllu", [bird], lambda *_: False, layer=MODEL)
 
     def bird(self, tweet_id):
         return bird_of(tweets.get_tweet(self.db, self.project, tweet_id))
@@ -588,9 +607,15 @@ class Campaign(RuleBasedStateMachine):
 
     @promise
     def blind_annotators_see_no_stamp_but_their_own(self):
+        """Or one that the gold of another tweet has settled."""
+        for (tweet, layer), (state, block) in self.trees().items():
+            if (layer, state) == (GOLD, "submitted"):
+                self.ever_gold.add((tweet, stamp_of(block)))
         for tab in self.tabs:
             if tab.name in ANNOTATORS and tab.view["layer"] != GOLD and not tab.view["tweet"]["practice"]:
-                assert [name for name in EVERYONE if name != tab.name and f"by{name}" in repr(tab.view)] == []
+                settled = {stamp for tweet, stamp in self.ever_gold if tweet != tab.place[0]}
+                shown = set(re.findall(r"stamp\d+by[a-z]+", repr(tab.view))) - settled
+                assert [stamp for stamp in shown if not stamp.endswith(tab.name)] == []
 
     @promise
     def training_reads_only_finished_train_trees(self):
@@ -628,7 +653,7 @@ class Campaign(RuleBasedStateMachine):
         if not jobs.active(self.db, self.project):
             tweet_ids = set(self.db.scalars(select(Tweet.id).where(~tweets.is_touched()))) - self.ever_held
             untouched = select(Annotation.model_number).filter_by(layer=MODEL).where(Annotation.tweet_id.in_(tweet_ids))
-            assert set(self.db.scalars(untouched)) <= {self.project.model_number}
+            assert set(self.db.scalars(untouched)) <= {self.project.model_number, None}
         self.ever_held |= set(self.db.scalars(select(Assignment.tweet_id)))
 
 
