@@ -21,14 +21,14 @@ UNLISTED: Rule = ("keep", "\t", "")
 # Of a treebank's distinct words, the share whose lemma starts with another letter. Prefixes alone stay below it.
 _GLOSSED_SHARE = 0.3
 _NEIGHBOURS, _LEAST_LIKENESS = 8, 0.5
-# A form that is a tenth less alike counts for a quarter.
-_SHARPNESS = 12
+# A form that is a tenth less alike counts for half.
+_SHARPNESS = 7
 _OTHER_TAG, _OTHER_FORM = 0.9, 0.95
 _COUNT_POWER = 0.5
 # For the form itself, and for what the likeliest rule makes of it.
-_UNSEEN_VOTE = 0.02
+_UNSEEN_VOTE = 0.1
 # On the log scale, as many lemmas share the label `UNLISTED`.
-_UNLISTED_COST, _NETWORK_WEIGHT = 1, 0.5
+_UNLISTED_COST, _NETWORK_WEIGHT = 3, 0.3
 
 
 def _is_unlike(form: str, lemma: str) -> bool:

@@ -67,17 +67,16 @@ class Morphology:
         form = word.reading
         if lemma := self.settled_lemma(form, word.upos, best):
             return lemma
-        lemma = by_rule = self._by_likeliest_rule(word, logits)
+        lemma = self._by_likeliest_rule(word, logits)
         if self.glossary and form.isalnum():
-            gloss = self.glossary.choose(form, word.upos, logits, by_rule)
-            lemma = gloss or self._with_same_ending(form, best) or by_rule
+            lemma = self.glossary.choose(form, word.upos, logits, lemma)
         return self._as_listed(form, word.upos, lemma)
 
     def _find_settled_lemma(self, form: str, upos: str, best: int) -> str:
         """Empty where the other logits count too."""
-        lemma = self.inflections[upos].get(folded(form)) if upos in self.inflections else None
-        if not lemma and not (self.glossary and form.isalnum()):
-            lemma = self._with_same_ending(form, best)
+        if self.glossary and form.isalnum():
+            return ""
+        lemma = self.inflections.get(upos, {}).get(folded(form)) or self._with_same_ending(form, best)
         return self._as_listed(form, upos, lemma) if lemma else ""
 
     def _with_same_ending(self, form: str, best: int) -> str | None:
@@ -162,7 +161,7 @@ class Morphology:
             if lemma := apply_rule(form, rule):
                 weights[lemma] += share
         weights = _normalised(weights)
-        if known := self.inflections.get(upos, {}).get(folded(form)):
+        if (known := self.inflections.get(upos, {}).get(folded(form))) and not (self.glossary and is_expected):
             weights[known] = _TABLE_SHARE
         elif is_expected:
             logits = np.full(len(self.rules), np.log(_UNLISTED**2), np.float32)
