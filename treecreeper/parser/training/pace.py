@@ -8,7 +8,7 @@ from treecreeper.parser.recipe import HashedSettings, Schedule, TransformerSetti
 from treecreeper.parser.training.plan import Plan
 
 # What training on one word costs, in the operations of a plain matrix product that take as long.
-_TRANSFORMER_LAYER, _HASHED_NETWORK, _TOKENIZER = 100e6, 45e6, 12e6
+_TRANSFORMER_LAYER, _HASHED_NETWORK, _TOKENIZER = 120e6, 45e6, 12e6
 _USUAL_DEPTH = 12
 # A GPU waits for Python, and many cores for each other.
 _HIGHEST_RATE = 4e12
