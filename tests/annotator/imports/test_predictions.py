@@ -49,6 +49,7 @@ def test_sentences_find_their_posts_and_replace_the_preannotation(team, preannot
         ("SYM", 0),
         ("SYM", 1),
     ]
+    assert "replace the pre-annotation" in report.notes[0]
     assert "heronfan" not in str(everything_stored(team.db))
     assert team.load(predicted(), "predicted.conllu", layer="model").unchanged == 3
 
@@ -81,3 +82,20 @@ def test_a_file_without_any_of_the_posts_brings_its_own_tweets(team, monkeypatch
     assert (late.new, late.added_trees) == (0, 3)
     assert team.load(strangers, "own.conllu", layer="model").new == 40
     assert team.export("model").endswith("".join(map(conllu.write, strangers)))
+
+
+@pytest.mark.parametrize("keep_handles", [False, True])
+def test_an_address_that_the_parser_cut_is_one_word(team, keep_handles):
+    team.load(["@heronfan see https://owls.example/a"], keep_handles=keep_handles)
+    found = sentences(
+        "@/SYM/2/dep heronfan/PROPN/3/vocative see/VERB/0/root https/X/3/obj :/PUNCT/4/punct rest/X/4/dep"
+    )
+    found[0].words[-1].form = "//owls.example/a"
+    for word in found[0].words:
+        word.lemma = word.form
+        word.misc = "SpaceAfter=No" if word.form in ("@", "https", ":") else "_"
+    found[0].comments = []
+    team.load(found, "predicted.conllu", layer="model")
+    (tree,) = model_trees(team)
+    assert [word.form for word in tree.words] == [word.lemma for word in tree.words] == team.tweets[0].text.split()
+    assert [(word.head, word.deprel) for word in tree.words] == [(2, "vocative"), (0, "root"), (2, "obj")]

@@ -1,3 +1,4 @@
+import json
 import time
 import unicodedata
 
@@ -10,6 +11,7 @@ from treecreeper.annotator.models import model_store, model_versions, preannotat
 from treecreeper.errors import ForbiddenError, UserError
 from treecreeper.parser.outside import Description
 from treecreeper.ud import conllu
+from treecreeper.ud.tree import Multiword, Word
 
 POSTS = ["owls hoot. wrens sing now.", "bats flap loudly.", unicodedata.normalize("NFD", "café owls hoot.")]
 
@@ -140,3 +142,17 @@ def test_it_teaches_a_model_that_gives_the_editor_alternatives_to_its_trees(db, 
     assert model_trees(team) == trees
     assert team.view(person, tweet)["words"][0]["choices"]
     assert arcs(team.edit(person, tweet, "set", word=4, head=3))[:3] == arcs(trees[1])[:3]
+
+
+def test_a_pseudonym_stays_one_word_however_the_server_cuts_it(team, server):
+    team.load(["@heronfan owls hoot."])
+    run("model", "add", "birds", "udpipe", server.address, "--model", "birds")
+    handle = team.tweets[0].text.split()[0]
+    cut = tree_of(f"@/SYM/3/dep US/X/1/dep {handle[3:]}/PROPN/5/vocative owls/NOUN/5/nsubj hoot./VERB/0/root")
+    cut.multiwords = [Multiword(2, 3, Word(handle[1:]))]
+    cut.words[0].misc = "SpaceAfter=No"
+    server.trouble = lambda _: Response(json.dumps({"result": conllu.write(cut)}))
+    run("preannotate", "birds")
+    (tree,) = model_trees(team)
+    assert arcs(tree) == [(handle, 3, "vocative"), ("owls", 3, "nsubj"), ("hoot.", 0, "root")]
+    assert not tree.multiwords

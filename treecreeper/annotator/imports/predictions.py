@@ -104,6 +104,7 @@ class Predictions:
 
     def _as_posts(self, posts: Iterable[Post]) -> Iterator[Post]:
         report = self.run.record.report
+        report.warn(f"{self.name} has predictions. They replace the pre-annotation of tweets that nobody has touched.")
         for lines, known in self._runs(self._lines(posts)):
             post = lines[0].post
             if not known:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from treecreeper.ud.editing.numbering import concatenate, excerpt
 from treecreeper.ud.editing.text_edits import reword
-from treecreeper.ud.editing.token_edits import set_spacing
+from treecreeper.ud.editing.token_edits import merge, set_spacing
 from treecreeper.ud.line_breaks import ends_line
-from treecreeper.ud.text import one_line
-from treecreeper.ud.tree import ROOT, Tree, squeeze
+from treecreeper.ud.text import addresses, one_line
+from treecreeper.ud.tree import BLANK, ROOT, Tree, squeeze
 
 # They tell of the place in the parser's input.
 _OF_THE_INPUT = ("SpacesAfter", "SpacesBefore", "SpacesInToken", "TokenRange", "start_char", "end_char")
@@ -47,6 +47,28 @@ def _part(sentence: Tree, first: int, last: int) -> Tree:
     return excerpt(whole, first, last)
 
 
+def _keep_whole(tree: Tree, start: int, end: int) -> None:
+    """Makes one word of the tokens between two offsets that count no spaces."""
+    tokens = [token for token in tree.tokens() if token.end > start and token.start < end]
+    for token in reversed(tokens):
+        if token.last > token.first:
+            merge(tree, token.first, token.last)
+    first = tokens[0].first
+    if len(tokens) > 1:
+        merge(tree, first, first + len(tokens) - 1)
+    address = tree.words[first - 1]
+    if address.lemma == BLANK and any(word.lemma != BLANK for word in tree.words):
+        address.lemma = address.form
+
+
+def _mend_addresses(tree: Tree, text: str) -> None:
+    """A parser that was not trained on posts cuts handles and links to pieces, and no parser knows our pseudonyms."""
+    for address in addresses(text):
+        if squeeze(address.text) == address.text:
+            start = len(squeeze(text[: address.start]))
+            _keep_whole(tree, start, start + len(address.text))
+
+
 def as_post(run: Sequence[Piece], text: str) -> Tree:
     """One tree of these pieces that spells `text`, which may differ from them in spacing or in some words."""
     by_sentence = (list(group) for _, group in groupby(run, lambda piece: id(piece.sentence)))
@@ -58,4 +80,6 @@ def as_post(run: Sequence[Piece], text: str) -> Tree:
     own = text if squeeze(read) == squeeze(text) else read
     set_spacing(tree.tokens(), own)
     tree.set_comment("text", one_line(own))
-    return reword(tree, text)
+    tree = reword(tree, text)
+    _mend_addresses(tree, text)
+    return tree
