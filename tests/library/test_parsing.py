@@ -26,17 +26,17 @@ def test_tokens_are_kept_as_given_beside_texts(bundled):
 
 
 def test_blanks_give_a_result_only_on_request(bundled):
-    inputs = ["", "owls hoot", " \n", None, [], ["hi"]]
+    inputs = ["", "owls hoot", " \n", None, [], ["hi"], float("nan")]
     assert [tree.source_id for tree in bundled.parse(inputs)] == ["2", "6"]
     trees = list(bundled.parse(inputs, keep_blank=True))
-    assert [len(tree.words) for tree in trees] == [0, 2, 0, 0, 0, 1]
+    assert [len(tree.words) for tree in trees] == [0, 2, 0, 0, 0, 1, 0]
     assert (trees[0].to_conllu(), str(trees[0]), trees[0].sentences) == ("", "", [])
     assert "svg" not in trees[0]._repr_html_()
 
 
 @pytest.mark.parametrize(
     ("given", "cause"),
-    [(float("nan"), "Post 2 is a float"), (b"owls", "Post 2 is a bytes"), (["a", " "], "Token 2 of post 2")],
+    [(1.5, "Post 2 is of the type float"), (b"owls", "type bytes"), (["a", " "], "Token 2 of post 2")],
 )
 def test_what_is_no_post_is_named(bundled, given, cause):
     with pytest.raises(treecreeper.UserError, match=cause):

@@ -46,3 +46,10 @@ def test_the_calls_give_what_the_commands_print(paths):
     assert "ud:too-many-objects" in {flag["rule"] for flag in flags}
     with pytest.raises(treecreeper.UserError, match="two annotators"):
         treecreeper.agreement([paths[0]])
+
+
+@pytest.mark.parametrize("name", ["missing.conllu", "."])
+def test_a_path_that_is_no_file_is_named(tmp_path, name):
+    with pytest.raises(treecreeper.UserError, match="cannot be read") as raised:
+        treecreeper.check(tmp_path / name)
+    assert str(tmp_path / name) in str(raised.value)

@@ -37,12 +37,19 @@ def _is_text(source: Trees) -> bool:
     return isinstance(source, str) and "\t" in source
 
 
+def _in_file(path: Path) -> Iterator[Tree]:
+    try:
+        yield from conllu.stream_file(path)
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from error
+
+
 def _stream(source: Trees) -> Iterator[Tree]:
     """Without the trees of blank posts."""
     if _is_text(source):
         return conllu.read(io.StringIO(str(source), newline=None))
     if isinstance(source, str | PathLike):
-        return conllu.stream_file(Path(source))
+        return _in_file(Path(source))
     return (tree for tree in ([source] if isinstance(source, Tree) else source) if tree.words)
 
 

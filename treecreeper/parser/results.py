@@ -1,5 +1,6 @@
 """What the library's `parse` makes of its inputs: texts, lists of tokens, and blanks."""
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -13,15 +14,18 @@ from treecreeper.ud.tree import Tree, Word
 if TYPE_CHECKING:
     from treecreeper.parser.pipeline import Pipeline
 
-Input = str | Iterable[str] | None
+Input = str | Iterable[str] | float | None
 
 
 def checked(number: int, given: Input) -> tuple[int, str | list[str]]:
     """In a form that can be sent to another process."""
     if given is None or isinstance(given, str):
         return number, given or ""
+    # So a data frame holds an empty cell.
+    if isinstance(given, float) and math.isnan(given):
+        return number, ""
     if isinstance(given, bytes | dict) or not isinstance(given, Iterable):
-        raise UserError(f"Post {number} is a {type(given).__name__}. Give a text, or a list of tokens.")
+        raise UserError(f"Post {number} is of the type {type(given).__name__}. Give a text, or a list of tokens.")
     tokens = list(given)
     for place, token in enumerate(tokens, 1):
         if not (isinstance(token, str) and token.strip() and is_storable(token)):
