@@ -67,6 +67,16 @@ def recent(db: Session, project: Project, limit: int, kind: str | None = None) -
     return db.scalars(query.order_by(Job.id.desc()).limit(limit)).all()
 
 
+def on_models_page(db: Session, project: Project, limit: int) -> list[Job]:
+    """The latest work on models, and of the latest other jobs those that can be cancelled or resumed."""
+    query = select(Job).filter_by(project_id=project.id).order_by(Job.id.desc())
+    is_other = Job.kind.in_((BULK_CHANGE, RELEASE))
+    on_models = db.scalars(query.where(~is_other, Job.kind != SHARD).limit(limit)).all()
+    others = db.scalars(query.where(is_other).limit(limit))
+    unfinished = [job for job in others if job.state in ACTIVE or can_resume(job)]
+    return sorted([*on_models, *unfinished], key=lambda job: -job.id)
+
+
 def active(db: Session, project: Project) -> Sequence[Job]:
     query = select(Job).where(Job.project_id == project.id, Job.state.in_(ACTIVE), Job.kind != SHARD)
     return db.scalars(query.order_by(Job.id)).all()

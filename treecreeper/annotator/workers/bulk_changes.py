@@ -4,9 +4,11 @@ Each can be run again after an interruption, and then does the rest.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth import access
@@ -17,7 +19,7 @@ from treecreeper.annotator.imports import importing, linking, taking_back
 from treecreeper.annotator.privacy import takedown
 from treecreeper.annotator.repositories import syncing
 from treecreeper.annotator.store import jobs
-from treecreeper.annotator.store.tables import Job, User
+from treecreeper.annotator.store.tables import Job, Project, User
 from treecreeper.annotator.store.transactions import CommittingSession
 from treecreeper.annotator.team import handouts, practice, sharing
 from treecreeper.annotator.treebank import tweets
@@ -170,6 +172,13 @@ class _Order(Settings):
 def submit(db: Session, actor: Actor, change: BulkChange) -> Job:
     order = {"author": actor.person.id, "chore": change.model_dump()}
     return jobs.submit(db, actor.project, jobs.BULK_CHANGE, order)
+
+
+def pulls_and_pushes(db: Session, project: Project, limit: int) -> Sequence[Job]:
+    """The latest that have ended, newest first."""
+    query = select(Job).filter_by(project_id=project.id, kind=jobs.BULK_CHANGE).where(Job.state.not_in(jobs.ACTIVE))
+    query = query.where(Job.arguments["chore", "kind"].as_string().in_(("pull", "push")))
+    return db.scalars(query.order_by(Job.id.desc()).limit(limit)).all()
 
 
 def run_job(db: CommittingSession, job: Job, report: Report) -> str:

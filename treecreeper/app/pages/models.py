@@ -71,7 +71,7 @@ def page() -> str:
         base=one_button.base_to_keep(db, actor.project),
         gold_trees=retraining.gold_count(db, actor.project, _FIRST_TREES),
         first_trees=_FIRST_TREES,
-        jobs=jobs.recent(db, actor.project, _JOBS_SHOWN),
+        jobs=jobs.on_models_page(db, actor.project, _JOBS_SHOWN),
         can_resume=jobs.can_resume,
     )
 

@@ -12,6 +12,7 @@ from treecreeper.app.inputs import as_job, done, form
 from treecreeper.settings import Settings
 
 blueprint = Blueprint("git", __name__, url_prefix=f"{PROJECT}/git")
+_OUTCOMES_SHOWN = 5
 
 
 class Tying(Settings):
@@ -41,6 +42,7 @@ def page() -> str:
         proposal=proposal,
         shown=list(proposals.shown(db, proposal)) if proposal else [],
         pulled=visits.last_pull(db, remote) if remote else None,
+        outcomes=bulk_changes.pulls_and_pushes(db, actor.project, _OUTCOMES_SHOWN),
     )
 
 
