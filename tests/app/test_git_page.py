@@ -1,9 +1,12 @@
+import pytest
+
 from testkit.git_servers import Repository
 from testkit.support import case_text, run, run_jobs
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.workers import bulk_changes
 
 
+@pytest.mark.on_servers
 def test_what_came_of_a_pull_or_push_stays_on_the_git_page(team, home, tmp_path, client_of):
     repository = Repository(tmp_path, {"x-ud-train.conllu": case_text("22")})
     run("git", "tie", "birds", repository.bare)
