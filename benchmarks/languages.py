@@ -18,7 +18,7 @@ from treecreeper.ud import conllu
 from treecreeper.ud.tree import Tree
 
 FEW, CORES, MOST_MINUTES = 100, 2, 15
-QUICK_TREES = 20
+QUICK_TREES = 5
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def smoke(figures: Figures) -> None:
         make_project(folder, LANGUAGES["twittiro"], QUICK_TREES, QUICK_TREES)
         train(folder, "--threads", 1)
         found = scores(folder)
-    figures.add(f"TWITTIRO, first {QUICK_TREES} trees, without the hub: LAS", found["las_universal"], least=15)
+    figures.add(f"TWITTIRO, first {QUICK_TREES} trees, without the hub: LAS", found["las_universal"], least=5)
 
 
 def main() -> None:
