@@ -159,6 +159,8 @@ def conclude(db: CommittingSession, release: Release, gate: Gate, folder: Path) 
         commit(db)
         if not gate.failed and not gate.is_blocked:
             raise UserError("The project has no finished gold trees to release.")
+        if not gate.failed:
+            raise UserError("The treebank as a whole does not pass the gate. The sweep has the fixes.")
         raise UserError(f"{len(gate.failed):,} tweets do not pass the gate. Fix them, or leave them out.")
     release.contents, release.checksum, release.trees = pack(gate.contents), digest, len(gate.contents) // 3
     author = db.get(User, release.author_id) if release.author_id else None

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from treecreeper.errors import UserError
 from treecreeper.ud.attributes import Attribute
-from treecreeper.ud.conventions.cell_fixes import Conventions
+from treecreeper.ud.conventions.cell_fixes import Conventions, fill_deps
 from treecreeper.ud.conventions.fixes import FIXERS, with_fixes
 from treecreeper.ud.conventions.flags import Flag, check_table, rule_flags
-from treecreeper.ud.conventions.validation import PREFIX, Validation
+from treecreeper.ud.conventions.validation import DEPS_ONLY_COPIED, DEPS_ONLY_SOMETIMES, PREFIX, Validation
 from treecreeper.ud.editing.attribute_spans import follow_tokens
 from treecreeper.ud.patterns.attribute_names import qualified
 from treecreeper.ud.patterns.matching import Deadline
@@ -18,7 +18,7 @@ from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.rewriting import rewritten
 from treecreeper.ud.patterns.syntax import parse_request, parse_rule
 from treecreeper.ud.patterns.table import WordTable
-from treecreeper.ud.tree import Anchor, Tree
+from treecreeper.ud.tree import BLANK, Anchor, Tree
 
 _FIX = re.compile(r"\s*fix\s+([\w:-]+)\s*")
 _HIGHEST_LEVEL = 5
@@ -32,9 +32,22 @@ def _never(*_: object) -> bool:
     return False
 
 
+def _clear_copied_deps(tree: Tree) -> None:
+    if not any(tree.empty_nodes.values()) and all(word.deps == f"{word.head}:{word.deprel}" for word in tree.words):
+        for word in tree.words:
+            word.deps = BLANK
+
+
+# Of the rules that a treebank breaks as a whole.
+_TREEBANK_FIXERS: dict[str, Callable[[Tree], None]] = {
+    DEPS_ONLY_COPIED: _clear_copied_deps,
+    DEPS_ONLY_SOMETIMES: fill_deps,
+}
+
+
 def fixable_rules(conventions: Conventions) -> set[str]:
     with_commands = (rule for rule in conventions.scheme.rules if any(parse_rule(p).commands for p in rule.patterns))
-    return {*FIXERS, *(rule.id for rule in with_commands)}
+    return {*FIXERS, *_TREEBANK_FIXERS, *(rule.id for rule in with_commands)}
 
 
 @dataclass(frozen=True)
@@ -102,11 +115,24 @@ class RuleFix:
         return found
 
 
+@dataclass(frozen=True)
+class TreebankFix(RuleFix):
+    """No one tree has the flag, so the fix is tried on each."""
+
+    def results(self, table: WordTable, is_waived: IsWaived = _never) -> Results:
+        found: Results = {}
+        for index, tree in enumerate(table.trees):
+            _TREEBANK_FIXERS[self.rule](fixed := tree.copy())
+            if fixed != tree:
+                found[index] = fixed
+        return found
+
+
 def read_edit(text: str, conventions: Conventions) -> PatternEdit | RuleFix:
     if named := _FIX.fullmatch(text):
         if named[1] not in fixable_rules(conventions):
             raise UserError(f"There is no rule {named[1]} with a fix. The sweep shows which rules have one.")
-        return RuleFix(named[1], conventions)
+        return (TreebankFix if named[1] in _TREEBANK_FIXERS else RuleFix)(named[1], conventions)
     if not (request := parse_request(qualified(text, conventions.scheme.attributes))).commands:
         raise UserError("A rewrite needs commands { … } after its pattern.")
     # A rewrite that names an attribute sees to its values itself.

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from treecreeper.ud.conventions.flags import Flag
 
 PREFIX = "ud:"
+DEPS_ONLY_SOMETIMES, DEPS_ONLY_COPIED = f"{PREFIX}edeps-only-sometimes", f"{PREFIX}edeps-identical-to-basic-trees"
 # The validator keeps defaults on its classes.
 _lock = threading.Lock()
 
@@ -46,7 +47,8 @@ class Validation:
         state.current_line += len(lines)
         with _lock:
             self.validator.validate_sentence(lines, state)
-        return list(self._flags(lines, first))
+        # The validator says this once, of a tree that may well be right. So `finish` says it of the treebank.
+        return [flag for flag in self._flags(lines, first) if flag.rule != DEPS_ONLY_SOMETIMES]
 
     def check_tweet(self, tree: Tree) -> list["Flag"]:
         """The findings on a tweet as a release would have it. An unfinished tree has none yet."""
@@ -74,9 +76,15 @@ class Validation:
 
     def finish(self) -> list["Flag"]:
         """What is wrong with the treebank as a whole."""
+        from treecreeper.ud.conventions.flags import Flag
+
         with _lock:
             self.validator.validate_end(self.state)
-        return list(self._flags([], 0))
+        found = list(self._flags([], 0))
+        if self.state.seen_enhanced_graph and self.state.seen_tree_without_enhanced_graph:
+            message = "Some trees have enhanced arcs in DEPS and others have none. UD asks for them in all or none."
+            found.append(Flag(1, DEPS_ONLY_SOMETIMES, "error", message))
+        return found
 
     def _flags(self, lines: Sequence[str], first: int) -> Iterator["Flag"]:
         # It brings the patterns with it, which take long to import. The parser needs only the lists.
