@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from testkit.support import Team, tree_of
@@ -62,6 +64,31 @@ def test_the_model_analyses_the_correct_form(db):
     preannotate(db, team.project)
     word = team.edit(team.member("one"), team.tweets[0], "respell", word=2, form="children").words[1]
     assert cells(word) == ("child", "NOUN", "Number=Plur|Typo=Yes", "CorrectForm=children")
+
+
+def test_a_word_that_is_written_apart_is_analysed_as_a_whole(db):
+    team = Team(db, scheme="ud-social")
+    team.load(["The food was over whelming and the rice was cold."])
+    preannotate(db, team.project)
+    edit = partial(team.edit, team.member("one"), team.tweets[0], "set")
+    whole = "overwhelming", "ADJ", "Degree=Pos|Typo=Yes", "CorrectForm=overwhelming"
+    assert cells(edit(word=5, head=4, cells={"deprel": "goeswith"}).words[3]) == whole
+    assert cells(edit(word=6, head=4).words[3]) == whole
+    assert edit(word=4, cells={"upos": "ADV"}).words[3].lemma == "overwhelming"
+    assert cells(edit(word=4, cells={"upos": "ADJ"}).words[3]) == whole
+
+
+def test_a_comma_stays_punctuation_wherever_it_is_attached(db):
+    team = Team(db, scheme="ud-social")
+    team.load(
+        ["So yesterday my sister and I went to the market, and although we wanted bread, we came home with owls."]
+    )
+    preannotate(db, team.project)
+    one = team.member("one")
+    for head in (1, 3, 5, 9, 13, 15):
+        comma = team.edit(one, team.tweets[0], "set", word=11, head=head).words[10]
+        assert (comma.form, comma.upos, comma.deprel) == (",", "PUNCT", "punct")
+        team.edit(one, team.tweets[0], "undo")
 
 
 @pytest.mark.parametrize(

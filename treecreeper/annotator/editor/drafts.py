@@ -96,6 +96,7 @@ class Correction:
         # Typed CoNLL-U and the annotators' answers in a dispute are taken as they stand.
         if not isinstance(change, ops.Replace) and len(self.space.rivals) < 2:
             follow_up(self.before, self.tree, Conventions(self.space.scheme, self.space.project.language))
+            typos.analyse_split_words(self.space, self.draft, self.before)
         # Imported trees may disagree with their own `# text`, so what the tokens spelled before counts too.
         text = self.space.tweet.text
         keeps_breaks = breaks_in_tree(self.tree) in (breaks_in_tree(self.before), breaks_in_text(text))

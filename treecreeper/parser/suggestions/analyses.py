@@ -117,11 +117,14 @@ class Analyser:
 
     def _believed(self, number: int, column: str, upos: str, deprel: str) -> Shares:
         word = self.tree.words[number - 1]
-        shares = self.model.shares(number, word.reading, column, upos, deprel) if self.model else {}
+        # A typo, or the first part of a word that is written apart, has the lemma of the word that was meant.
+        meant = word.misc_value(precedents.CORRECT_FORM)
+        shares = self.model.shares(number, meant or word.reading, column, upos, deprel) if self.model else {}
         if word.form in self.gold:
             seen: Counter[str] = Counter()
             for analysis, count in self.gold[word.form].items():
-                if analysis.upos == upos and (cell := getattr(analysis, column)):
+                is_same_word = not meant or analysis.correct_form == meant
+                if is_same_word and analysis.upos == upos and (cell := getattr(analysis, column)):
                     seen[self._fitting(upos, cell) if column == "feats" else cell] += count
             shares = _with_gold(shares, seen) if seen else shares
         if column == "lemma" or word.feats == BLANK:

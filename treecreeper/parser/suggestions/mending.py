@@ -145,7 +145,9 @@ class Mender:
 
     def _tags(self, number: int) -> dict[str, float]:
         present, probabilities = self.tree.words[number - 1].upos, self.probabilities
-        if not probabilities or not self._is_free(number, "upos"):
+        # A comma that was attached across an arc is still a comma. The flag has a fix.
+        is_placed_mark = present == "PUNCT" and not self._is_free(number, "head") and self._is_free(number, "deprel")
+        if not probabilities or is_placed_mark or not self._is_free(number, "upos"):
             return {present: 1}
         likeliest = np.argsort(-probabilities.tags[number - 1])[:_TAGS_TRIED]
         tags = [present, *(probabilities.tag_names[index] for index in likeliest)]
