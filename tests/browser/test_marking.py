@@ -9,9 +9,9 @@ POST = "u/PRON/2/nsubj saw/VERB/0/root New/PROPN/4/compound York/PROPN/2/obj mer
 @pytest.fixture(autouse=True)
 def _attributes(team):
     team.declare(
+        {"name": "CorrectForm", "kind": "text"},
         {"name": "ner", "kind": "spans", "values": ["PER", "LOC"]},
         {"name": "Lang", "values": ["en", "fr"]},
-        {"name": "CorrectForm", "kind": "text"},
     )
 
 

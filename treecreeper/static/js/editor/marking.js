@@ -67,7 +67,9 @@ function entriesOf(attribute) {
 
 function entries() {
   const { only, typed } = editor.mode;
-  const groups = declared.filter(({ name }) => !only || name === only).map(entriesOf);
+  // Free text comes last, as a run has no entry for it, and the labels must keep their numbers.
+  const offered = declared.filter(({ name }) => !only || name === only);
+  const groups = offered.sort((one, other) => (one.kind === "text") - (other.kind === "text")).map(entriesOf);
   const all = [...groups.flatMap((group) => group.entries), ...groups.flatMap((group) => group.removal)];
   const wanted = typed.toLowerCase();
   const tests = [
