@@ -92,8 +92,10 @@ class _Server:
                         raise UserError("its answer is far too long")
         except urllib3.exceptions.ReadTimeoutError:
             raise too_slow from None
-        except urllib3.exceptions.HTTPError as error:
-            raise UserError(f"it cannot be reached, or broke off ({type(error).__name__})") from None
+        except urllib3.exceptions.SSLError:
+            raise UserError("its certificate is not trusted, or it does not speak https") from None
+        except urllib3.exceptions.HTTPError:
+            raise UserError("it cannot be reached, or broke off") from None
         return reply.status, bytes(body)
 
     def _process(self, data: str, **how: str) -> list[Tree]:
