@@ -111,3 +111,17 @@ def test_a_notebook_s_picture_has_no_label_over_another(new_page, bundled):
     page.set_content(tree._repr_html_())
     expect(page.locator(".form")).to_have_count(len(tree.words))
     assert_apart(page.locator(".arc rect, .form"))
+
+
+def test_the_attributes_fields_and_the_sweep_s_messages_fit_a_phone(team, site, tab):
+    team.declare({"name": "Lang", "values": ["en", "fr"]})
+    tree = tree_of("owls/NOUN/0/root")
+    tree.words[0].deps = "0:root"
+    team.load([tree])
+    team.configure(validator_level=3)
+    tab.set_viewport_size(PHONE)
+    tab.goto(f"{site.address}/projects/1/attributes")
+    assert all(field.bounding_box()["width"] > 150 for field in tab.locator("[name=listed], [name=guideline]").all())
+    tab.goto(f"{site.address}/projects/1/conventions/sweep")
+    expect(tab.get_by_text("enhanced-syntax.html")).to_be_visible()
+    assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
