@@ -44,8 +44,17 @@ def test_whole_analyses_and_single_features_are_a_few_keys_away(team, editor):
     # A noun has no mood.
     press(editor, "\\ m o o d")
     expect(editor.locator("#choices .option")).to_have_count(0)
+    expect(editor.locator("#choices")).to_contain_text("No feature of NOUN begins so.")
     press(editor, "Escape \\ , m i c e Enter")
     assert stored(team, 4) == ("mice", "NOUN", "Number=Plur")
+
+
+def test_a_foreign_word_is_offered_the_features_of_its_own_language(team, editor):
+    team.edit(team.lead, team.tweets[0], "set", word=4, cells={"misc": "Lang=de"})
+    editor.reload()
+    editor.locator("#drawing svg").wait_for()
+    press(editor, "d \\ d a t 1")
+    assert stored(team, 4)[2] == "Case=Dat|Number=Plur"
 
 
 def test_the_rows_show_what_changed_then_all_then_nothing(team, editor):

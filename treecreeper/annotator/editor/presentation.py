@@ -17,6 +17,7 @@ from treecreeper.parser.suggestions.guidance import Choice, Guide
 from treecreeper.parser.suggestions.offers import Offers, likeliest_corrections
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.flags import UNFINISHED, is_fixable
+from treecreeper.ud.conventions.inventory import foreign_features
 from treecreeper.ud.drawing import drawable
 from treecreeper.ud.editing.changes import WORD_COLUMNS, changed_cells, describe
 from treecreeper.ud.scoring.scores import score
@@ -134,6 +135,9 @@ def present(space: Workspace) -> Data:
     first = layers.revision(space.db, annotation, 1) if annotation and annotation.revision > 1 else None
     data = drawable(draft.tree, space.scheme.attributes)
     _mark_words(data["words"], draft, conllu.read_tree(first.conllu) if first else draft.tree)
+    for shown, word in zip(data["words"], draft.tree.words, strict=True):
+        if features := foreign_features(space.scheme, space.project.language, word):
+            shown["foreignFeatures"] = features
     guide = space.guide(draft) if editable or space.layer == MODEL else None
     block = conllu.write(draft.tree)
     return data | {

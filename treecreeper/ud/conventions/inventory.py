@@ -6,6 +6,7 @@ from functools import cache
 
 from treecreeper.ud.conventions.grammar import LANGUAGE_LEVEL, Grammar, grammar_of
 from treecreeper.ud.conventions.scheme import Scheme
+from treecreeper.ud.tree import Word
 
 # The values of each feature.
 Features = Mapping[str, tuple[str, ...]]
@@ -47,3 +48,11 @@ def inventory_of(scheme: Scheme, language: str) -> Inventory:
         copulas=None if grammar.copulas is None else tuple(grammar.copulas),
         is_from_validator=True,
     )
+
+
+def foreign_features(scheme: Scheme, language: str, word: Word) -> Features | None:
+    """The validator judges a word with `Lang` by that language's list. None where the project's own list holds."""
+    if (own := word.misc_value("Lang") or language) == language:
+        return None
+    theirs = inventory_of(scheme, own)
+    return {**theirs.features.get(word.upos, {}), "Foreign": ("Yes",)} if theirs.is_from_validator else None

@@ -130,6 +130,7 @@ export function choicesView() {
     html("h2", {}, heading(dispute)),
     present,
     html("div", { class: "options" }, rows),
+    editor.mode?.kind === ANALYSIS && !rows.length && hintLine(`No feature of ${currentWord().upos} begins so.`),
     dispute && precedents(dispute),
   ];
 }

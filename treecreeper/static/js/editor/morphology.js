@@ -97,7 +97,8 @@ export function analysisOptions() {
   const word = currentWord();
   const typed = editor.mode.typed.toLowerCase();
   if (!typed && word.analyses?.length) return word.analyses.map((each) => analysisOption(word, each));
-  const allowed = Object.entries(columns.includes("feats") ? (featuresByTag[word.upos] ?? {}) : {});
+  const features = word.foreignFeatures ?? featuresByTag[word.upos] ?? {};
+  const allowed = Object.entries(columns.includes("feats") ? features : {});
   const items = [
     ...allowed.flatMap(([name, values]) => values.map((value) => `${name}=${value}`)),
     ...itemsOf(word.feats),
