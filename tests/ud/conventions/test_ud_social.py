@@ -131,3 +131,11 @@ def test_a_post_goes_from_the_model_to_a_valid_release_of_its_sentences(db, tmp_
     (file,) = (tmp_path / "out").rglob("*train.conllu")
     assert [len(sentence.roots) for sentence in conllu.read_file(file)] == [1, 1]
     assert Validator(lang="en", level=5, output=None).validate_files([str(file)]).passed()
+
+
+def test_a_word_that_the_model_split_is_a_key_away_from_its_missing_space(db):
+    team = Team(db, scheme="ud-social")
+    team.load(["I like this alot :) #happy"])
+    preannotate(db, team.project)
+    word = team.edit(team.member("one"), team.tweets[0], "fix", word=4, rule="missing-space").words[3]
+    assert (word.form, word.misc_value("CorrectSpaceAfter")) == ("a", "Yes")
