@@ -41,7 +41,7 @@ LANGUAGES = {
     "dantestocks": Language("DANTEStocks", "pt", "dantestocks/pt_dantestocks-ud", 91.5, 96.5, 75),
     "arabizi": Language("Arabizi", "qaf", "arabizi/qaf_arabizi-ud", 67, 56, None),
 }
-RUNS = [f"{name}-{size}" for size in ("few", "whole") for name in LANGUAGES]
+RUNS = [f"{name}-{size}" for size in ("few", "whole") for name in LANGUAGES] + ["twittiro-raw"]
 TOKENS = "tokens"
 
 
@@ -63,6 +63,15 @@ def make_project(folder: Path, language: Language, train_trees: int | None, dev_
         (folder / f"{split}.conllu").write_text("".join(map(conllu.write, trees)), encoding="utf-8")
         command("import", "first", folder / f"{split}.conllu", "--split", split)
     (folder / "imported").touch()
+
+
+def add_raw_text(folder: Path, language: Language) -> None:
+    """The other train tweets, without their trees."""
+    if not (folder / "raw imported").exists():
+        trees = conllu.read_file(corpus(f"{language.stem}-train.conllu"))[FEW:]
+        (folder / "raw.txt").write_text("\n".join(tree.text for tree in trees), encoding="utf-8")
+        command("import", "first", folder / "raw.txt", "--split", "train")
+        (folder / "raw imported").touch()
 
 
 def apart(name: str, folder: Path) -> Path:
@@ -99,13 +108,18 @@ def scores(folder: Path) -> dict[str, float | None]:
 
 def measure(run: str, cache: Path, threads: int, figures: Figures) -> None:
     name, _, size = run.partition("-")
-    language, folder, is_few = LANGUAGES[name], cache / run, size == "few"
+    language, folder, is_few = LANGUAGES[name], cache / run, size != "whole"
     make_project(folder, language, FEW if is_few else None, None)
+    if size == "raw":
+        add_raw_text(folder, language)
     others = [] if is_few else [word for other in language.others for word in ("--train", apart(other, folder))]
     minutes, found = train(folder, "--threads", threads, *others), scores(folder)
     title = f"{language.title}, {f'first {FEW} trees' if is_few else 'whole train file'}"
+    title += " and raw text" if size == "raw" else ""
+    least = language.least_las_from_few if is_few else language.least_las
+    # The target for few trees allows raw text, so the run that has it is held to it.
     figures.add(
-        f"{title}: LAS", found["las_universal"], least=language.least_las_from_few if is_few else language.least_las
+        f"{title}: LAS", found["las_universal"], least=None if size == "few" and f"{name}-raw" in RUNS else least
     )
     figures.add(f"{title}: lemmas", found["lemmas"], least=None if is_few else language.least_lemmas)
     figures.add(f"{title}: UPOS", found["upos"])

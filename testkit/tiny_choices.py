@@ -10,8 +10,9 @@ def choose_among_tiny(monkeypatch, encoder):
     tiny, balanced = load_recipe(str(TINY_RECIPE)), load_recipe("balanced")
     settings = balanced.encoder.model_copy(update={"names": {"default": str(encoder)}, "depth": 1, "layers": 1})
     schedule = balanced.schedule.model_copy(update={"rate": 0.01, "pretrained_rate": 0.01})
+    parts = {"encoder": settings, "schedule": schedule, "self_training": balanced.self_training}
     recipes = {
         "fast": tiny.model_copy(update={"name": "fast"}),
-        "balanced": tiny.model_copy(update={"name": "balanced", "encoder": settings, "schedule": schedule}),
+        "balanced": tiny.model_copy(update={"name": "balanced", **parts}),
     }
     monkeypatch.setattr(automatic, "load_recipe", recipes.__getitem__)

@@ -7,9 +7,11 @@ import pytest
 from testkit.forms import form_on, send
 from testkit.git_servers import Repository
 from testkit.support import Team, run_jobs, tree_of
+from testkit.tiny_bert import tiny_bert
 from testkit.tiny_choices import choose_among_tiny
 from treecreeper.annotator.models import model_store, retraining
 from treecreeper.annotator.store import jobs
+from treecreeper.parser.training import automatic
 from treecreeper.parser.vocabulary import fingerprint
 from treecreeper.ud import conllu
 
@@ -129,3 +131,15 @@ def test_a_run_resumes_though_more_trees_were_finished_meanwhile(team):
     team.load(sleepers("gufo", "falco", "cervo"), "more.conllu", split="train")
     retraining.run(team.db, team.project, request, steps.append)
     assert next(step.done for step in steps if step.stage == "parser") == 6
+
+
+def test_a_model_of_few_trees_learns_from_unannotated_train_tweets_too(team, home, monkeypatch, tmp_path):
+    choose_among_tiny(monkeypatch, tiny_bert(tmp_path / "bert", "abcdefghijklmnopqrstuvwxyz"))
+    monkeypatch.setattr(automatic, "_FEWEST_POSTS", 1)
+    team.load(sleepers("gatto", "lupo", "topo"), split="train")
+    team.load(["una volpe corre"], "held.txt", split="test")
+    retraining.start(team.db, team.project, retraining.Request(folder="run"))
+    job, card = finished(team, home)
+    assert "self-training" in {point["stage"] for point in job.curve}
+    assert [source.trees for source in card.data if source.role == "unlabelled"] == [1]
+    assert retraining.with_base(team.db, team.project, retraining.Request(folder="x")).base is None

@@ -168,6 +168,8 @@ class Recipe(Settings):
     # In its place, for a stack LSTM that learns from others.
     distillation: Schedule | None = None
     fine_tuning: Schedule
+    # For a graph parser without a teacher: a last stage, on its own trees of the unlabelled posts too.
+    self_training: Schedule | None = None
 
     @property
     def is_pseudo_projective(self) -> bool:

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 from treecreeper.annotator.models import model_store
 from treecreeper.annotator.store.tables import Project
 
-# The end of the name that a project's own trees have on a model's card.
+# Part of the name that a project's own trees have on a model's card.
 OWN_TREES = " (gold train)"
 
 
@@ -15,5 +15,5 @@ def base_to_keep(db: Session, project: Project) -> int | None:
     if not version or version.origin == model_store.OUTSIDE or model_store.damage(db, version):
         return None
     card = model_store.card_of(db, version)
-    has_other_data = not all(source.name.endswith(OWN_TREES) for source in card.data)
+    has_other_data = card.teacher or any(each.role != "unlabelled" and OWN_TREES not in each.name for each in card.data)
     return version.number if version.origin == "uploaded" or card.base or has_other_data else None

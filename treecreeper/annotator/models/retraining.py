@@ -171,6 +171,8 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         unlabelled=_unlabelled(db, project) if teacher else (),
         **request.model_dump(include=PIPELINE_OPTIONS),
     )
+    if request.recipe == automatic.AUTOMATIC and not request.teacher:
+        plan = replace(plan, unlabelled=_unannotated(db, project, automatic.MOST_POSTS), self_training=True)
     plan, found = check_data(plan)
     plan, chosen = automatic.settle(plan, recipe)
     return plan, chosen + notes + found
@@ -182,9 +184,13 @@ def _open_to_teachers(project: Project) -> list[ColumnElement[bool]]:
     return [tweets.visible(project), unfinished, *in_train]
 
 
-def _unlabelled(db: Session, project: Project) -> Sequence[str]:
+def _unannotated(db: Session, project: Project, most: int) -> Sequence[str]:
     query = select(Tweet.text).where(*_open_to_teachers(project)).order_by(Tweet.lot)
-    if not (texts := db.scalars(query.limit(_MOST_UNLABELLED)).all()):
+    return db.scalars(query.limit(most)).all()
+
+
+def _unlabelled(db: Session, project: Project) -> Sequence[str]:
+    if not (texts := _unannotated(db, project, _MOST_UNLABELLED)):
         raise UserError("The project has no unannotated train tweets for the teacher to label.")
     return texts
 

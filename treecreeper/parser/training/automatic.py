@@ -22,6 +22,8 @@ _MAIN_WEIGHT = 3
 # A small network starts from nothing, and reads twenty times as fast.
 _SMALL_FACTOR, _SMALL_BATCH = 4, 500
 _TUNING_FACTOR = 0.5
+# Self-training is for few gold words, and for many more posts than there are trees.
+_FEW_WORDS, _FEWEST_POSTS, MOST_POSTS = 5000, 500, 1200
 _LEAST_MEMORY = 4 * 2**30
 
 
@@ -90,6 +92,10 @@ def _choose(plan: Plan) -> tuple[Plan, list[str]]:
         assert isinstance(plan.recipe.encoder, TransformerSettings)
         encoder = plan.recipe.encoder.name_for(plan.language)
         chosen = f"The recipe is {PRETRAINED}. It builds on {encoder}, which is downloaded once (up to 1.1 GB)."
+    if plan.self_training:
+        is_few = sum(bank.words for bank in plan.treebanks) < _FEW_WORDS
+        gains = plan.recipe.self_training and is_few and not plan.base and len(plan.unlabelled) >= _FEWEST_POSTS
+        plan = replace(plan, unlabelled=plan.unlabelled[:MOST_POSTS] if gains else ())
     seconds = pace.seconds(plan)
     return plan, [f"Training takes {pace.in_words(seconds)} on this machine.", chosen] if seconds else [chosen]
 

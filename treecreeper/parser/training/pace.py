@@ -79,6 +79,7 @@ def seconds(plan: Plan) -> float | None:
         words_read(plan.fine_tuning or recipe.fine_tuning if plan.base else usual, *sizes)
         for usual in (recipe.schedule, recipe.tokenizer_schedule)
     )
+    parser += recipe.self_training.words if recipe.self_training and plan.unlabelled else 0
     scored = _SCORING_SHARE * _SCORINGS * plan.dev.words if plan.dev else 0
     return _LOADING_SECONDS + ((parser + scored) * cost + tokenizer * _TOKENIZER) / _operations_a_second()
 

@@ -38,6 +38,8 @@ class Plan:
     # A model that labels `unlabelled` for this one to learn from.
     teacher: Path | None = None
     unlabelled: Sequence[str] = ()
+    # Whether, without a teacher, the model may label those posts for itself.
+    self_training: bool = False
     licence: str | None = None
     credits: Sequence[str] = ()
     # For recipes with a tagger: files of Brown clusters and of word vectors.
@@ -75,7 +77,7 @@ class Plan:
             f"Training on {bank.name}: {len(bank.trees):,} trees, {bank.words:,} words." for bank in self.treebanks
         ]
         if self.unlabelled:
-            lines.append(f"The teacher labels {len(self.unlabelled):,} posts.")
+            lines.append(f"The {'teacher' if self.teacher else 'model itself'} labels {len(self.unlabelled):,} posts.")
         if self.scramble:
             lines.append("Scrambled variants of the trees are added.")
         if self.members > 1:
@@ -110,7 +112,7 @@ def _check_options(plan: Plan) -> None:
         raise UserError("Alpha and exploration need a teacher, and both it and the student must be stack LSTMs.")
     if plan.explore and plan.alpha != 1:
         raise UserError("Exploration leaves the oracle's path, so it needs an alpha of 1.")
-    if bool(plan.teacher) != bool(plan.unlabelled) and not plan.distils_transitions:
+    if bool(plan.teacher) != bool(plan.unlabelled) and not (plan.distils_transitions or plan.self_training):
         raise UserError("Distillation needs both a teacher and unlabelled posts.")
 
 

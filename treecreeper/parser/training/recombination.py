@@ -62,12 +62,14 @@ def _is_whole_tree(targets: Targets) -> bool:
     return bool(targets["head_weight"][:, 0].all()) and not find_cycle(targets["head"][:, 0].tolist())
 
 
-def recombine(sentences: Sequence[Sentence], count: int, longest: int, seed: int) -> list[Sentence]:
+def recombine(
+    sentences: Sequence[Sentence], count: int, longest: int, seed: int, also_from: Sequence[Sentence] = ()
+) -> list[Sentence]:
     """`count` variants, of each sentence in turn. One that lacks a head stays as it is, and gives no phrases."""
     chance = random.Random(seed)
     is_whole = [_is_whole_tree(targets) for _, targets in sentences]
     donors = defaultdict(list)
-    for sentence in compress(sentences, is_whole):
+    for sentence in (*compress(sentences, is_whole), *also_from):
         for phrase in _phrases(sentence[1]):
             donors[phrase.kind].append((sentence, phrase))
 

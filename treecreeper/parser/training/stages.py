@@ -30,6 +30,7 @@ from treecreeper.parser.training.augmentation import with_variants
 from treecreeper.parser.training.initial_model import initial_model
 from treecreeper.parser.training.plan import Plan, check_data
 from treecreeper.parser.training.recombination import recombine
+from treecreeper.parser.training.self_training import own_labels
 from treecreeper.parser.transitions import datasets
 from treecreeper.parser.transitions.ensemble import Ensemble
 from treecreeper.parser.transitions.examples import TransitionExample
@@ -89,6 +90,7 @@ class Run:
         if isinstance(self.model.network, Network):
             self._fit_partner()
             self._fit_graph_parser(self.model.network)
+            self._self_train(self.model.network)
             if self.dev:
                 self._settle_on_dev()
         else:
@@ -156,7 +158,7 @@ class Run:
         networks = self.recipe.model_dump(include={"tokenizer", "tokenizer_schedule", "tagger", "encoder", "heads"})
         transitions = self.recipe.transitions and self.recipe.transitions.model_dump(exclude={"explored_paths"})
         inputs = (networks, transitions, self.model.lexicon.fingerprint, plan.language, plan.xpos, plan.single_root)
-        return cache_key(*inputs, teacher, list(plan.unlabelled), self._explored_paths)
+        return cache_key(*inputs, teacher, list(plan.unlabelled if teacher else ()), self._explored_paths)
 
     def _posts(self) -> list[str]:
         return distillation.dress(self.plan.unlabelled, self.plan.treebanks[0].trees, self.plan.seed)
@@ -196,6 +198,18 @@ class Run:
             dataset.recombined = _examples(model, recombine(gold, count, WINDOW, self.plan.seed))
         trainer = self._trainer(self._teacher_key, schedule)
         trainer.fit("parser", network, network.loss, dataset, schedule, self._measure_parser)
+
+    def _self_train(self, network: Network) -> None:
+        model, plan, schedule = self.model, self.plan, self.recipe.self_training
+        if not schedule or not plan.unlabelled or plan.teacher:
+            return
+        gold, labelled = _gold_sentences(model, plan.treebanks[0]), own_labels(model.eval(), plan.unlabelled)
+        self._record_posts(len(labelled), sum(len(pieces) for pieces, _ in labelled))
+        count = round(schedule.recombined * schedule.epochs * len(gold))
+        variants = recombine(gold, count, WINDOW, plan.seed, also_from=labelled)
+        dataset = Dataset(_examples(model, gold), [], _examples(model, labelled), _examples(model, variants))
+        trainer = self._trainer(self._teacher_key, self.recipe.schedule, schedule, list(plan.unlabelled))
+        trainer.fit("self-training", network, network.loss, dataset, schedule, self._measure_parser)
 
     def _fit_partner(self) -> None:
         if (partner := self.model.partner) and (settings := self.recipe.partner):
