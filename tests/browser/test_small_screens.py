@@ -58,6 +58,14 @@ def test_a_laptop_shows_fifty_words_at_once_with_all_choices(open_long_post):
     expect_in_view(page, '[data-word="1"]', '[data-word="50"]', "#save-state", ".option:nth-child(9)")
 
 
+def test_a_laptop_shows_nine_choices_that_take_two_lines_each(open_long_post):
+    page = open_long_post(LAPTOP)
+    press(page, "b")
+    expect(page.locator("#choices .option")).to_have_count(9)
+    page.locator("#choices .option").evaluate_all("all => all.forEach(each => each.append('x'.repeat(30)))")
+    expect_in_view(page, "#choices h2", "#choices .option:nth-child(9)")
+
+
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
 def test_the_word_its_choices_and_the_save_state_stay_in_view(open_long_post, screen):
     page = open_long_post(screen)
