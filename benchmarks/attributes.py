@@ -42,7 +42,7 @@ def arabizi() -> Plan:
     own, dev = (Treebank(part, read_file(corpus(f"arabizi/qaf_arabizi-ud-{part}.conllu"))) for part in ("train", "dev"))
     recipe = load_recipe("fast")
     brief = {
-        "schedule": recipe.schedule.model_copy(update={"epochs": 6, "batch_words": 500}),
+        "schedule": recipe.schedule.model_copy(update={"epochs": 20, "batch_words": 500}),
         "tokenizer_schedule": recipe.tokenizer_schedule.model_copy(update={"epochs": 8}),
     }
     return Plan(

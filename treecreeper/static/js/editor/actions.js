@@ -24,7 +24,7 @@ export const attach = (number, head) => setWord(number, {}, head === number ? 0 
 
 /** The tag, lemma and features go together, or the server would bring its own. None go if none is new. */
 export function changedMorphology(word, { upos, lemma, feats }) {
-  const cells = Object.entries({ upos, lemma, feats }).filter(([, cell]) => cell != null);
+  const cells = Object.entries({ upos, lemma, feats }).filter(([, cell]) => typeof cell === "string");
   return cells.some(([column, cell]) => cell !== word[column]) ? Object.fromEntries(cells) : {};
 }
 

@@ -15,7 +15,7 @@ import { numberAtOffset, numberOf } from "./preview.js";
 import { isReviewable, reviewButtons } from "./review.js";
 import { rowsOf } from "./rows.js";
 import { build } from "./shapes.js";
-import { addressOf, editor, firstUndrawn, onUpdate, open, setup, show, update } from "./store.js";
+import { addressOf, editor, firstUndrawn, onUpdate, open, setup, show } from "./store.js";
 import { isTypingInCell } from "./table.js";
 import { isolated, paragraph } from "./text.js";
 import { unsentText } from "./typed.js";

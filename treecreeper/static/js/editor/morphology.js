@@ -62,7 +62,9 @@ export function morphologyView(word, lemma, feats, whole = false) {
   const isNew = (item) => !present.includes(item);
   const items = offered.filter((item) => whole || isNew(item));
   return [
-    lemma != null && (whole || lemma !== word.lemma) && part(["“", isolated(lemma), "”"], lemma !== word.lemma),
+    typeof lemma === "string" &&
+      (whole || lemma !== word.lemma) &&
+      part(["“", isolated(lemma), "”"], lemma !== word.lemma),
     items.map((item) => html("span", { class: isNew(item) ? "differs" : "same", title: item }, brief(item))),
     !whole && lost.length > 0 && html("s", { class: "same", title: `Without ${lost}` }, lost.map(brief).join(" ")),
   ];

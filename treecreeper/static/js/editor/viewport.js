@@ -46,7 +46,8 @@ export const showTree = (tree, view) => showIn(holder, drawToFit(tree, view));
 export function followCursor() {
   const reach = holder.querySelector(".reach");
   const tree = nameOfTree(editor.tree);
-  const place = JSON.stringify([editor.cursor, editor.armed, editor.mode?.kind, room, zoom(), reach?.outerHTML]);
+  const area = [...(reach?.attributes ?? [])].map(({ value }) => value);
+  const place = JSON.stringify([editor.cursor, editor.armed, editor.mode?.kind, room, zoom(), area]);
   const before = followed;
   followed = { tree, place };
   if (tree !== before.tree) work.scrollTop = 0;
