@@ -16,6 +16,7 @@ def axes_of(monkeypatch):
         save(figure, *args, **kwargs)
 
     def draw(*chart):
+        charts._drawn.cache_clear()
         charts.draw(*chart)
         return figures[-1].axes[0]
 

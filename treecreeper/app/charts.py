@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from flask import Blueprint, Response, current_app, url_for
@@ -75,9 +76,23 @@ def draw(
     unit: str,
     file_format: Literal["svg", "pdf"] = "svg",
 ) -> bytes:
+    lines = tuple((name, tuple(values)) for name, values in series.items())
+    return _drawn(kind, tuple(labels), lines, unit, file_format)
+
+
+# A drawing takes a tenth of a second, and most are asked for again before their figures change.
+@lru_cache(maxsize=128)
+def _drawn(
+    kind: str,
+    labels: tuple[str, ...],
+    lines: tuple[tuple[str, Sequence[float | None]], ...],
+    unit: str,
+    file_format: str,
+) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
+    series = dict(lines)
     style: dict[Any, Any] = dict.fromkeys(
         ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), _INK
     )

@@ -21,7 +21,9 @@ def _usual_order(db: Session, project: Project) -> str | None:
     """The commonest in the real trees of the project's language that the model in use has learned from."""
     card: Card | None = None
     with suppress(NotFoundError, model_store.UnusableModelError):
-        card = model_store.card_of(db, model_store.get_version(db, project, project.model_number))
+        version = model_store.get_version(db, project, project.model_number)
+        # The bundled model is for English, whose order is all but fixed.
+        card = model_store.card_of(db, version) if version.folder else None
     counts = Counter[str]()
     while card and card.language == project.language:
         counts = sum((Counter(source.orders) for source in card.data if source.role == "main"), counts)
