@@ -132,12 +132,12 @@ def test_a_platforms_table_reads_as_its_json_does(team):
     team.load(case("31"))
     ferry = "the ferry is late again and nobody can tell us why"
     assert stored(team) == [
-        "Thanks for coming @USER took the photos  URL See you next week",
-        "salt & vinegar is the best fight me",
+        "Thanks for coming\n@USER took the photos\n\nURL\nSee you next week",
+        "salt & vinegar is the best\nfight me",
         ferry,
         f"RT @USER: {ferry}",
         "fish & chips by the pier <3",
-        "@USER save me some",
+        "@USER save me\nsome",
     ]
 
 

@@ -156,7 +156,8 @@ for tonight?
 """
 ANDROID = """04/03/2024, 7:02\u202fp. m. - Wren changed the subject to "Birds: all"
 04/03/2024, 7:05\u202fp. m. - +44 20 7946 0958: IMG-20240304-WA0001.jpg (file attached)
-are we still on for tonight?
+are we still on
+for tonight?
 04/03/2024, 7:06\u202fp. m. - Tern: This message was deleted
 04/03/2024, 7:06\u202fp. m. - Tern: <Multimedia omitido>
 04/03/2024, 7:07\u202fp. m. - Tern: yes see you there
