@@ -99,3 +99,11 @@ def test_an_address_that_the_parser_cut_is_one_word(team, keep_handles):
     (tree,) = model_trees(team)
     assert [word.form for word in tree.words] == [word.lemma for word in tree.words] == team.tweets[0].text.split()
     assert [(word.head, word.deprel) for word in tree.words] == [(2, "vocative"), (0, "root"), (2, "obj")]
+
+
+@pytest.mark.parametrize(("posted", "parsed"), [("caf\u00e9", "cafe\u0301"), ("cafe\u0301", "caf\u00e9")])
+def test_a_parser_may_have_normalised_the_accents(team, posted, parsed):
+    team.load([f"{posted} owls"])
+    report = team.load(sentences(f"{parsed}/NOUN/2/compound owls/NOUN/0/root"), "predicted.conllu", layer="model")
+    assert (report.new, report.added_trees) == (0, 1)
+    assert [(word.form, word.head) for word in model_trees(team)[0].words] == [(posted, 2), ("owls", 0)]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import accumulate, islice
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
+from unicodedata import normalize
 
 from more_itertools import chunked
 from sqlalchemy import exists, or_, select
@@ -32,8 +33,8 @@ _AWAITS_PREDICTIONS = or_(Tweet.given.is_(None), _BY_A_MODEL)
 class _Line(NamedTuple):
     piece: Piece
     post: Post
-    # Without spaces: as it stands, and with pseudonyms for its addresses.
-    spellings: tuple[str, str]
+    # Without spaces: as it stands, with pseudonyms, and with its accents in either form, as parsers normalise them.
+    spellings: tuple[str, ...]
 
 
 class _Known(NamedTuple):
@@ -63,7 +64,8 @@ class Predictions:
         for post in posts:
             for piece in pieces(post.tokens()):
                 hidden = pseudonyms.replaced(piece.text, pseudonyms.real_addresses(piece.text), name)
-                yield _Line(piece, post, (squeeze(piece.text), squeeze(hidden)))
+                forms = piece.text, hidden, normalize("NFC", hidden), normalize("NFD", hidden)
+                yield _Line(piece, post, tuple(map(squeeze, forms)))
 
     def _free_tweets(self, keys: Iterable[int]) -> dict[int, deque[_Known]]:
         found = defaultdict[int, deque[_Known]](deque)
@@ -132,7 +134,7 @@ class Predictions:
 
 def _keys(lines: Sequence[_Line]) -> list[tuple[int, int]]:
     """For each run from the first of these lines, its length and the keys that its text may have."""
-    joins = (accumulate(line.spellings[side] for line in lines) for side in (0, 1))
+    joins = map(accumulate, set(zip(*(line.spellings for line in lines), strict=True)))
     runs = {run for texts in joins for run in enumerate(texts, 1)}
     return [(length, tweets.key_of(text)) for length, text in runs]
 
