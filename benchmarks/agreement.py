@@ -8,6 +8,7 @@ from benchmarks.parts.sample_projects import distinct_trees, fresh_team
 from testkit.support import signed_in_client
 from treecreeper.annotator.store.home import home_of
 from treecreeper.app import create_app
+from treecreeper.process import tune_own_process
 from treecreeper.ud.tree import Tree
 
 _DISAGREEMENT = 0.1
@@ -45,6 +46,8 @@ def large_team(figures: Figures, annotators: int) -> None:
 def main() -> None:
     size = 1000 if arguments(__doc__).parse_args().quick else 10_000
     figures = Figures()
+    # As `serve` does.
+    tune_own_process()
     chance = random.Random(1)
     with fresh_team() as (team, _):
         *trees, last = distinct_trees(size + 1)

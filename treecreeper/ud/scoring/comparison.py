@@ -4,8 +4,10 @@ Words that align are one *unit*. So annotators are compared by counting within u
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +54,7 @@ def _units(layouts: Sequence[Layout]) -> Iterator[list[int]]:
     known: dict[Hashable, list[int]] = {}
     # A layout whose units are all in earlier ones has nothing to add, so most need only the first.
     references: list[tuple[Layout, list[int]]] = []
-    count = 0
+    numbered = 0
     for layout in layouts:
         tokenization = layout.characters, tuple(layout.spans), tuple(word.form for word in layout.words)
         if tokenization not in known:
@@ -65,8 +67,8 @@ def _units(layouts: Sequence[Layout]) -> Iterator[list[int]]:
                 if len(found) == len(layout.words):
                     break
             new = [index for index in range(len(layout.words)) if index not in found]
-            found.update(zip(new, range(count, count + len(new)), strict=True))
-            count += len(new)
+            found.update(zip(new, range(numbered, numbered + len(new)), strict=True))
+            numbered += len(new)
             known[tokenization] = [found[index] for index in range(len(layout.words))]
             if new:
                 references.append((layout, known[tokenization]))
@@ -82,7 +84,7 @@ def _feats(word: Word) -> int:
     return EMPTY if word.feats == BLANK and word.upos != BLANK else _bundle(word.feats)
 
 
-def _word_rows(tree: Tree, layout: Layout, units: list[int], texts: _Codes) -> list[Sequence[int]]:
+def _word_rows(tree: Tree, layout: Layout, units: list[int], texts: dict[Hashable, int]) -> list[Sequence[int]]:
     """By column, in the order of WORD_FIELDS."""
     words, found = tree.words, kinds(tree)
     return [
@@ -103,7 +105,8 @@ def compare(trees: Sequence[Tree], attributes: Sequence[Attribute] = ()) -> list
     """Code these analyses of one text together."""
     layouts = [Layout.of([tree]) for tree in trees]
     # Lemmas and free text are numbered for this tweet alone, so that none of its words is kept.
-    texts, coded = _Codes(), []
+    texts: dict[Hashable, int] = defaultdict(count(EMPTY + 1).__next__, {BLANK: UNANNOTATED})
+    coded = []
     for tree, layout, units in zip(trees, layouts, _units(layouts), strict=True):
         columns = _word_rows(tree, layout, units, texts)
         segments: list[set[tuple[int, int]] | set[tuple[int, int, str]]] = [set(layout.spans), layout.sentences()]
@@ -113,6 +116,9 @@ def compare(trees: Sequence[Tree], attributes: Sequence[Attribute] = ()) -> list
             for first, last, label in spans if attribute.kind != "text" else ():
                 labels[first - 1 : last] = [CODES[label]] * (last - first + 1)
             columns.append(labels)
-        numbered = [(place, texts[place, segment]) for place, each in enumerate(segments) for segment in each]
+        numbered: list[int] = []
+        for place, each in enumerate(segments):
+            for segment in each:
+                numbered += place, texts[place, segment]
         coded.append(Coded(np.array(columns, np.int32).T.tobytes(), np.array(numbered, np.int32).tobytes()))
     return coded
