@@ -7,12 +7,10 @@ import itertools
 import random
 
 import pytest
-from click.testing import CliRunner
 
 from testkit.git_servers import Repository, git
 from testkit.support import ROUNDS, everything_stored, run, tree_of
 from treecreeper.annotator.privacy import takedown
-from treecreeper.cli import main
 from treecreeper.ud import conllu
 
 BIRDS, FILE = ["herons", "egrets", "storks", "cranes"], "en_birds-ud-train.conllu"
@@ -69,15 +67,14 @@ class Campaign:
 
     def push(self):
         before = self.repository.head
-        result = CliRunner().invoke(main, ["git", "push", "birds", "--yes"], catch_exceptions=False)
+        run("git", "push", "birds", "--yes")
         # This fails if the earlier commit is no longer in the branch.
         git(self.repository.bare, "merge-base", "--is-ancestor", before, "dev")
-        if result.exit_code == 0:
-            self.team.db.expire_all()
-            there, here = lemmas(self.repository.read(FILE)), lemmas(self.team.export())
-            settled = [tweet.text.split()[0] for tweet in self.team.tweets if tweet.status == "gold"]
-            assert {bird: there[bird] for bird in settled} == {bird: here[bird] for bird in settled}
-            assert self.taken_down.isdisjoint(there)
+        self.team.db.expire_all()
+        there, here = lemmas(self.repository.read(FILE)), lemmas(self.team.export())
+        settled = [tweet.text.split()[0] for tweet in self.team.tweets if tweet.status == "gold"]
+        assert {bird: there[bird] for bird in settled} == {bird: here[bird] for bird in settled}
+        assert self.taken_down.isdisjoint(there)
 
     def check(self):
         self.team.db.expire_all()

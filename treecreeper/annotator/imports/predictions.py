@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 from unicodedata import normalize
@@ -128,7 +128,7 @@ class Predictions:
             return
         with TemporaryFile() as seen:
             shows_posts = self._shows_posts(posts, seen)
-            whole = (post for part in (_unpickled(seen), posts) for post in part)
+            whole = chain(_unpickled(seen), posts)
             yield from self._as_posts(whole) if shows_posts else whole
 
 
