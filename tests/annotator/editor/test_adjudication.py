@@ -232,3 +232,36 @@ def test_both_halves_of_a_cut_count_as_the_whole_did(team, edited):
         team.edit(team.lead, tweet, "set", "gold", word=1, cells={"lemma": "see"})
     text_changes.cut(team.db, team.lead, tweet, tweet.text, len("sawowls"))
     assert team.export().count("# text") == (0 if edited else 2)
+
+
+@pytest.mark.parametrize("plain_annotators", [1, 2])
+@pytest.mark.parametrize("winner", "ab")
+def test_one_enhanced_arc_is_one_dispute_and_the_other_deps_follow_the_decision(team, winner, plain_annotators):
+    tweet = rivals(team, *[OBL] * (1 + plain_annotators))
+    enhanced = team.edit(team.member("a"), tweet, "set", word=4, cells={"deps": "1:obl|2:nmod"})
+    assert [word.deps for word in enhanced.words] == ["0:root", "1:obj", "4:case", "1:obl|2:nmod"]
+    place = [rival["name"] for rival in team.view(team.lead, tweet, "gold")["rivals"]].index(winner)
+    (dispute,) = team.view(team.lead, tweet, "gold")["disputes"]
+    (option,) = [option for option in dispute["options"] if place in option["rivals"]]
+    team.edit(team.lead, tweet, "set", "gold", word=4, head=1, cells={"deps": option["deps"]})
+    assert team.edit(team.lead, tweet, "submit", "gold") == team.tree(team.member(winner), tweet)
+
+
+@pytest.mark.parametrize("typed", [{}, {"xpos": "typed"}])
+def test_a_word_that_a_decision_moves_takes_the_whole_analysis_of_whoever_has_it_there(team, typed):
+    trees = [tree_of("owls/NOUN/2/nsubj hoot/VERB/0/root"), tree_of("owls/NOUN/0/root hoot/NOUN/1/appos")]
+    for name, tree in zip("ab", trees, strict=True):
+        for word in tree.words:
+            word.lemma, word.xpos = word.form + name, name
+        team.load([tree], layer=name)
+    (tweet,) = team.tweets
+    trees.remove(start := team.tree(team.lead, tweet, "gold"))
+    root = start.roots[0]
+    wanted = trees[0].words[root - 1]
+    if typed:
+        team.edit(team.lead, tweet, "set", "gold", word=3 - root, cells=typed)
+    gold = team.edit(team.lead, tweet, "set", "gold", word=root, head=wanted.head, cells={"deprel": wanted.deprel})
+    if typed:
+        assert (gold.words[2 - root].head, gold.words[2 - root].xpos) == (0, "typed")
+    else:
+        assert gold.words[2 - root] == trees[0].words[2 - root]

@@ -93,10 +93,9 @@ class Correction:
                     raise UserError("No model has suggestions for this tweet, so there is nothing to fill in from.")
                 self._open_blanks()
                 guide.decode()
-        # Typed CoNLL-U and the annotators' answers in a dispute are taken as they stand.
-        if not isinstance(change, ops.Replace) and len(self.space.rivals) < 2:
-            follow_up(self.before, self.tree, Conventions(self.space.scheme, self.space.project.language))
-            typos.analyse_split_words(self.space, self.draft, self.before)
+        # Typed CoNLL-U is taken as it stands.
+        if not isinstance(change, ops.Replace):
+            self._follow_up()
         # Imported trees may disagree with their own `# text`, so what the tokens spelled before counts too.
         text = self.space.tweet.text
         keeps_breaks = breaks_in_tree(self.tree) in (breaks_in_tree(self.before), breaks_in_text(text))
@@ -104,6 +103,15 @@ class Correction:
             raise UserError("That would change the tweet's text or its spacing. Only the lead can correct the text.")
         if len(self.tree.words) > max(MOST_WORDS, len(self.before.words)):
             raise UserError(f"A tree can have {MOST_WORDS:,} words at most.")
+
+    def _follow_up(self) -> None:
+        space = self.space
+        if len(space.rivals) > 1:
+            # No guideline may overrule the annotators' answers.
+            decisions.follow_decision(self.draft, self.before, space.rival_trees, space.scheme.attributes)
+        else:
+            follow_up(self.before, self.tree, Conventions(space.scheme, space.project.language))
+            typos.analyse_split_words(space, self.draft, self.before)
 
     def _fix(self, number: int, rule: str, choice: str | None) -> None:
         flags = checking.flags_of(self.space.project, self.tree)

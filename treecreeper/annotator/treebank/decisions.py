@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from treecreeper.annotator.treebank import disputes
 from treecreeper.annotator.treebank.disputes import ATTRIBUTE, CHANGED, TOKENS, Marking, Opinion
-from treecreeper.annotator.treebank.layers import Draft
+from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.ud.attributes import Attribute
 from treecreeper.ud.editing.attribute_spans import contested
 from treecreeper.ud.editing.changes import Cell
+from treecreeper.ud.editing.numbering import has_enhanced_arcs, only_copies_basic_arcs
 from treecreeper.ud.tree import Anchor, Tree
 
 Answer = Opinion | Marking | tuple[str, ...]
@@ -67,9 +68,8 @@ def disputes_of(draft: Draft, rivals: Sequence[Tree], attributes: Sequence[Attri
         found.append(Dispute(span, None, [*theirs], ours, _token_marks(draft, span)))
     rows = zip(tree.words, tree.anchors(), disputes.opinions_by_word(tree, rivals, attributes), strict=True)
     for number, (word, anchor, opinions) in enumerate(rows, 1):
-        current = Opinion(*(getattr(word, column) for column in Opinion._fields))
         marks = {Cell(anchor, "head"), Cell(anchor, CHANGED)} & draft.unlocked
-        found.append(Dispute(anchor, number, [*opinions], current, marks))
+        found.append(Dispute(anchor, number, [*opinions], Opinion.of(word), marks))
     for attribute in attributes:
         found += _over_attribute(draft, rivals, attribute)
     return [dispute for dispute in found if dispute.is_real]
@@ -81,6 +81,34 @@ def is_offered(
     """Whether an annotator has this value for the word. It is then taken as it stands, like their whole tree."""
     opinions = (disputes.opinions(tree, rival, attributes).get(number) for rival in rivals)
     return any(getattr(opinion, column, None) == value for opinion in opinions)
+
+
+def _heads(tree: Tree) -> dict[Anchor, Anchor | int | None]:
+    anchors = tree.anchors()
+    return {anchor: word.head and anchors[word.head - 1] for anchor, word in zip(anchors, tree.words, strict=True)}
+
+
+def _follow_moves(draft: Draft, before: Tree, rivals: Sequence[Tree], attributes: Sequence[Attribute]) -> None:
+    tree, were = draft.tree, _heads(before)
+    moved = {
+        anchor: number
+        for number, (anchor, head) in enumerate(_heads(tree).items(), 1)
+        if head != were.get(anchor) and all(Cell(anchor, column) in draft.unlocked for column in GUIDED_COLUMNS)
+    }
+    if not moved:
+        return
+    old = zip(were, before.words, disputes.opinions_by_word(before, rivals, attributes), strict=True)
+    typed_in = {anchor for anchor, word, row in old if Opinion.of(word) not in row}
+    rows = disputes.opinions_by_word(tree, rivals, attributes)
+    for number in (number for anchor, number in moved.items() if anchor not in typed_in):
+        disputes.take_whole_analysis(tree, number, tree.words[number - 1].head, rows[number - 1])
+
+
+def follow_decision(draft: Draft, before: Tree, rivals: Sequence[Tree], attributes: Sequence[Attribute]) -> None:
+    """An open word that an edit of gold has made or moved takes one annotator's whole analysis, and DEPS follow."""
+    _follow_moves(draft, before, rivals, attributes)
+    if any(test(before) != test(draft.tree) for test in (has_enhanced_arcs, only_copies_basic_arcs)):
+        disputes.complete_deps(draft.tree, rivals)
 
 
 def close_tokens(draft: Draft, start: int, end: int) -> None:

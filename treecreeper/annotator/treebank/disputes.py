@@ -1,7 +1,7 @@
 """Where the submitted trees of one tweet differ, and the tree that holds all that they agree on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,16 +15,19 @@ from treecreeper.annotator.treebank.layers import GUIDED_COLUMNS, Draft
 from treecreeper.parser.suggestions.decoding import best_tree
 from treecreeper.parser.suggestions.probabilities import RELATION_CHOICES, Probabilities
 from treecreeper.ud.attributes import Attribute, Span
+from treecreeper.ud.conventions.cell_fixes import clear_copied_deps, fill_deps
 from treecreeper.ud.editing.attribute_spans import contested
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.editing.edits import UNSPECIFIED_RELATION, write_arc
-from treecreeper.ud.tree import Anchor, Tree, Word
+from treecreeper.ud.editing.numbering import copied_arc, enhanced_arcs, has_enhanced_arcs, set_enhanced_arcs
+from treecreeper.ud.tree import BLANK, Anchor, Tree, Word
 
 # Besides its columns, a gold draft's unlocked cells can be a stretch whose tokens are undecided,
 # a word that an annotator has changed since the gold tree was made, or a word's undecided MISC attribute.
 TOKENS, CHANGED, ATTRIBUTE = "tokens", "changed", "misc:"
-_CELLS = ("upos", "lemma", "xpos", "feats", "misc", "deps")
 _UNVOTED = 1e-4
+# Scores in the merge: no majority outweighs an arc that nobody gave, and a tie's winner outweighs no vote.
+_NEVER, _TIE_BREAK = -1e5, 1e-5
 
 
 class Opinion(NamedTuple):
@@ -38,6 +41,10 @@ class Opinion(NamedTuple):
     feats: str
     misc: str
     deps: str
+
+    @classmethod
+    def of(cls, word: Word) -> "Opinion":
+        return cls(word.head, word.deprel, word.upos, word.lemma, word.xpos, word.feats, word.misc, word.deps)
 
 
 class Marking(NamedTuple):
@@ -128,22 +135,37 @@ def _misc_beside(theirs: Word, ours: Word, attributes: Sequence[Attribute]) -> s
     return mixed.misc
 
 
+def _own_deps(word: Word, renumber: Callable[[int], int]) -> str | None:
+    """What DEPS says beyond the basic arc, if anything, with the numbers of another tree."""
+    if word.deps in (BLANK, copied_arc(word.head, word.deprel)):
+        return None
+    moved = word.copy()
+    # An empty node's id starts with the number of the word before it.
+    arcs = [(*head.partition("."), label) for head, label in enhanced_arcs(word)]
+    if any(renumber(int(number)) != int(number) for number, *_ in arcs):
+        set_enhanced_arcs(moved, [(f"{renumber(int(n))}{dot}{index}", label) for n, dot, index, label in arcs])
+    return moved.deps
+
+
 def opinions(tree: Tree, rival: Tree, attributes: Sequence[Attribute] = ()) -> dict[int, Opinion]:
-    """The rival's analysis of each word of `tree` that it has too."""
+    """The rival's analysis of each word of `tree` that it has too.
+
+    Blank DEPS and a copy of the basic arc say the same, and both are written as `tree` would write them.
+    """
     ours, theirs = tree.anchors(), rival.anchors()
     numbers = {anchor: number for number, anchor in enumerate(ours, 1)}
 
     def nearest(anchor: Anchor) -> int:
         return numbers.get(anchor) or next(n for n, other in enumerate(ours, 1) if other.end > anchor.start)
 
-    found = {}
+    def renumber(their_number: int) -> int:
+        return nearest(theirs[their_number - 1]) if 0 < their_number <= len(theirs) else their_number
+
+    found, is_enhanced = {}, has_enhanced_arcs(tree)
     for their_number, (anchor, word) in enumerate(zip(theirs, rival.words, strict=True), 1):
         if number := numbers.get(anchor):
-            head = next(
-                (n for above in rival.ancestors(their_number) if (n := nearest(theirs[above - 1])) != number), 0
-            )
-            # DEPS holds word numbers, which mean the same only over the same tokens.
-            deps = word.deps if ours == theirs else tree.words[number - 1].deps
+            head = next((n for above in rival.ancestors(their_number) if (n := renumber(above)) != number), 0)
+            deps = _own_deps(word, renumber) or (copied_arc(head, word.deprel) if is_enhanced else BLANK)
             misc = _misc_beside(word, tree.words[number - 1], attributes) if attributes else word.misc
             found[number] = Opinion(head, word.deprel, word.upos, word.lemma, word.xpos, word.feats, misc, deps)
     return found
@@ -193,23 +215,53 @@ def disputed_cells(tree: Tree, rivals: Sequence[Tree], attributes: Sequence[Attr
     }
 
 
+def _most_shared(candidates: Sequence[Opinion], row: Sequence[Opinion]) -> Opinion:
+    """The first of those whose cells have the most votes."""
+    cell_votes = Counter(cell for opinion in row for cell in enumerate(opinion))
+    return max(candidates, key=lambda opinion: sum(cell_votes[cell] for cell in enumerate(opinion)))
+
+
+def take_whole_analysis(tree: Tree, number: int, head: int | None, row: Sequence[Opinion | None]) -> None:
+    """Of one annotator who gave the word this head. Votes cell by cell could give an analysis that nobody chose."""
+    held = [opinion for opinion in row if opinion]
+    if candidates := [opinion for opinion in held if opinion.head == head]:
+        for column, cell in _most_shared(candidates, held)._asdict().items():
+            setattr(tree.words[number - 1], column, cell)
+
+
+def complete_deps(tree: Tree, rivals: Sequence[Tree]) -> None:
+    """One enhanced arc needs DEPS on every word. Mere copies of the basic arcs stay if all annotators have DEPS."""
+    if has_enhanced_arcs(tree):
+        fill_deps(tree)
+        if not all(map(has_enhanced_arcs, rivals)):
+            clear_copied_deps(tree)
+
+
+def _voted_heads(tree: Tree, rivals: Sequence[Tree], root_relation: str, *, single_root: bool) -> list[int]:
+    """Ties go to the heads that `tree` has."""
+    shares = votes(tree, rivals, root_relation).arcs.astype(np.float64)
+    scores = np.where(shares > np.float32(_UNVOTED), np.log(shares), _NEVER)
+    scores[np.arange(len(scores)), [word.head or 0 for word in tree.words]] += _TIE_BREAK
+    return best_tree(scores, single_root=single_root and all(len(rival.roots) == 1 for rival in rivals))
+
+
 def merge(
     rivals: Sequence[Tree], attributes: Sequence[Attribute] = (), *, single_root: bool, root_relation: str
 ) -> Draft:
-    """The majority's choice of everything, as a tree. What is disputed is left unlocked."""
+    """A tree in which each word has the analysis that most annotators share. What is disputed is left unlocked."""
     tokenizations = Counter(tuple(tree.anchors()) for tree in rivals)
-    tree = max(rivals, key=lambda rival: tokenizations[tuple(rival.anchors())]).copy()
+    # All ties go to the first, so that phrases are not mixed either. Only its empty nodes reach gold.
+    rivals = sorted(rivals, key=lambda rival: (-tokenizations[tuple(rival.anchors())], not rival.empty_nodes))
+    tree = rivals[0].copy()
     unlocked = disputed_cells(tree, rivals, attributes) | {dispute.cell for dispute in token_disputes(rivals)}
     if unlocked:
-        shares, rows = votes(tree, rivals, root_relation), opinions_by_word(tree, rivals, attributes)
-        one_root = single_root and all(len(rival.roots) == 1 for rival in rivals)
-        heads = best_tree(np.log(shares.arcs), single_root=one_root)
-        for number, (word, head, row) in enumerate(zip(tree.words, heads, rows, strict=True), 1):
-            write_arc(tree, number, head, shares.relation_choices(number, head)[0][0])
-            # A tie goes to whoever has this arc, or gold would mix two analyses into one that nobody chose.
-            held = sorted(filter(None, row), key=lambda each: (each.head, each.deprel) != (word.head, word.deprel))
-            for column in _CELLS:
-                setattr(word, column, Counter(getattr(each, column) for each in held).most_common(1)[0][0])
+        heads = _voted_heads(tree, rivals, root_relation, single_root=single_root)
+        for number, (head, row) in enumerate(zip(heads, opinions_by_word(tree, rivals, attributes), strict=True), 1):
+            # This stays only where the annotators' arcs make no tree, as in partial ones that were imported.
+            write_arc(tree, number, head, UNSPECIFIED_RELATION if head else root_relation)
+            take_whole_analysis(tree, number, head, row)
+    if len(rivals) > 1:
+        complete_deps(tree, rivals)
     for attribute in attributes:
         for first, last, answers in contested(attribute, tree, rivals):
             attribute.replace(tree, first, last, Counter(answers).most_common(1)[0][0])

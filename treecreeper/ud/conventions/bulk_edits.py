@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from treecreeper.errors import UserError
 from treecreeper.ud.attributes import Attribute
-from treecreeper.ud.conventions.cell_fixes import Conventions, fill_deps
+from treecreeper.ud.conventions.cell_fixes import Conventions, clear_copied_deps, fill_deps
 from treecreeper.ud.conventions.fixes import FIXERS, with_fixes
 from treecreeper.ud.conventions.flags import Flag, check_table, rule_flags
 from treecreeper.ud.conventions.validation import DEPS_ONLY_COPIED, DEPS_ONLY_SOMETIMES, PREFIX, Validation
@@ -18,7 +18,7 @@ from treecreeper.ud.patterns.request import Request
 from treecreeper.ud.patterns.rewriting import rewritten
 from treecreeper.ud.patterns.syntax import parse_request, parse_rule
 from treecreeper.ud.patterns.table import WordTable
-from treecreeper.ud.tree import BLANK, Anchor, Tree
+from treecreeper.ud.tree import Anchor, Tree
 
 _FIX = re.compile(r"\s*fix\s+([\w:-]+)\s*")
 _HIGHEST_LEVEL = 5
@@ -32,15 +32,9 @@ def _never(*_: object) -> bool:
     return False
 
 
-def _clear_copied_deps(tree: Tree) -> None:
-    if not any(tree.empty_nodes.values()) and all(word.deps == f"{word.head}:{word.deprel}" for word in tree.words):
-        for word in tree.words:
-            word.deps = BLANK
-
-
 # Of the rules that a treebank breaks as a whole.
 _TREEBANK_FIXERS: dict[str, Callable[[Tree], None]] = {
-    DEPS_ONLY_COPIED: _clear_copied_deps,
+    DEPS_ONLY_COPIED: clear_copied_deps,
     DEPS_ONLY_SOMETIMES: fill_deps,
 }
 

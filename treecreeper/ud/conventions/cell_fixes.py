@@ -6,7 +6,7 @@ from treecreeper.ud.conventions.grammar import LANGUAGE_LEVEL, Grammar, grammar_
 from treecreeper.ud.conventions.precedents import CORRECT_FORM
 from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.editing.feats import read_features, set_feature, write_features
-from treecreeper.ud.editing.numbering import enhanced_arcs, nodes, set_enhanced_arcs
+from treecreeper.ud.editing.numbering import enhanced_arcs, nodes, only_copies_basic_arcs, set_enhanced_arcs
 from treecreeper.ud.editing.token_edits import multiword_at
 from treecreeper.ud.tree import BLANK, LANGUAGE, NO_SPACE, ROOT, Tree, Word, universal
 
@@ -144,6 +144,12 @@ def fill_deps(tree: Tree, *_: object) -> None:
     for word in tree.words:
         if word.deps == BLANK and word.head is not None and word.deprel != BLANK:
             set_enhanced_arcs(word, [(str(word.head), word.deprel)])
+
+
+def clear_copied_deps(tree: Tree) -> None:
+    if only_copies_basic_arcs(tree):
+        for word in tree.words:
+            word.deps = BLANK
 
 
 def tag_by_relation(tree: Tree, number: int, conventions: Conventions) -> None:

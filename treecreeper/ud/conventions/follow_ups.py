@@ -10,7 +10,7 @@ from treecreeper.ud.conventions import cell_fixes
 from treecreeper.ud.conventions.cell_fixes import Conventions, dependents, joined_form, respell_lemma
 from treecreeper.ud.conventions.precedents import CORRECT_FORM
 from treecreeper.ud.editing.feats import read_features, set_feature
-from treecreeper.ud.editing.numbering import enhanced_arcs, nodes
+from treecreeper.ud.editing.numbering import has_enhanced_arcs
 from treecreeper.ud.editing.token_edits import CORRECT_SPACE, multiword_at
 from treecreeper.ud.kinds import kind_of_form
 from treecreeper.ud.tree import BLANK, Tree, Word, universal
@@ -19,10 +19,6 @@ from treecreeper.ud.tree import BLANK, Tree, Word, universal
 _DELIBERATE = {"Abbr", "Style"}
 # No space is missing before these: they are written on to their host.
 _CLITICS = {"en": {"d", "ll", "m", "me", "na", "not", "nt", "re", "s", "ta", "ve"}}
-
-
-def _has_enhanced_arcs(tree: Tree) -> bool:
-    return any(enhanced_arcs(node) for _, node in nodes(tree))
 
 
 def _same_words(before: Tree, tree: Tree) -> Iterator[tuple[int, int]]:
@@ -90,7 +86,7 @@ def _mark_missing_spaces(before: Tree, tree: Tree, language: str) -> None:
 
 def follow_up(before: Tree, tree: Tree, conventions: Conventions) -> None:
     """Complete, in `tree`, the edit that made it of `before`."""
-    if _has_enhanced_arcs(tree) and not _has_enhanced_arcs(before):
+    if has_enhanced_arcs(tree) and not has_enhanced_arcs(before):
         cell_fixes.fill_deps(tree)
     if not conventions.grammar:
         return

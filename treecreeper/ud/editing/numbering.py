@@ -31,6 +31,21 @@ def nodes(tree: Tree) -> Iterator[tuple[str, Word]]:
             yield f"{after}.{index}", node
 
 
+def has_enhanced_arcs(tree: Tree) -> bool:
+    lines = chain(tree.words, *tree.empty_nodes.values())
+    return any(line.deps != BLANK and enhanced_arcs(line) for line in lines)
+
+
+def copied_arc(head: int | None, deprel: str) -> str:
+    """DEPS that say no more than the basic arc does."""
+    return BLANK if head is None or deprel == BLANK else f"{head}:{deprel}"
+
+
+def only_copies_basic_arcs(tree: Tree) -> bool:
+    copies = (word.deps in (BLANK, copied_arc(word.head, word.deprel)) for word in tree.words)
+    return not any(tree.empty_nodes.values()) and all(copies)
+
+
 def redirect(tree: Tree, new_id: Callable[[str], str | None]) -> None:
     """Point the references in DEPS and CopyOf, which still hold old ids, at new ones. None drops a reference."""
     for own_id, node in nodes(tree):
