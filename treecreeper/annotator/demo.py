@@ -44,8 +44,7 @@ _ANNOTATED, _ADJUDICATED, _PER_DAY = 28, 10, 5
 def _apply(space: Workspace, change: ops.Change, seconds: float = 0) -> Workspace:
     seen = space.annotation.revision if space.annotation else 0
     operation = ops.Operation(id=new_key(), tab="demo", seen=seen, force=True, seconds=seconds, change=change)
-    saving.apply(space.db, space.actor, space.tweet, space.layer, operation)
-    return Workspace(space.db, space.actor, space.tweet, space.layer)
+    return saving.apply(space.db, space.actor, space.tweet, space.layer, operation).reopened()
 
 
 def _settled(space: Workspace) -> Workspace:

@@ -27,7 +27,8 @@ _LONGEST_PAUSE_SECONDS = 180
 _APPLIED = select(Revision.id).filter_by(operation_id=bindparam("operation"))
 
 
-def apply(db: Session, actor: Actor, tweet: Tweet, layer: str, operation: ops.Operation) -> None:
+def apply(db: Session, actor: Actor, tweet: Tweet, layer: str, operation: ops.Operation) -> Workspace:
+    """Gives the workspace as it was before the operation."""
     if layer == MODEL:
         raise ForbiddenError("The model's tree cannot be edited.")
     if not actor.may_edit(layer):
@@ -41,13 +42,13 @@ def apply(db: Session, actor: Actor, tweet: Tweet, layer: str, operation: ops.Op
     while True:
         text, space = tweet.text, Workspace(db, actor, tweet, layer, operation.start)
         if is_applied():
-            return
+            return space
         edit = _Edit(space, operation)
         lock(db, tweet)
         current = layers.find(db, tweet, layer)
         if tweet.text == text and (current.revision if current else 0) == edit.based_on:
             edit.store()
-            return
+            return space
 
 
 class _Edit:

@@ -2,53 +2,29 @@
 
 import hashlib
 from collections.abc import Collection, Mapping
-from functools import cache, cached_property, lru_cache, partial
-from pathlib import Path
+from functools import cached_property, partial
 
-from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.auth.access import Actor
-from treecreeper.annotator.editor import inflecting, starts
-from treecreeper.annotator.models import kept_rewrites, model_store
+from treecreeper.annotator.editor import starts
+from treecreeper.annotator.editor.model_help import ModelHelp, Reading
 from treecreeper.annotator.store.tables import (
     GOLD,
     MODEL,
     Annotation,
-    ModelVersion,
     Revision,
     State,
-    StoredProbabilities,
     Tweet,
 )
-from treecreeper.annotator.treebank import disputes, layers, settled
+from treecreeper.annotator.treebank import disputes, layers
 from treecreeper.annotator.treebank.layers import Draft
-from treecreeper.errors import ForbiddenError, NotFoundError, UserError
-from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser, ModelAnalyses
+from treecreeper.errors import ForbiddenError, NotFoundError
+from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser
 from treecreeper.parser.suggestions.guidance import Guide
-from treecreeper.parser.suggestions.leaning import leaning_to
-from treecreeper.parser.suggestions.probabilities import Probabilities
-from treecreeper.parser.suggestions.rule_following import fill_by_rules
 from treecreeper.ud import conllu
-from treecreeper.ud.conventions.grammar import Grammar, grammar_of
-from treecreeper.ud.conventions.scheme import parse_scheme
-from treecreeper.ud.tree import Tree, Word
-
-
-@lru_cache(maxsize=256)
-def _reread(folder: Path, tokens: str, scheme_source: str, language: str) -> tuple[Tree, Probabilities | None]:
-    tree, predictor = conllu.read_tree(tokens), model_store.load(folder).predictor
-    return tree, fill_by_rules(predictor, parse_scheme(scheme_source), language, [tree], with_probabilities=True)[0]
-
-
-@lru_cache(maxsize=128)
-def _leaning(block: str, probabilities: Probabilities) -> Probabilities:
-    return leaning_to(conllu.read_tree(block), probabilities)
-
-
-# Each edit of a tweet reads the same probabilities twice.
-_unpacked = lru_cache(maxsize=128)(Probabilities.from_bytes)
-_PROBABILITIES = select(StoredProbabilities.packed).filter_by(tweet_id=bindparam("tweet"))
+from treecreeper.ud.conventions.grammar import Grammar
+from treecreeper.ud.tree import Tree
 
 
 class Workspace:
@@ -57,15 +33,20 @@ class Workspace:
         self.db, self.actor, self.project, self.tweet, self.layer = db, actor, actor.project, tweet, layer
         self.scheme, self.seen_start = self.project.scheme, seen_start
         self.annotations = {annotation.layer: annotation for annotation in layers.all_of(db, tweet)}
-        # One edit asks for these several times.
-        self._model_analyses = cache(self._find_model_analyses)
-        self._settled_analyses = cache(partial(settled.analyses, db, tweet))
+        self.model = ModelHelp(db, self.project, tweet, self.annotations.get(MODEL))
         own = self.annotations.get(actor.own_layer)
         self.practised = bool(own and own.submitted_at)
         if not actor.may_see(tweet, layer, practised=self.practised):
             raise ForbiddenError("Annotation is blind in this project, so you cannot see that tree.")
         if layer not in (*self.annotations, MODEL, GOLD, actor.own_layer):
             raise NotFoundError("This tweet has no such tree.")
+
+    def reopened(self) -> "Workspace":
+        """As it is after a change. What the model has said is not asked for again."""
+        space = Workspace(self.db, self.actor, self.tweet, self.layer)
+        if self.model.describes(space.annotations.get(MODEL)):
+            space.model = self.model
+        return space
 
     @property
     def annotation(self) -> Annotation | None:
@@ -97,19 +78,9 @@ class Workspace:
         """Whether the model may help. Adjudicating a tweet that was annotated from scratch, it may."""
         return self.layer == MODEL or not self.tweet.from_scratch or bool(self.rivals)
 
-    @cached_property
+    @property
     def model_tree(self) -> Tree | None:
-        if not self.has_model_help or MODEL not in self.annotations:
-            return None
-        return conllu.read_tree(self.annotations[MODEL].conllu)
-
-    @cached_property
-    def _unrewritten(self) -> Tree | None:
-        """The model's tree before the lead's rewrites."""
-        if not self.model_tree:
-            return None
-        block = kept_rewrites.before_rewrites(self.db, model := self.annotations[MODEL])
-        return self.model_tree if block == model.conllu else conllu.read_tree(block)
+        return self.model.tree if self.has_model_help else None
 
     @cached_property
     def source(self) -> Annotation | None:
@@ -143,7 +114,7 @@ class Workspace:
     def _from_model(self) -> starts.Start:
         assert self.model_tree
         begun = [each for each in self.annotations.values() if each.model_number and each.layer != MODEL]
-        trees = self.model_tree, self._unrewritten or self.model_tree
+        trees = self.model_tree, self.model.unrewritten or self.model_tree
         return starts.from_model(self.db, self.project, self.tweet, trees, self.model_reading, begun, self.seen_start)
 
     @property
@@ -175,48 +146,12 @@ class Workspace:
             before = conllu.read_tree(layers.revision(self.db, annotation, known).conllu) if known else gold.tree
             gold.unlocked |= disputes.changed_since(gold.tree, before, tree, self.scheme.attributes)
 
-    @cached_property
-    def _stored_probabilities(self) -> Probabilities | None:
-        packed = self.db.scalar(_PROBABILITIES, {"tweet": self.tweet.id}) if self.model_tree else None
-        return _unpacked(packed) if packed else None
-
-    @cached_property
+    @property
     def grammar(self) -> Grammar | None:
-        return grammar_of(self.project.language, self.scheme.validator_level)
+        return self.model.grammar
 
-    def model_reading(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
-        """The model's analysis of these tokens. It runs again only for other tokens, or for another parser's tree."""
-        if not self._unrewritten:
-            return None
-        is_as_preannotated = _tokens(tree) == _tokens(self._unrewritten)
-        if self._stored_probabilities:
-            return (self._unrewritten, self._stored_probabilities) if is_as_preannotated else self._read_anew(tree)
-        if not self._is_from_outside or not (reading := self._read_anew(tree)) or not reading[1]:
-            return None
-        followed = self._unrewritten if is_as_preannotated else tree
-        return self._unrewritten if is_as_preannotated else reading[0], _leaning(conllu.write(followed), reading[1])
-
-    @cached_property
-    def _is_from_outside(self) -> bool:
-        """Whether the pre-annotation came from a file, or from a parser that is not ours."""
-        number = self.annotations[MODEL].model_number
-        outside = select(ModelVersion.id).filter_by(project_id=self.project.id, origin=model_store.OUTSIDE)
-        return number is None or bool(self.db.scalar(outside.filter_by(number=number)))
-
-    @cached_property
-    def _own_model(self) -> ModelVersion | None:
-        return model_store.own_model(self.db, self.project)
-
-    def _read_anew(self, tree: Tree) -> tuple[Tree, Probabilities | None] | None:
-        if not self._own_model:
-            return None
-        folder = model_store.folder_of(self.db, self._own_model)
-        bare = Tree([Word(word.form, misc=word.misc) for word in tree.words], multiwords=tree.multiwords)
-        try:
-            return _reread(folder, conllu.write(bare), self.project.scheme_source, self.project.language)
-        except UserError:
-            # The model is damaged, which the Models page says. Editing needs none.
-            return None
+    def model_reading(self, tree: Tree) -> Reading | None:
+        return self.model.reading(tree) if self.has_model_help else None
 
     def guide(self, draft: Draft) -> Guide | None:
         single_root = self.scheme.single_root
@@ -239,17 +174,6 @@ class Workspace:
         if not self.has_model_help:
             return Analyser(tree, open_tags, columns, self.grammar)
         reading = self.model_reading(tree)
-        model = self._model_analyses(reading[1]) if reading else None
-        look_up = partial(self._settled_analyses, frozenset(word.form for word in tree.words))
+        model = self.model.analyses(reading[1]) if reading else None
+        look_up = partial(self.model.settled_analyses, frozenset(word.form for word in tree.words))
         return Analyser(tree, open_tags, columns, self.grammar, model, look_up)
-
-    def _find_model_analyses(self, probabilities: Probabilities | None) -> ModelAnalyses | None:
-        version = self.annotations[MODEL].model_number
-        if probabilities is not self._stored_probabilities:
-            version = self._own_model.number if self._own_model else None
-        return inflecting.model_analyses(self.db, self.project, version, self.grammar, probabilities)
-
-
-def _tokens(tree: Tree) -> list[object]:
-    multiwords = ((token.first, token.last, token.cells.form) for token in tree.multiwords)
-    return [*multiwords, *(word.form for word in tree.words)]

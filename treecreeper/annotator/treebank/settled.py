@@ -8,9 +8,20 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
-from more_itertools import chunked, padded
 from pydantic import TypeAdapter
-from sqlalchemy import CompoundSelect, and_, bindparam, delete, func, insert, select, text, union_all, update
+from sqlalchemy import (
+    JSON,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    func,
+    insert,
+    literal_column,
+    select,
+    text,
+    update,
+)
 from sqlalchemy.orm import Session
 
 from treecreeper.annotator.store import pacing
@@ -36,7 +47,6 @@ from treecreeper.ud.tree import Tree
 
 # Only a form's newest precedents are read, so that a lookup costs the same in a treebank of any size.
 NEWEST = 20
-_FORMS_AT_ONCE = 12
 _TREES_AT_ONCE = 50
 _RECORD = TypeAdapter(Precedent)
 _read_record = lru_cache(maxsize=20_000)(_RECORD.validate_json)
@@ -50,14 +60,18 @@ def horizon(db: Session) -> int:
 
 
 @cache
-def _lookup(*, held_out: bool) -> CompoundSelect[str, str]:
-    """Kept, as building it takes longer than running it."""
-    usable = (
-        select(SettledForm.form, SettledForm.record)
+def _lookup(dialect: str, *, held_out: bool) -> Select[str, str]:
+    """One small query for any number of forms, which come as a JSON list. Building it takes longer than running it."""
+    listed = bindparam("forms", type_=JSON)
+    rows = func.json_each(listed) if dialect == "sqlite" else func.json_array_elements_text(listed)
+    forms = rows.table_valued("value", name="forms")
+    newest = (
+        select(SettledForm.record)
         .join(Annotation, Annotation.id == SettledForm.annotation_id)
         .join(Tweet, Tweet.id == Annotation.tweet_id)
         .where(
             SettledForm.project_id == bindparam("project"),
+            SettledForm.form == forms.c.value,
             SettledForm.held_out == held_out,
             SettledForm.revision_id <= bindparam("horizon"),
             Annotation.learned == Annotation.revision,
@@ -69,10 +83,12 @@ def _lookup(*, held_out: bool) -> CompoundSelect[str, str]:
             *([] if held_out else [_FOR_TRAINING]),
         )
         .order_by(SettledForm.revision_id.desc())
-        .limit(NEWEST)
+        .limit(literal_column(str(NEWEST)))
+        .correlate(forms)
+        .subquery()
     )
-    each_form = (usable.where(SettledForm.form == bindparam(f"form{place}")) for place in range(_FORMS_AT_ONCE))
-    return union_all(*(select(query.subquery()) for query in each_form))
+    # SQLite has no lateral join, so each form's records come as the lines of one text.
+    return select(forms.c.value, select(func.aggregate_strings(newest.c.record, "\n")).scalar_subquery())
 
 
 def precedents(db: Session, tweet: Tweet, forms: Iterable[str], until: int | None = None) -> Precedents:
@@ -85,11 +101,11 @@ def precedents(db: Session, tweet: Tweet, forms: Iterable[str], until: int | Non
     common = {"project": tweet.project_id, "tweet": tweet.id, "copy_key": tweet.copy_key}
     common["horizon"] = _NO_HORIZON if until is None else until
     found: dict[str, Counter[Precedent]] = defaultdict(Counter)
-    for chunk in chunked(set(forms), _FORMS_AT_ONCE):
-        names = {f"form{place}": form for place, form in enumerate(padded(chunk, "", _FORMS_AT_ONCE))}
-        for held_out in {False, is_held_out}:
-            for form, record in db.connection().execute(_lookup(held_out=held_out), common | names).all():
-                found[form][_read_record(record)] += 1
+    connection, values = db.connection(), common | {"forms": sorted(set(forms))}
+    for held_out in {False, is_held_out}:
+        for form, records in connection.execute(_lookup(connection.dialect.name, held_out=held_out), values).all():
+            if records:
+                found[form].update(map(_read_record, records.split("\n")))
     return dict(found)
 
 

@@ -100,8 +100,9 @@ def edit(tweet_id: int, layer: str, given: Operation) -> Data:
     if sending it again with `force` would apply it over theirs.
     """
     with pacing.watching_an_edit(db), pacing.in_turn():
-        saving.apply(db, actor, tweet := _tweet(tweet_id), layer, given)
-        return _committed(tweet, layer)
+        before = saving.apply(db, actor, _tweet(tweet_id), layer, given)
+        commit(db)
+        return presentation.present(before.reopened())
 
 
 @blueprint.post(f"{_TREE}/comments")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from treecreeper.parser.suggestions.morphology import Morphology, Shares
 from treecreeper.parser.suggestions.probabilities import Probabilities
@@ -34,6 +34,11 @@ class Analysis(NamedTuple):
     probability: float
 
 
+class Analyses(Protocol):
+    def __call__(self, upos: str, deprel: str, *, keep_set: bool = True) -> list[Analysis]:
+        """One word's under this tag and relation, likeliest first. Empty where no lemma keeps the grammar's rules."""
+
+
 class ModelAnalyses:
     """What one model believes of one tweet's words. It remembers its answers, as each edit asks for them again."""
 
@@ -45,7 +50,7 @@ class ModelAnalyses:
         self.expected_tags = [names[tag] for tag in probabilities.tags.argmax(1)] if probabilities and names else []
         self._known: dict[tuple[int, str, str, str, str], Shares] = {}
         # The analysers keep theirs here, by all that an answer depends on. An edit leaves most words as they were.
-        self.answers: dict[Hashable, list[Analysis]] = {}
+        self.answers: dict[Hashable, dict[Hashable, list[Analysis]]] = {}
 
     def _shortlist(self, number: int, column: str) -> dict[int, float]:
         if column not in self.shortlists:
@@ -166,16 +171,20 @@ class Analyser:
             return {cell: _GOLD_WEIGHT * share for cell, share in shares.items()} | {present: 1 - _GOLD_WEIGHT}
         return shares | {present: max(shares.get(present, 0), _PRESENT_SHARE)}
 
-    def analyses(self, number: int, upos: str, deprel: str, *, keep_set: bool = True) -> list[Analysis]:
-        """Under this tag and relation, likeliest first. None at all where no lemma keeps the grammar's rules."""
+    def analyses_of(self, number: int) -> Analyses:
+        """For the word as it is now."""
         word, answers = self.tree.words[number - 1], self.model.answers if self.model else {}
         cells = word.form, word.lemma, word.upos, word.feats, word.deprel, word.misc
         seen = tuple(self.gold[word.form].items()) if word.form in self.gold else ()
-        may_be_set = keep_set and number not in self.open_tags
-        key = number, upos, deprel, may_be_set, cells, seen, self._phrase_features.get(number), *self.columns
-        if key not in answers:
-            answers[key] = self._find_analyses(number, upos, deprel, keep_set=may_be_set)
-        return answers[key]
+        is_open = number in self.open_tags
+        known = answers.setdefault((number, cells, seen, self._phrase_features.get(number), *self.columns), {})
+
+        def analyses(upos: str, deprel: str, *, keep_set: bool = True) -> list[Analysis]:
+            if (key := (upos, deprel, keep_set and not is_open)) not in known:
+                known[key] = self._find_analyses(number, upos, deprel, keep_set=keep_set and not is_open)
+            return known[key]
+
+        return analyses
 
     def _find_analyses(self, number: int, upos: str, deprel: str, *, keep_set: bool) -> list[Analysis]:
         lemmas: Mapping[str | None, float] = {None: 1}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser, Analysis
+from treecreeper.parser.suggestions.analyses import MORPHOLOGY, Analyser, Analyses, Analysis
 from treecreeper.parser.suggestions.guidance import Choice, Guide
 from treecreeper.ud.tree import BLANK, Word
 
@@ -20,6 +20,8 @@ _ALWAYS_LISTED = 3
 _DOUBTFUL_ABOVE = 0.3
 _PROBABILITY = attrgetter("probability")
 _SYNTAX = ("head", "deprel", "upos")
+# Where a `Choice` has these.
+_ARC_AND_TAG = slice(1, 4)
 _OTHER_TAGS, _LEAST_TAG = 3, 1e-4
 # What a tag counts for if gold always has it for the form, and what the others count for beside a set one.
 _GOLD_TAG, _OVERRULED_TAG = 0.1, 0.01
@@ -34,12 +36,8 @@ class WordOffers(NamedTuple):
     suggestions: list[Choice]
 
 
-def _keeps_syntax(choice: Choice, word: Word) -> bool:
-    return choice.head == word.head and choice.deprel == word.deprel and choice.upos == word.upos
-
-
-def _keeps_morphology(option: Choice | Analysis, word: Word) -> bool:
-    return option.upos == word.upos and option.lemma in (None, word.lemma) and option.feats in (None, word.feats)
+def _keeps_morphology(analysis: Analysis, word: Word) -> bool:
+    return analysis.lemma in (None, word.lemma) and analysis.feats in (None, word.feats)
 
 
 @dataclass
@@ -50,18 +48,18 @@ class Offers:
     def analyser(self) -> Analyser | None:
         return self.guide.analyser
 
-    def _whole_choices(self, word: Word, choices: list[Choice]) -> list[Choice]:
+    def _other_choices(self, word: Word, choices: list[Choice], analyses: Analyses | None) -> list[Choice]:
         """Each with its likeliest lemma and features. The first and the present one come with their others too."""
-        if not self.analyser:
-            return choices
+        present = word.head, word.deprel, word.upos
+        if not analyses:
+            return [choice for choice in choices if choice[_ARC_AND_TAG] != present]
         whole: list[Choice] = []
-        known: dict[tuple[str, str], list[Analysis]] = {}
         for rank, (number, head, deprel, upos, probability, _, _) in enumerate(choices):
-            if (upos, deprel) not in known:
-                known[upos, deprel] = self.analyser.analyses(number, upos, deprel)
-            is_present = (head, deprel, upos) == (word.head, word.deprel, word.upos)
-            for lemma, _, feats, share in known[upos, deprel][: LISTED if is_present or not rank else 1]:
-                whole.append(Choice(number, head, deprel, upos, probability * share, lemma, feats))
+            is_present = (head, deprel, upos) == present
+            for analysis in analyses(upos, deprel)[: LISTED if is_present or not rank else 1]:
+                lemma, _, feats, share = analysis
+                if not (is_present and _keeps_morphology(analysis, word)):
+                    whole.append(Choice(number, head, deprel, upos, probability * share, lemma, feats))
         return sorted(whole, key=_PROBABILITY, reverse=True)
 
     def _listed(self, word: Word, choices: list[Choice]) -> list[Choice]:
@@ -72,7 +70,9 @@ class Offers:
             heads.add(choice.head)
             if len(listed) < _ALWAYS_LISTED or not is_by_head_key or len(choices) <= LISTED:
                 listed.append(choice)
-        return listed[:LISTED]
+            if len(listed) == LISTED:
+                break
+        return listed
 
     def _tag_shares(self, number: int, word: Word) -> dict[str, float]:
         assert self.analyser
@@ -87,17 +87,15 @@ class Offers:
             return {tag: _OVERRULED_TAG * share for tag, share in shares.items()} | {word.upos: 1}
         return shares
 
-    def _analyses(self, number: int, word: Word) -> list[Analysis]:
+    def _other_analyses(self, number: int, word: Word, analyses: Analyses) -> list[Analysis]:
         """Whatever the relation allows: a wrong one is mended when the analysis is taken."""
-        if not self.analyser:
-            return []
         found = []
         for tag, tag_share in self._tag_shares(number, word).items():
             deprel = word.deprel if tag == word.upos else BLANK
-            for lemma, _, feats, share in self.analyser.analyses(number, tag, deprel, keep_set=False):
-                found.append(Analysis(lemma, tag, feats, tag_share * share))
-        others = (each for each in found if not _keeps_morphology(each, word))
-        return sorted(others, key=_PROBABILITY, reverse=True)[:LISTED]
+            for analysis in analyses(tag, deprel, keep_set=False):
+                if tag != word.upos or not _keeps_morphology(analysis, word):
+                    found.append(Analysis(analysis.lemma, tag, analysis.feats, tag_share * analysis.probability))
+        return sorted(found, key=_PROBABILITY, reverse=True)[:LISTED]
 
     def _doubted_cells(self, number: int, word: Word) -> list[str]:
         if not self.analyser or word.upos == BLANK:
@@ -112,18 +110,19 @@ class Offers:
     def _of_word(self, number: int, word: Word, choices: list[Choice], *, is_open: bool) -> WordOffers:
         free = self.guide.free
         settled = [c for c in _SYNTAX if number not in free[c] and getattr(word, c) not in (None, BLANK)]
-        doubt = sum(choice.probability for choice in choices if not _keeps_syntax(choice, word))
-        doubts = ["head"] if "head" not in settled and doubt > _DOUBTFUL_ABOVE else []
+        present = word.head, word.deprel, word.upos
+        others = [choice for choice in choices if choice[_ARC_AND_TAG] != present]
+        doubts = ["head"] if "head" not in settled and sum(map(_PROBABILITY, others)) > _DOUBTFUL_ABOVE else []
         if len(settled) == len(_SYNTAX) and word.head is not None:
-            others = [choice for choice in choices if not _keeps_syntax(choice, word)]
             choices = [Choice(number, word.head, word.deprel, word.upos, 1), *others]
-        whole = self._whole_choices(word, choices)
-        whole = [each for each in whole if not (_keeps_syntax(each, word) and _keeps_morphology(each, word))]
+        analyses = self.analyser.analyses_of(number) if self.analyser else None
+        whole = self._other_choices(word, choices, analyses)
         suggestions = whole[:LISTED] if is_open else []
         for column in settled:
             suggestions = [each for each in suggestions if getattr(each, column) == getattr(word, column)]
         doubts += self._doubted_cells(number, word) if is_open else []
-        return WordOffers(self._listed(word, whole), self._analyses(number, word), doubts, suggestions)
+        other_analyses = self._other_analyses(number, word, analyses) if analyses else []
+        return WordOffers(self._listed(word, whole), other_analyses, doubts, suggestions)
 
     def by_word(self) -> list[WordOffers]:
         """A tree that people made in full, such as an imported one, is not questioned."""
