@@ -2,6 +2,7 @@ import pytest
 
 from testkit.support import Team, heads, run, tree_of
 from treecreeper.annotator.conventions import rewrites
+from treecreeper.annotator.imports import taking_back
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.errors import ForbiddenError, UserError
 from treecreeper.ud import conllu
@@ -46,6 +47,26 @@ def test_a_kept_rewrite_reaches_untouched_and_later_tweets_until_it_is_undone(te
     rewrites.undo(team.db, team.lead, rewrite)
     arrive(team, "we like the owls here")
     assert model_tags(team) == ["NOUN"] * 4
+
+
+@pytest.mark.on_servers
+def test_a_kept_rewrite_reaches_predictions_from_a_file_once(team):
+    def predictions(*verbs):
+        return [tree_of(f"owls/NOUN/2/nsubj {verb}/VERB/0/root") for verb in verbs]
+
+    team.load(predictions("hoot"), "earlier.conllu", layer="model")
+    rewrite = rewrites.preview(team.db, team.lead, TO_SYMBOL, ["model"])
+    rewrites.keep(team.db, team.lead, rewrite, is_kept=True)
+    rewrites.apply(team.db, team.lead, rewrite)
+    team.load(predictions("stare"), "mistake.conllu", layer="model")
+    assert model_tags(team) == ["SYM", "SYM"]
+    taking_back.take_back(team.db, team.lead, team.tweets[1].batch_id)
+    arrive(team, "owls fly", "owls sleep")
+    reports = [team.load(predictions("fly", "sleep"), "other.conllu", layer="model") for _ in range(2)]
+    assert (model_tags(team), [report.updated for report in reports]) == (["SYM"] * 3, [2, 0])
+    assert team.tree(team.member("one"), team.tweets[1]).words[0].upos == "SYM"
+    rewrites.undo(team.db, team.lead, rewrite)
+    assert model_tags(team) == ["NOUN"] * 3
 
 
 def test_only_the_lead_keeps_a_rewrite_and_only_of_all_the_preannotation(team):

@@ -103,9 +103,10 @@ def test_the_arc_and_the_span_of_one_word_are_decided_apart(team):
 
 def test_a_span_that_only_other_tokens_bring_out_is_asked_once_they_are_taken(team):
     whole = marked("B-PER", "Anns/PROPN/0/root")
-    tweet = rivals(team, whole, marked("B-PER", "Ann/PROPN/0/root+ s/PART/1/case"))
+    tweet = rivals(team, whole, whole, marked("B-PER", "Ann/PROPN/0/root+ s/PART/1/case"))
     (tokens,) = open_disputes(team, tweet)
-    second = team.view(team.lead, tweet, "gold")["rivals"][1]["id"]
+    (apart,) = (option["rivals"][0] for option in tokens["options"] if not option["current"])
+    second = team.view(team.lead, tweet, "gold")["rivals"][apart]["id"]
     team.edit(team.lead, tweet, "adopt_tokens", "gold", start=tokens["start"], end=tokens["end"], annotation=second)
     assert [dispute["last"] for dispute in open_disputes(team, tweet) if "attribute" in dispute] == [2]
 

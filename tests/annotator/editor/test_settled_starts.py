@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from testkit.support import Team, forms, tree_of
@@ -90,3 +92,38 @@ def test_the_model_does_not_undo_a_rewrite_of_its_tree(team):
     assert "upos" not in team.view(one, team.tweets[1])["words"][4]["free"]
     tree = team.edit(one, team.tweets[1], "fill")
     assert (tree.words[4].form, tree.words[4].upos, tree.is_complete) == ("ily", "SYM", True)
+
+
+def start_of(team, post):
+    team.load([post], f"{post}.txt")
+    preannotate(team.db, team.project)
+    return team.tree(team.member("one"), team.tweets[-1])
+
+
+def test_a_word_written_apart_is_joined_until_gold_has_the_same_words_unjoined(team):
+    gold = tree_of("we/PRON/2/nsubj left/VERB/0/root to/NOUN/2/obl day/X/3/goeswith")
+    gold.words[2].lemma, gold.words[2].feats, gold.words[2].misc = "today", "Number=Sing|Typo=Yes", "CorrectForm=today"
+    team.load([gold], "gold.conllu", split="train")
+    tree = start_of(team, "the shop opens to day at nine")
+    first, second = tree.words[3:5]
+    assert replace(first, head=2, deprel="obl") == gold.words[2]
+    assert (first.head, second.head, second.deprel, second.upos, second.lemma) == (3, 4, "goeswith", "X", "_")
+    one, tweet = team.member("one"), team.tweets[-1]
+    assert [flag for flag in team.view(one, tweet)["flags"] if flag["severity"] == "error"] == []
+    assert team.edit(one, tweet, "fill").words[4] == second
+    team.load([tree_of("day/NOUN/0/root to/ADP/3/case day/NOUN/1/nmod")], "more.conllu", split="train")
+    assert "goeswith" not in [word.deprel for word in start_of(team, "the bar closes to day at ten").words]
+
+
+@pytest.mark.parametrize(("ending", "parts"), [("less", 2), ("same", 0)])
+def test_a_word_in_three_parts_needs_all_three(team, ending, parts):
+    team.load([tree_of("never/ADV/0/root the/X/1/goeswith less/X/1/goeswith")], "gold.conllu", split="train")
+    tree = start_of(team, f"it is never the {ending} true")
+    assert [word.head for word in tree.words if word.deprel == "goeswith"] == [3] * parts
+
+
+def test_a_split_that_needed_no_correction_in_gold_reaches_another_tweet(team):
+    apart = tree_of("zor/NOUN/2/compound+ bing/NOUN/3/nsubj rules/VERB/0/root")
+    for layer in ("model", "gold"):
+        team.load([apart], f"{layer}.conllu", layer=layer, split="train")
+    assert forms(team.tree(team.member("one"), team.tweets[0]))[2:4] == ["zor", "bing"]

@@ -70,5 +70,5 @@ def from_model(
     )
     settling.settle(tokens=not tweet.given)
     draft = Draft.open(tree)
-    draft.unlocked -= locked | settling.retagged
+    draft.unlocked -= locked | settling.overruled
     return Start(draft, 0 if tree == rewritten else until or settled.horizon(db))

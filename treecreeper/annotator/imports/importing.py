@@ -19,6 +19,7 @@ from treecreeper.annotator.imports.file_staging import BatchUnderWay, staged_lay
 from treecreeper.annotator.imports.import_reports import ImportOptions, ImportReport, Record
 from treecreeper.annotator.imports.staging import Staging
 from treecreeper.annotator.imports.upstream import Change
+from treecreeper.annotator.models import kept_rewrites
 from treecreeper.annotator.sources import archives
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import LONGEST_NAME, clean_name, fold, safe_name
@@ -258,6 +259,8 @@ def _publish(db: CommittingSession, actor: Actor, batch: Batch, record: Record) 
     for chunk in chunked(changed, tweets.CHUNK):
         disputes.mark(db, chunk)
         commit(db)
+    if record.options.layer == MODEL:
+        kept_rewrites.follow_import(db, actor.project, batch)
     # A worker reads the rest of a large treebank.
     settled.catch_up(db)
 

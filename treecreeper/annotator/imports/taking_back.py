@@ -13,11 +13,13 @@ from treecreeper.annotator.auth.access import Actor
 from treecreeper.annotator.imports import importing
 from treecreeper.annotator.imports.file_staging import staged_layer
 from treecreeper.annotator.imports.import_reports import Record
+from treecreeper.annotator.models.kept_rewrites import BY_A_REWRITE
 from treecreeper.annotator.models.preannotation import STAGE
 from treecreeper.annotator.releases import releases
 from treecreeper.annotator.store.home import UNSYNCED, lock
 from treecreeper.annotator.store.packing import unpack
 from treecreeper.annotator.store.tables import (
+    MODEL,
     Annotation,
     Assignment,
     Batch,
@@ -110,8 +112,9 @@ class _Inheritance:
 def _why_it_stays(db: Session, actor: Actor, batch: Batch) -> str | None:
     own = select(Tweet.id).filter_by(batch_id=batch.id)
     trees = or_(Annotation.tweet_id.in_(own), Annotation.batch_id == batch.id)
+    is_automatic = (Annotation.layer == MODEL) & BY_A_REWRITE
     signs_of_work = (
-        select(Revision.id).join(Annotation).where(trees, Revision.action.not_in([IMPORT, STAGE])),
+        select(Revision.id).join(Annotation).where(trees, Revision.action.not_in([IMPORT, STAGE]), ~is_automatic),
         select(Annotation.id).where(Annotation.batch_id == batch.id, Annotation.reviewed_revision.is_not(None)),
         select(Thread.id).where(Thread.tweet_id.in_(own)),
     )

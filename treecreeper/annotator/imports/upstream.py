@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from treecreeper.annotator.auth import accounts
 from treecreeper.annotator.auth.access import Actor, Role
 from treecreeper.annotator.imports import text_changes
+from treecreeper.annotator.models import kept_rewrites
 from treecreeper.annotator.store.tables import (
     GOLD,
     MODEL,
@@ -62,12 +63,16 @@ class Present(NamedTuple):
     conllu: str
     # None for a tree that was in no file.
     base: BaseVersion | None
+    # Of a pre-annotation that the lead's rewrites have changed.
+    before_rewrites: str | None = None
 
     def is_written_as(self, incoming: str) -> bool:
-        return incoming in (self.conllu, joined(self.conllu))
+        return incoming in (self.conllu, joined(self.conllu), self.before_rewrites)
 
     def change(self, incoming: str) -> Change:
         base = self.base
+        if incoming == self.before_rewrites:
+            return Change.NOT_UPSTREAM
         if base and (incoming == base.conllu or (base.was_pushed and incoming == joined(base.conllu))):
             return Change.NOT_UPSTREAM
         if incoming == self.conllu:
@@ -95,12 +100,16 @@ def bases(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, Base
 
 def present(db: Session, tweet_ids: Collection[int], layer: str) -> dict[int, Present]:
     """By tweet, the trees that this layer has."""
-    known = bases(db, tweet_ids, layer)
     query = select(Annotation.tweet_id, Annotation.id, Annotation.revision, Annotation.conllu)
     rows = db.execute(query.where(Annotation.tweet_id.in_(tweet_ids), Annotation.layer == layer)).all()
     if layer == MODEL:
         # Nobody edits a pre-annotation, so a file may replace it whatever made it.
-        known = {tweet_id: BaseVersion(0, block, False) for tweet_id, _, _, block in rows}
+        own = kept_rewrites.all_before_rewrites(db, [row.id for row in rows])
+        return {
+            tweet_id: Present(each, number, block, BaseVersion(0, block, False), own.get(each))
+            for tweet_id, each, number, block in rows
+        }
+    known = bases(db, tweet_ids, layer)
     return {tweet_id: Present(each, number, block, known.get(tweet_id)) for tweet_id, each, number, block in rows}
 
 

@@ -3,18 +3,36 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import func, insert, select, update
 from sqlalchemy.orm import Session
 
-from treecreeper.annotator.store.tables import MODEL, Annotation, Project, Revision, Rewrite, RewriteItem
+from treecreeper.annotator.store import pacing
+from treecreeper.annotator.store.home import lock
+from treecreeper.annotator.store.packing import unpack
+from treecreeper.annotator.store.tables import (
+    MODEL,
+    Annotation,
+    Batch,
+    Project,
+    Revision,
+    Rewrite,
+    RewriteItem,
+    SourceFile,
+    Tweet,
+)
 from treecreeper.annotator.store.tables.conventions import REWRITE, Fate, Step
-from treecreeper.annotator.treebank import layers
+from treecreeper.annotator.store.transactions import CommittingSession, commit
+from treecreeper.annotator.treebank import layers, tweets
+from treecreeper.annotator.treebank.layers import IMPORT
 from treecreeper.errors import UserError
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.bulk_edits import read_edit
 from treecreeper.ud.conventions.cell_fixes import Conventions
 from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.tree import Tree
+
+# Applying one, or undoing it.
+BY_A_REWRITE = Revision.action.contains(REWRITE)
 
 
 class Outcome(NamedTuple):
@@ -61,9 +79,34 @@ def store(db: Session, project: Project, outcomes: list[Outcome], tweet_ids: Col
         db.execute(insert(RewriteItem), [item | {"annotation_id": row.id, "seen": row.revision} for row in rows])
 
 
+def follow_import(db: CommittingSession, project: Project, batch: Batch) -> None:
+    """Carry them out on the model trees that this batch brought from files, in tweets that nobody has touched."""
+    if not _kept(db, project):
+        return
+    files = select(SourceFile.tweet_ids).filter_by(batch_id=batch.id, layer=MODEL)
+    held = sorted({int(tweet_id) for packed in db.scalars(files) for tweet_id in unpack(packed)})
+    is_new = Revision.number == Annotation.revision, Revision.action == IMPORT, Revision.created_at >= batch.created_at
+    trees = select(Annotation.tweet_id, Annotation.conllu).filter_by(layer=MODEL).join(Revision).where(*is_new)
+    for chunk in pacing.chunks(db, held, tweets.CHUNK):
+        due = trees.where(Annotation.tweet_id.in_(chunk))
+        outcomes = work_out(db, project, {row.tweet_id: row.conllu for row in db.execute(due)})
+        # Someone may have opened or reworded a tweet meanwhile.
+        lock(db, project)
+        untouched = set(db.scalars(select(Tweet.id).where(Tweet.id.in_(chunk), ~tweets.is_touched()).with_for_update()))
+        store(db, project, outcomes, untouched.intersection(db.scalars(due)))
+        commit(db)
+
+
 def before_rewrites(db: Session, model: Annotation) -> str:
     """The tree as the model made it, which is the one that its stored probabilities describe."""
     if model.revision == 1:
         return model.conllu
-    own = select(Revision.conllu).where(Revision.annotation_id == model.id, ~Revision.action.contains(REWRITE))
+    own = select(Revision.conllu).where(Revision.annotation_id == model.id, ~BY_A_REWRITE)
     return db.scalar(own.order_by(Revision.number.desc()).limit(1)) or model.conllu
+
+
+def all_before_rewrites(db: Session, model_ids: Collection[int]) -> dict[int, str]:
+    """The same for many trees, by their ids."""
+    last = select(func.max(Revision.id)).where(Revision.annotation_id.in_(model_ids), ~BY_A_REWRITE)
+    own = select(Revision.annotation_id, Revision.conllu).where(Revision.id.in_(last.group_by(Revision.annotation_id)))
+    return {row.annotation_id: row.conllu for row in db.execute(own)}

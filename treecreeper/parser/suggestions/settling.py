@@ -9,11 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from treecreeper.parser.suggestions.guidance import Guide
 from treecreeper.parser.suggestions.probabilities import Probabilities
-from treecreeper.ud.conventions.cell_fixes import Conventions
+from treecreeper.ud.conventions.cell_fixes import Conventions, mark_split_word
 from treecreeper.ud.conventions.follow_ups import follow_up
 from treecreeper.ud.conventions.grammar import tag_fits
 from treecreeper.ud.conventions.precedents import (
@@ -24,17 +25,19 @@ from treecreeper.ud.conventions.precedents import (
     Stretch,
     Tokens,
     analyses_in,
+    neighbours,
     stretches,
 )
 from treecreeper.ud.editing import attribute_spans
-from treecreeper.ud.editing.changes import Cell
+from treecreeper.ud.editing.changes import Cell, changed_cells
+from treecreeper.ud.editing.edits import write_arc
 from treecreeper.ud.editing.feats import read_features, set_feature
-from treecreeper.ud.editing.token_edits import adopt_tokens, move_spacing
-from treecreeper.ud.tree import NO_SPACE, Multiword, Tree, Word
+from treecreeper.ud.editing.token_edits import adopt_tokens, highest, merge, move_spacing
+from treecreeper.ud.tree import NO_SPACE, Multiword, Tree, Word, squeeze
 
 Answer = TypeVar("Answer", bound=Hashable)
-# So many precedents overrule the model's tokens even where it had them right.
-_ENOUGH_FOR_TOKENS = 3
+# So many precedents merge the model's tokens even where it had them right. One is enough for a split.
+_ENOUGH_TO_MERGE = 3
 # A model that is surer than where it was corrected has seen another use of the form, until it is corrected twice.
 _SURER_BY, _ENOUGH_CORRECTIONS = 0.05, 2
 # A tag below this probability yields to imported gold, where the model's proposal is not known.
@@ -55,10 +58,10 @@ def _sole(answers: Iterable[Answer], otherwise: Answer) -> Answer:
 
 def settled_tokens(counts: Counter[Precedent], present: Tokens) -> Tokens:
     cases = Counter({each: count for each, count in counts.items() if each.tokens})
+    tokens = _sole((each.tokens for each in cases), present) or present
+    is_split = sum(map(len, tokens)) > sum(map(len, present))
     was_corrected = any(each.proposed_tokens in (None, present) for each in cases)
-    if not was_corrected and cases.total() < _ENOUGH_FOR_TOKENS:
-        return present
-    return _sole((each.tokens for each in cases), present) or present
+    return tokens if is_split or was_corrected or cases.total() >= _ENOUGH_TO_MERGE else present
 
 
 def settled_tag(counts: Counter[Precedent], present: str, certainty: Callable[[], float]) -> str:
@@ -99,6 +102,17 @@ def _retokenize(tree: Tree, stretch: Stretch, tokens: Tokens) -> None:
     adopt_tokens(tree, source, stretch.start, stretch.end)
 
 
+def _join(tree: Tree, first: int, last: int) -> None:
+    """Make a `goeswith` word of a stretch. Its first part takes the arc of the highest, and the dependents of all."""
+    top = tree.words[highest(tree, first, last) - 1]
+    write_arc(tree, first, top.head, top.deprel)
+    for number, word in enumerate(tree.words, 1):
+        if first < number <= last:
+            write_arc(tree, number, first, "goeswith")
+        elif word.head and first < word.head <= last:
+            write_arc(tree, number, first, word.deprel)
+
+
 @dataclass
 class Settling:
     """Changes `tree` in place, but for the `locked` cells."""
@@ -109,20 +123,25 @@ class Settling:
     look_up: Callable[[Collection[str]], Precedents]
     # The model's analysis of a tree's tokens.
     read: Callable[[Tree], tuple[Tree, Probabilities | None] | None]
-    retagged: set[Cell] = field(default_factory=set)
+    # The cells in which gold has overruled the model.
+    overruled: set[Cell] = field(default_factory=set)
 
     def settle(self, *, tokens: bool) -> None:
         found = list(stretches(self.tree)) if tokens else []
-        forms = {each.form for each in found} | {word.form for word in self.tree.words}
+        forms = {each.form for each in found} | self._forms()
         if not (precedents := self.look_up(forms)):
             return
         self._settle_tokens(found, precedents)
-        if new_forms := {word.form for word in self.tree.words} - forms:
+        if new_forms := self._forms() - forms:
             precedents = {**precedents, **self.look_up(new_forms)}
+        self._settle_joins(precedents)
         self._settle_analyses(precedents)
 
+    def _forms(self) -> set[str]:
+        return {*(word.form for word in self.tree.words), *neighbours(self.tree).values()}
+
     def _guide(self, tree: Tree, probabilities: Probabilities) -> Guide:
-        numbered, locked = list(enumerate(tree.anchors(), 1)), self.locked | self.retagged
+        numbered, locked = list(enumerate(tree.anchors(), 1)), self.locked | self.overruled
         free: dict[str, Collection[int]] = {
             column: {number for number, anchor in numbered if (anchor, column) not in locked} for column in _GUIDED
         }
@@ -161,6 +180,48 @@ class Settling:
             self._guide(tree, probabilities).decode()
         return True
 
+    def _settle_joins(self, precedents: Precedents) -> None:
+        pairs, done = neighbours(self.tree), 0
+        for first, pair in pairs.items():
+            cases = [each for each, _ in precedents.get(pair, Counter()).most_common() if each.parts is not None]
+            parts = _sole((each.parts for each in cases), ())
+            if first <= done or not parts or not cases[0].analysis:
+                continue
+            last = first + len(parts) - 1
+            if [pairs.get(number) for number in range(first, last)] == list(map(" ".join, pairwise(parts))):
+                self._settle_join(first, last, cases[0].analysis)
+                done = last
+
+    def _settle_join(self, first: int, last: int, analysis: Analysis) -> None:
+        tree, scheme = self.tree.copy(), self.conventions.scheme
+        if analysis.upos not in scheme.tags:
+            return
+        _join(tree, first, last)
+        word = tree.words[first - 1]
+        self._attach_as_one_word(tree, first, last)
+        for column in ("upos", *scheme.columns):
+            setattr(word, column, getattr(analysis, column) or getattr(word, column))
+        word.set_misc(CORRECT_FORM, analysis.correct_form)
+        mark_split_word(tree, first, self.conventions)
+        if changed_cells(self.tree, tree) & self.locked:
+            return
+        self.tree.words = tree.words
+        own, *later = tree.anchors()[first - 1 : last]
+        self.overruled |= {Cell(own, "upos"), *(Cell(anchor, column) for anchor in later for column in _GUIDED)}
+        self._relabel([first])
+
+    def _attach_as_one_word(self, tree: Tree, first: int, last: int) -> None:
+        """Where the model would attach the word if it had no space in it, unless that needs other changes."""
+        whole = tree.copy()
+        merge(whole, first, last)
+        whole.words[first - 1].form = squeeze(whole.words[first - 1].form)
+        guesses, _ = self.read(whole) or (None, None)
+        if not guesses or not (guess := guesses.words[first - 1]).head:
+            return
+        head = guess.head + last - first if guess.head > first else guess.head
+        if first not in tree.ancestors(head) and tree.words[first - 1].head:
+            write_arc(tree, first, head, guess.deprel)
+
     def _settle_analyses(self, precedents: Precedents) -> None:
         tree, scheme, retagged = self.tree, self.conventions.scheme, []
         rows = zip(tree.anchors(), tree.words, analyses_in(tree, has_features=True), strict=True)
@@ -175,7 +236,7 @@ class Settling:
                 continue
             self._write(word, present, analysis, free)
             if analysis.upos != present.upos:
-                self.retagged.add(Cell(anchor, "upos"))
+                self.overruled.add(Cell(anchor, "upos"))
                 retagged.append(number)
         self._relabel(retagged)
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from treecreeper.ud.line_breaks import ends_line
 from treecreeper.ud.tree import BLANK, Anchor, Token, Tree, Word, universal
 
 CORRECT_FORM = "CorrectForm"
@@ -35,6 +37,8 @@ class Precedent(NamedTuple):
     proposed_analysis: Analysis | None = None
     # The model's probability for a tag that was then corrected.
     certainty: float = 1
+    # For two neighbours: the parts of the `goeswith` word that they begin, whose analysis this is, or no parts.
+    parts: tuple[str, ...] | None = None
 
 
 Precedents = Mapping[str, Counter[Precedent]]
@@ -67,6 +71,18 @@ def stretches(tree: Tree) -> Iterator[Stretch]:
                 break
 
 
+def neighbours(tree: Tree) -> dict[int, str]:
+    """Each two words that might be one word with a stray space in it, by the number of the first."""
+    return {
+        left.first: f"{left.cells.form} {right.cells.form}"
+        for left, right in pairwise(tree.tokens())
+        if left.first + 1 == right.last
+        and (left.cells.form[-1:] + right.cells.form[:1]).isalnum()
+        and left.cells.space_after
+        and not ends_line(left.cells)
+    }
+
+
 def _analysis(word: Word, *, has_features: bool) -> Analysis:
     features = "|".join(item for item in word.feats.split("|") if not item.startswith(_OF_THE_PHRASE)) or BLANK
     return Analysis(
@@ -92,6 +108,15 @@ def analyses_in(tree: Tree, *, has_features: bool) -> list[Analysis | None]:
     ]
 
 
+def _of_neighbours(gold: Tree, first: int, *, has_features: bool) -> Precedent:
+    """Two words that are not joined are a precedent too, or one typo would join every "may be"."""
+    later = takewhile(lambda word: word.head == first and universal(word.deprel) == "goeswith", gold.words[first:])
+    if not (forms := [word.form for word in later]):
+        return Precedent(parts=())
+    word = gold.words[first - 1]
+    return Precedent(analysis=_analysis(word, has_features=has_features), parts=(word.form, *forms))
+
+
 def precedents_in(gold: Tree, proposal: Tree | None, certainties: Sequence[float] = ()) -> set[tuple[str, Precedent]]:
     """Each with its form. `proposal` is the model's tree of the same text, and `certainties` are of its tags."""
     proposal = proposal or Tree([])
@@ -104,7 +129,8 @@ def precedents_in(gold: Tree, proposal: Tree | None, certainties: Sequence[float
         certainty = certainty_of.get(anchor, 1) if proposed and proposed.upos != analysis.upos else 1
         return Precedent(analysis=analysis, proposed_analysis=proposed, certainty=round(certainty, 2))
 
-    gold_analyses = analyses_in(gold, has_features=any(word.feats != BLANK for word in gold.words))
+    has_features = any(word.feats != BLANK for word in gold.words)
+    gold_analyses = analyses_in(gold, has_features=has_features)
     of_words = {
         (anchor, word.form): of_word(anchor, analysis)
         for anchor, word, analysis in zip(gold.anchors(), gold.words, gold_analyses, strict=True)
@@ -117,4 +143,5 @@ def precedents_in(gold: Tree, proposal: Tree | None, certainties: Sequence[float
         precedent = (whole or Precedent())._replace(tokens=tokens, proposed_tokens=proposed_tokens.get((start, end)))
         found.add((form, precedent))
     found |= {(form, precedent) for (_, form), precedent in of_words.items()}
+    found |= {(form, _of_neighbours(gold, n, has_features=has_features)) for n, form in neighbours(gold).items()}
     return {(form, precedent) for form, precedent in found if len(form) <= _LONGEST_FORM}
