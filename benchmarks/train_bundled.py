@@ -5,7 +5,6 @@ Both get a tokenizer that has seen more of what people type. Run it again to res
 """
 
 import argparse
-import random
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,24 +14,20 @@ import torch
 from torch import Tensor
 
 from benchmarks.parts import harness
+from benchmarks.parts.bundled_training import GUM_CREDIT, SEED, Data, print_epochs, save_scored, source
 from benchmarks.parts.todays_ud import as_posts, from_tweebank
 from treecreeper.parser.card import CARD, Card, Source
-from treecreeper.parser.graph.calibration import fit_temperatures
 from treecreeper.parser.graph.network import cross_entropy
 from treecreeper.parser.graph.targets import Example, TargetWriter
 from treecreeper.parser.model import Model
 from treecreeper.parser.optimization.loop import Dataset, Trainer
-from treecreeper.parser.progress import Progress
 from treecreeper.parser.recipe import Schedule, load_recipe
 from treecreeper.parser.tokenizing.multiwords import learn_expansions
-from treecreeper.parser.training import distillation, evaluation
 from treecreeper.parser.training.stages import gold_examples
 from treecreeper.parser.vocabulary import Treebank, Vocabulary
-from treecreeper.ud import conllu
-from treecreeper.ud.copies import copy_key
 from treecreeper.ud.tree import Tree
 
-_SEED, _LABELLED_POSTS = 1, 42_000
+_LABELLED_POSTS = 42_000
 # The treebanks are joined into posts in three ways, each shown twice. So a sixth of the whole is one pass over them.
 _JOININGS, _REPEATS = 3, 2
 _PARSER = Schedule(
@@ -42,57 +37,20 @@ _TOKENIZER = Schedule(words=900_000, epochs=30, batch_words=500, rate=0.003, mai
 # It has multiword tokens to learn, too.
 _UD_TOKENIZER = _TOKENIZER.model_copy(update={"words": 3_000_000, "main_repeats": 1, "rate": 0.005})
 _LEMMAS = Schedule(words=3_000_000, epochs=12, batch_words=2000, rate=0.02, weight_decay=0)
-_GUM_CREDIT = "UD English GUM (Zeldes 2017), CC BY-NC-SA 4.0"
-
-
-def _read(name: str) -> Treebank:
-    return Treebank(Path(name).name, conllu.read_file(harness.corpus(name)))
-
-
-class Data:
-    """The training data, without copies of any dev sentence."""
-
-    def __init__(self) -> None:
-        self.ewt_dev, self.tweebank_dev = _read(harness.TODAYS_EWT_DEV), _read(harness.TWEEBANK_DEV)
-        devs = self.ewt_dev, self.tweebank_dev, _read(harness.GUM_DEV)
-        self.held_out = {copy_key(tree.text) for dev in devs for tree in dev.trees}
-        self.ewt, self.gum, self.tweebank = map(
-            self.kept, (harness.TODAYS_EWT_TRAIN, harness.GUM_TRAIN, harness.TWEEBANK_TRAIN)
-        )
-        self.converted = Treebank(f"{self.tweebank.name}, converted", [*map(from_tweebank, self.tweebank.trees)])
-        self.vocabulary = Vocabulary().extended([self.ewt, self.gum], xpos=False)
-
-    def kept(self, name: str) -> Treebank:
-        whole = _read(name)
-        return Treebank(whole.name, [tree for tree in whole.trees if copy_key(tree.text) not in self.held_out])
-
-    def labelled_posts(self, teacher: Model) -> Treebank:
-        posts = [post for post in harness.raw_tweets() if copy_key(post) not in self.held_out]
-        dressed = distillation.dress(random.Random(_SEED).sample(posts, _LABELLED_POSTS), self.tweebank.trees, _SEED)
-        return Treebank("unlabelled posts", [*map(from_tweebank, teacher.parse(dressed, threads=1))])
-
-
-def _print_epochs(progress: Progress) -> None:
-    if progress.measures:
-        print(f"{progress.stage}, step {progress.done} of {progress.total}: {progress.measures}", flush=True)
-
-
-def _source(treebank: Treebank, role: str) -> Source:
-    return Source(name=treebank.name, role=role, trees=len(treebank.trees), words=treebank.words)
 
 
 def _new_card(base: Model, data: list[Source]) -> Card:
     # The tokenizer goes on from the base's weights, so it keeps their shapes and features.
     tokenizer = base.card.recipe.tokenizer.model_copy(update={"variants": load_recipe("fast").tokenizer.variants})
     recipe = base.card.recipe.model_copy(update={"tokenizer": tokenizer})
-    credits = [*base.card.credits, _GUM_CREDIT]
+    credits = [*base.card.credits, GUM_CREDIT]
     changes = {"recipe": recipe, "data": data, "base": base.card, "teacher": None, "credits": credits}
     return base.card.model_copy(update=changes, deep=True)
 
 
 def _relabelled(base: Model, card: Card, vocabulary: Vocabulary) -> Model:
     """The base's weights under other labels. A label that both have keeps its weights."""
-    torch.manual_seed(_SEED)
+    torch.manual_seed(SEED)
     model, trained = Model(card, vocabulary), base.state_dict()
     for name, weights in model.state_dict().items():
         if "relation_output" in name or "tag_outputs" in name:
@@ -133,21 +91,12 @@ def _fit_lemmas(model: Model, data: Data, trainer: Trainer) -> None:
     trainer.fit("lemmas", layer, loss, Dataset(examples), _LEMMAS, dict)
 
 
-def _save(model: Model, dev: Treebank, folder: Path, *, compact: bool = False) -> None:
-    """The scores are those of the weights as they are stored."""
-    model.save(folder, compact=compact)
-    stored = Model.load(folder)
-    stored.card.dev, stored.card.scores = dev.name, evaluation.evaluate(stored, dev.trees)
-    stored.save(folder, compact=compact)
-    print(folder.name, stored.card.scores)
-
-
 def tweebank_model(base: Model, data: Data, out: Path) -> None:
-    trainer = Trainer(out / "checkpoints" / "en-fast", _SEED, _print_epochs)
+    trainer = Trainer(out / "checkpoints" / "en-fast", SEED, print_epochs)
     older_ewt = data.kept(harness.EWT_TRAIN)
     sources = [
-        _source(data.tweebank, "main"),
-        *(_source(each, "auxiliary") for each in (older_ewt, data.ewt, data.gum)),
+        source(data.tweebank, "main"),
+        *(source(each, "auxiliary") for each in (older_ewt, data.ewt, data.gum)),
     ]
     lemmas = {"lemma": data.vocabulary.lemma, "inflections": data.vocabulary.inflections}
     vocabulary = base.vocabulary.model_copy(update=lemmas)
@@ -155,7 +104,7 @@ def tweebank_model(base: Model, data: Data, out: Path) -> None:
     model = _relabelled(base, _new_card(base, sources), vocabulary)
     _fit_lemmas(model, data, trainer)
     _fit_tokenizer(model, data.tweebank.trees, older_ewt.trees, _TOKENIZER, trainer)
-    _save(model, data.tweebank_dev, out / "en-fast")
+    save_scored(model, data.tweebank_dev, out / "en-fast")
 
 
 def _fit_parser(model: Model, data: Data, posts: Treebank, trainer: Trainer) -> None:
@@ -173,9 +122,11 @@ def _fit_parser(model: Model, data: Data, posts: Treebank, trainer: Trainer) -> 
 
 
 def ud_model(base: Model, data: Data, out: Path) -> None:
-    trainer, posts = Trainer(out / "checkpoints" / "en-ud", _SEED, _print_epochs), data.labelled_posts(base)
-    main = [_source(data.ewt, "main"), _source(data.converted, "main")]
-    card = _new_card(base, [*main, _source(data.gum, "auxiliary"), _source(posts, "unlabelled")])
+    trainer = Trainer(out / "checkpoints" / "en-ud", SEED, print_epochs)
+    parsed = base.parse(data.raw_posts(_LABELLED_POSTS), threads=1)
+    posts = Treebank("unlabelled posts", [*map(from_tweebank, parsed)])
+    main = [source(data.ewt, "main"), source(data.converted, "main")]
+    card = _new_card(base, [*main, source(data.gum, "auxiliary"), source(posts, "unlabelled")])
     # The same gold trees are shown many times over, which calls for more dropout.
     encoder = card.recipe.encoder.model_copy(update={"dropout": 0.25, "word_dropout": 0.2})
     heads = card.recipe.heads.model_copy(update={"dropout": 0.15})
@@ -187,10 +138,9 @@ def ud_model(base: Model, data: Data, out: Path) -> None:
     _fit_parser(model, data, posts, trainer)
     # Tweebank keeps hyphenated words whole, and today's UD splits most of them.
     tweets = [tree for tree in data.converted.trees if not any("-" in word.form[1:-1] for word in tree.words)]
-    _fit_tokenizer(model, [*as_posts(data.ewt.trees, _SEED), *tweets * 2], data.gum.trees[::2], _UD_TOKENIZER, trainer)
-    half = [*data.ewt_dev.trees[::2], *map(from_tweebank, data.tweebank_dev.trees[::2])]
-    card.temperatures = fit_temperatures(model.eval().predictor, Treebank("dev", half))
-    _save(model, data.ewt_dev, out / "en-ud", compact=True)
+    _fit_tokenizer(model, [*as_posts(data.ewt.trees, SEED), *tweets * 2], data.gum.trees[::2], _UD_TOKENIZER, trainer)
+    data.calibrate_for_ud(model)
+    save_scored(model, data.ewt_dev, out / "en-ud", compact=True)
 
 
 def main() -> None:

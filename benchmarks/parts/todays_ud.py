@@ -8,11 +8,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from treecreeper.parser.vocabulary import UNKNOWN_FEATURES
 from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import BLANK, Multiword, Tree, Word, universal
 
-# No model has this bundle, so it teaches nothing, where a blank FEATS would teach that the word has no features.
-UNKNOWN_FEATURES = "?"
 _LONGEST_POST, _JOINED_SHARE = 45, 0.4
 _RENAMED = {
     "obl:tmod": "obl:unmarked",

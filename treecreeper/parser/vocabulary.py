@@ -20,6 +20,8 @@ from treecreeper.ud.tree import BLANK, ROOT, Tree, Word
 
 TAG_COLUMNS = ("upos", "lemma", "feats", "xpos")
 Label = str | Rule
+# As FEATS it teaches nothing, where a blank would teach that the word has no features.
+UNKNOWN_FEATURES = "?"
 # Rarer lemma rules and feature bundles cost time on every word and are seldom predicted.
 _MOST_LABELS = {"lemma": 384, "feats": 512}
 
@@ -50,7 +52,8 @@ class Treebank:
         """What the word teaches about a column. A blank teaches only in FEATS, and only where FEATS is in use."""
         cell: str = getattr(word, column)
         if column == "feats":
-            return cell if self.has_feats and (cell != BLANK or word.upos != BLANK) else None
+            is_known = self.has_feats and cell != UNKNOWN_FEATURES
+            return cell if is_known and (cell != BLANK or word.upos != BLANK) else None
         if cell == BLANK:
             return None
         return find_rule(word.reading, cell) if column == "lemma" else cell

@@ -188,14 +188,14 @@ class Run:
         if self.teacher:
             posts = self._posts()
             labelled = distillation.label(self.teacher, model, posts, self.cache, self.report)
-            dataset.distilled = _examples(model, labelled)
+            dataset.distilled = labelled_examples(model, labelled)
             self._record_posts(len(posts), sum(example.words for example in dataset.distilled))
             self.teacher = None
         schedule = self._schedule(self.recipe.schedule)
         if schedule.recombined and not self.recipe.tagger:
             gold = _gold_sentences(model, self.plan.treebanks[0])
             count = round(schedule.recombined * schedule.epochs * len(gold))
-            dataset.recombined = _examples(model, recombine(gold, count, WINDOW, self.plan.seed))
+            dataset.recombined = labelled_examples(model, recombine(gold, count, WINDOW, self.plan.seed))
         trainer = self._trainer(self._teacher_key, schedule)
         trainer.fit("parser", network, network.loss, dataset, schedule, self._measure_parser)
 
@@ -207,7 +207,9 @@ class Run:
         self._record_posts(len(labelled), sum(len(pieces) for pieces, _ in labelled))
         count = round(schedule.recombined * schedule.epochs * len(gold))
         variants = recombine(gold, count, WINDOW, plan.seed, also_from=labelled)
-        dataset = Dataset(_examples(model, gold), [], _examples(model, labelled), _examples(model, variants))
+        dataset = Dataset(
+            labelled_examples(model, gold), [], labelled_examples(model, labelled), labelled_examples(model, variants)
+        )
         trainer = self._trainer(self._teacher_key, self.recipe.schedule, schedule, list(plan.unlabelled))
         trainer.fit("self-training", network, network.loss, dataset, schedule, self._measure_parser)
 
@@ -273,10 +275,14 @@ def _gold_sentences(model: Model, treebank: Treebank) -> list[tuple[list[str], T
 
 
 def gold_examples(model: Model, treebank: Treebank, tags: Tags | None = None) -> list[Example]:
-    return _examples(model, _gold_sentences(model, treebank), tags and [row for row in tags if len(row) <= WINDOW])
+    return labelled_examples(
+        model, _gold_sentences(model, treebank), tags and [row for row in tags if len(row) <= WINDOW]
+    )
 
 
-def _examples(model: Model, labelled: Sequence[tuple[list[str], Targets]], tags: Tags | None = None) -> list[Example]:
+def labelled_examples(
+    model: Model, labelled: Sequence[tuple[list[str], Targets]], tags: Tags | None = None
+) -> list[Example]:
     if not labelled:
         return []
     chance, encoder = random.Random(model.card.seed), model.network.encoder
