@@ -11,7 +11,7 @@ from testkit.support import CHECKOUT, case, case_text, signed_in_client, tree_of
 from treecreeper.annotator.editor import conflicts, presentation
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.models.preannotation import preannotate
-from treecreeper.annotator.privacy import takedown
+from treecreeper.annotator.privacy import redaction, takedown
 from treecreeper.annotator.store.home import DATABASE, Home
 from treecreeper.annotator.store.tables import Revision
 from treecreeper.app import create_app
@@ -117,3 +117,16 @@ def test_a_takedown_at_any_moment_of_an_edit_is_no_server_error(team, home, kind
         if next(reads) <= moment:
             break
     assert moment > 5
+
+
+@pytest.mark.parametrize("change", [{"type": "submit"}, {"type": "set", "word": 1, "cells": {"lemma": "Juno"}}])
+def test_nothing_is_submitted_or_changed_across_an_unseen_redaction(team, change):
+    team.load([tree_of("Juno/PROPN/2/nsubj sings/VERB/0/root")])
+    (tweet,), one = team.tweets, team.member("one")
+    team.edit(one, tweet, "replace", conllu=team.export())
+    seen = team.view(one, tweet)["revision"]
+    redaction.redact(team.db, team.lead, tweet, tweet.text, "NAME sings")
+    with pytest.raises(ConflictError, match="redacted"):
+        team.edit(one, tweet, operation={"seen": seen}, **change)
+    team.edit(one, tweet, "submit")
+    assert team.view(one, tweet)["state"] == "submitted"

@@ -127,3 +127,19 @@ def test_a_split_that_needed_no_correction_in_gold_reaches_another_tweet(team):
     for layer in ("model", "gold"):
         team.load([apart], f"{layer}.conllu", layer=layer, split="train")
     assert forms(team.tree(team.member("one"), team.tweets[0]))[2:4] == ["zor", "bing"]
+
+
+@pytest.mark.parametrize("multiword", [False, True])
+def test_a_split_that_is_settled_later_is_offered_in_a_begun_tweet(team, multiword):
+    one, tweet = team.member("one"), team.tweets[1]
+    team.edit(one, tweet, "set", word=1, cells={"xpos": "PRP"})
+    team.edit(team.lead, team.tweets[0], "split", "gold", word=4, cuts=[2], multiword=multiword)
+    team.waive_all(team.lead, team.tweets[0], "gold")
+    assert team.view(one, tweet)["settledSplits"] == []
+    team.edit(team.lead, team.tweets[0], "submit", "gold")
+    (offer,) = team.view(one, tweet)["settledSplits"]
+    assert team.view(team.member("two"), tweet)["settledSplits"] == [offer]
+    assert team.view(one, team.tweets[0])["settledSplits"] == []
+    tree = team.edit(one, tweet, **offer["change"])
+    assert (forms(tree)[3:5], bool(tree.multiwords)) == (["da", "ily"], multiword)
+    assert team.view(one, tweet)["settledSplits"] == []

@@ -5,7 +5,7 @@ from itertools import pairwise
 from treecreeper.annotator.editor import operations as ops
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.treebank import layers
-from treecreeper.annotator.treebank.layers import START, Draft
+from treecreeper.annotator.treebank.layers import REDACT, START, Draft
 from treecreeper.errors import ConflictError
 from treecreeper.ud import conllu
 from treecreeper.ud.editing.changes import WORD_COLUMNS, changed_cells
@@ -71,6 +71,9 @@ def refuse_overwriting(space: Workspace, operation: ops.Operation, before: Tree,
     history = layers.revisions(space.db, annotation, since=operation.seen)
     if history and not operation.seen and history[0].action != START:
         raise error("Someone else has made this tree since you opened the tweet.")
+    # A redaction rewrites the history, which then shows no change. Nor may a late edit bring its words back.
+    if any(each.action == REDACT and each.number > operation.seen for each in history):
+        raise ConflictError("The lead has redacted this tweet since you saw it. Look at it again.")
     for old, new in pairwise(history):
         if new.tab == operation.tab or old.conllu == new.conllu:
             continue

@@ -7,7 +7,7 @@ import numpy as np
 
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.conventions import checking
-from treecreeper.annotator.editor import adjudication
+from treecreeper.annotator.editor import adjudication, settled_splits
 from treecreeper.annotator.editor.workspace import Workspace
 from treecreeper.annotator.store.tables import GOLD, MODEL, Annotation, Revision, State
 from treecreeper.annotator.team import discussion, people
@@ -128,7 +128,8 @@ def _tweet(space: Workspace) -> Data:
     }
 
 
-def present(space: Workspace) -> Data:
+def present(space: Workspace, *, after_edit: bool = False) -> Data:
+    """After an edit, `settledSplits` is None: they are looked up only when a tree is opened."""
     actor, annotation, draft = space.actor, space.annotation, space.draft()
     editable = actor.may_edit(space.layer)
     names = people.names(space.db, space.project) if actor.may(Right.OVERSEE) else {}
@@ -156,6 +157,7 @@ def present(space: Workspace) -> Data:
         "flags": _flags(space, draft),
         "guided": bool(guide),
         "suggestions": _help(guide, data["words"]) if guide else [],
+        "settledSplits": None if after_edit else settled_splits.offers(space, draft.tree) if editable else [],
         "rivals": [
             {"id": each.id, "revision": each.revision, "name": names.get(each.user_id or 0)} for each, _ in space.rivals
         ],

@@ -172,7 +172,7 @@ def _apply(db: Session, actor: Actor, change: _Change) -> None:
         comment.body = change.gone.scrub(comment.body)
     db.flush()
     if change.changes_text:
-        text_changes.reword(db, actor, tweet, change.text, "redact")
+        text_changes.reword(db, actor, tweet, change.text, layers.REDACT)
     if old_texts:
         log(db, actor, f"Redacted tweet {tweet.id}")
 

@@ -32,6 +32,7 @@ from treecreeper.ud.tree import Anchor, Tree
 
 # The actions that a tree begins with: it comes from a file, or from a first edit.
 IMPORT, START = "import", "start"
+REDACT = "redact"
 # With a batch's id after it, the layer of the trees that wait in its preview.
 STAGED = "staged:"
 GUIDED_COLUMNS = ("head", "deprel", "upos")

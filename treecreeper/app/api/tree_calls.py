@@ -102,7 +102,7 @@ def edit(tweet_id: int, layer: str, given: Operation) -> Data:
     with pacing.watching_an_edit(db), pacing.in_turn():
         before = saving.apply(db, actor, _tweet(tweet_id), layer, given)
         commit(db)
-        return presentation.present(before.reopened())
+        return presentation.present(before.reopened(), after_edit=True)
 
 
 @blueprint.post(f"{_TREE}/comments")

@@ -5,7 +5,8 @@ import * as act from "./actions.js";
 import { decideAttribute, disputedWords, markingView } from "./marking.js";
 import { ANALYSIS, analysisOptions, meter, morphologyView, presentMorphology } from "./morphology.js";
 import { listedSuggestions } from "./passed-over.js";
-import { currentWord, editor, update, wordAt } from "./store.js";
+import { numberOf } from "./preview.js";
+import { currentWord, edit, editor, update, wordAt } from "./store.js";
 import { directionOf, isolated } from "./text.js";
 import { keyOf } from "./word-keys.js";
 
@@ -47,6 +48,18 @@ function disputeOption(dispute, option) {
   return { content: [disputedAnswer(dispute, option), who], run: () => decide(dispute, option) };
 }
 
+/** Those that gold has settled for the words that are still whole, or for the chosen word. */
+function splitOptions() {
+  const { tree, armed, cursor } = editor;
+  return (tree.settledSplits ?? []).flatMap(({ form, parts, change }) => {
+    const number = numberOf(tree, change.word);
+    const isInToken = tree.multiwords.some((token) => token.first === number);
+    if (!number || isInToken || (armed && number !== cursor)) return [];
+    const content = [html("b", {}, wordWithKey(number)), part(isolated(parts.join(" | ")), true), hint("as in gold")];
+    return { content, run: () => edit(change, `split ${form}`) };
+  });
+}
+
 export function options() {
   const { mode, armed, tree } = editor;
   if (mode?.kind === ANALYSIS) return analysisOptions();
@@ -54,7 +67,8 @@ export function options() {
   const dispute = act.currentDispute();
   if (dispute) return dispute.options.map((option) => disputeOption(dispute, option));
   if (tree.rivals.length > 1) return [];
-  return (armed ? (currentWord().choices ?? []) : listedSuggestions()).map((choice) => choiceOption(choice, !armed));
+  const choices = armed ? (currentWord().choices ?? []) : listedSuggestions();
+  return [...splitOptions(), ...choices.map((choice) => choiceOption(choice, !armed))];
 }
 
 function splitter() {

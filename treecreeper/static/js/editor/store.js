@@ -110,6 +110,7 @@ export async function open(tweet, layer, options) {
 function receive(state, change) {
   const before = editor.saved;
   if (nameOfTree(state) !== nameOfTree(before) || state.revision < before.revision) return;
+  state.settledSplits ??= before.settledSplits;
   // The cursor stays on its word when others are split or merged.
   const { anchor } = currentWord();
   const sameWord = numberOf(state, anchor);
