@@ -20,7 +20,7 @@ from treecreeper.ud.text import EMOJI, GRAPHEME, UNSPACED, addresses
 
 FEATURES = 7
 # Each text is padded with spaces to a multiple of this, so that it reads the same in any batch.
-_PADDING_STEP = 16
+PADDING_STEP = 16
 _PRIVATE_USE = {"handle": 0xE000, "url": 0xE001, "email": 0xE002}
 _SPACE, _EMOJI, _ADDRESS, _DIGIT, _UPPER, _LOWER = range(6)
 # A letter of a script without spaces, and a word by itself to the features.
@@ -115,7 +115,7 @@ def _hash_features(
     return (keys >> np.uint64(32)).astype(np.int32)
 
 
-def read_units(texts: Sequence[str], settings: TokenizerSettings) -> Units:
+def read_units(texts: Sequence[str], settings: TokenizerSettings, padding_step: int = PADDING_STEP) -> Units:
     """Each text is given a space before it and at least one after it. A line break reads as a space."""
     joined = f" {'  '.join(texts)} "
     codes = np.frombuffer(joined.encode("utf-32-le"), np.uint32).copy()
@@ -143,7 +143,7 @@ def read_units(texts: Sequence[str], settings: TokenizerSettings) -> Units:
 
     ends = np.cumsum([len(text) + 2 for text in texts])
     lengths = np.diff(copies.cumsum()[ends - 1], prepend=0)
-    padding = -lengths % _PADDING_STEP
+    padding = -lengths % padding_step
     copies[ends - 1] += padding
     offsets = np.repeat(np.arange(len(codes)), copies)
     classes, read_as = _classes_and_codes(codes[offsets], settings)

@@ -1,40 +1,37 @@
 """From the tokenizer network's scores to tokens. It needs no torch, so any runtime can supply the network."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from more_itertools import chunked
+from more_itertools import constrained_batches
 from numpy.typing import NDArray
 
 from treecreeper.parser.batching import batches
 from treecreeper.parser.recipe import TokenizerSettings
-from treecreeper.parser.tokenizing.characters import Units, read_units
+from treecreeper.parser.tokenizing.characters import PADDING_STEP, Units, read_units
 from treecreeper.parser.tokenizing.multiwords import Expansions, expand
-from treecreeper.ud.line_breaks import breaks_in_text, set_breaks
-from treecreeper.ud.text import one_line
-from treecreeper.ud.tree import NO_SPACE, Multiword, Tree, Word
 
 # What starts at a unit: nothing; a token; the piece of a token after a prefix; or its rest after a space.
 # The two multiword classes start a piece that stands for several words.
 INSIDE, TOKEN, MULTIWORD, PIECE, MULTIWORD_PIECE, JOINED = range(6)
 # Few enough for the arrays to stay in the processor's cache.
-_BATCH_UNITS, _GROUP_TEXTS = 2048, 400
+_BATCH_UNITS, _GROUP_CHARACTERS = 2048, 32768
 # From hashed features, [texts, units, features], to logits, [texts, units, classes].
 Network = Callable[[NDArray[np.int32]], NDArray[np.float32]]
+# A token's form, whether a space follows it, and its words if it has several.
+Cut = tuple[str, bool, tuple[str, ...]]
+# A text to tokenize, with what stands before it and after it. Each of those meets it at a space, or is empty.
+Passage = tuple[str, str, str]
 
 
 def count_classes(settings: TokenizerSettings) -> int:
     return 1 + (JOINED if settings.any_script else MULTIWORD)
 
 
-def _classify(units: Units, settings: TokenizerSettings, network: Network) -> NDArray[np.int64]:
-    """Each unit's best class among those that it can have."""
-    logits = np.empty((len(units.offsets), count_classes(settings)), np.float32)
-    sizes = np.diff(units.bounds).tolist()
-    for batch in batches(sizes, _BATCH_UNITS):
-        places = units.bounds[batch][:, None] + np.arange(sizes[batch[0]])
-        logits[places] = network(units.features.take(places, axis=0))
+def _best_classes(units: Units, logits: NDArray[np.float32]) -> NDArray[np.int64]:
+    """Among those that each unit can have."""
     inside, plain, multiword, *others = logits.T
     as_start = np.maximum(plain, multiword)
     classes = np.where(multiword > plain, MULTIWORD, TOKEN) * (units.must_start | (as_start > inside))
@@ -47,45 +44,72 @@ def _classify(units: Units, settings: TokenizerSettings, network: Network) -> ND
     return classes
 
 
-def tokenize(texts: Sequence[str], settings: TokenizerSettings, network: Network, expansions: Expansions) -> list[Tree]:
-    """Unannotated trees for texts as `in_lines` gives them, none of them empty."""
-    found = dict[int, Tree]()
-    for group in chunked(sorted(range(len(texts)), key=lambda index: len(texts[index])), _GROUP_TEXTS):
-        trees = _tokenize_group([texts[index] for index in group], settings, network, expansions)
-        found.update(zip(group, trees, strict=True))
-    return [found[index] for index in range(len(texts))]
+def _margins(units: Units, logits: NDArray[np.float32], classes: NDArray[np.int64]) -> NDArray[np.float32]:
+    """How clear it is whether a token starts at each unit, and whether that has several words."""
+    inside, plain, multiword, *_ = logits.T
+    of_start = np.where(units.must_start | units.is_space, np.inf, np.abs(np.maximum(plain, multiword) - inside))
+    return np.where(classes == INSIDE, of_start, np.minimum(of_start, np.abs(plain - multiword)))
 
 
-def _tokenize_group(
-    texts: Sequence[str], settings: TokenizerSettings, network: Network, expansions: Expansions
-) -> list[Tree]:
-    units = read_units(texts, settings)
-    classes = _classify(units, settings, network)
-    opens = (classes == TOKEN) | (classes == MULTIWORD)
-    edges = np.flatnonzero(opens | units.is_space & ~np.roll(classes == JOINED, -1))
-    is_start = opens[edges[:-1]]
-    starts, ends = edges[:-1][is_start], edges[1:][is_start]
-    text = units.text
-    spans = zip(units.offsets[starts].tolist(), units.offsets[ends].tolist(), strict=True)
-    words = [
-        Word(text[start:end]) if spaced else Word(text[start:end], misc=NO_SPACE)
-        for (start, end), spaced in zip(spans, units.is_space[ends].tolist(), strict=True)
-    ]
-    firsts = np.searchsorted(starts, units.bounds).tolist()
-    trees = [Tree(words[firsts[i] : firsts[i + 1]], [f"# text = {text}"]) for i, text in enumerate(texts)]
-    if expansions:
-        marks = np.flatnonzero((classes >= MULTIWORD) & (classes <= MULTIWORD_PIECE))
-        marked = np.unique(np.searchsorted(starts, marks, "right") - 1)[::-1]
-        for index, owner in zip(marked.tolist(), np.searchsorted(firsts, marked, "right") - 1, strict=True):
-            start, end = starts[index], ends[index]
-            offsets = units.offsets[start : end + 1].tolist()
-            forms = _forms(text, offsets, classes[start:end].tolist(), expansions)
-            _expand_token(trees[owner], index - firsts[owner], forms)
-    for tree, post in zip(trees, texts, strict=True):
-        if "\n" in post:
-            tree.set_comment("text", one_line(post))
-            set_breaks(tree, breaks_in_text(post))
-    return trees
+@dataclass
+class Cutter:
+    settings: TokenizerSettings
+    network: Network
+    expansions: Expansions
+
+    def cut(
+        self, passages: Sequence[Passage], padding_step: int = PADDING_STEP
+    ) -> tuple[list[tuple[Cut, ...]], list[float]]:
+        """Each passage's tokens, and the least margin by which the network chose them, on the log scale."""
+        texts = [*map("".join, passages)]
+        lengths = [*map(len, texts)]
+        tokens: list[tuple[Cut, ...]] = [()] * len(texts)
+        margins = np.empty(len(texts))
+        by_length = sorted(range(len(texts)), key=lengths.__getitem__)
+        for group in constrained_batches(by_length, _GROUP_CHARACTERS, get_len=lengths.__getitem__, strict=False):
+            units = read_units([texts[index] for index in group], self.settings, padding_step)
+            # Each text stands between two spaces.
+            ends = np.cumsum([lengths[index] + 2 for index in group]) - 1
+            ends -= [len(passages[index][2]) for index in group]
+            starts = ends - [len(passages[index][1]) for index in group]
+            found, margins[list(group)] = self._cut_units(units, np.searchsorted(units.offsets, np.c_[starts, ends]))
+            for index, own in zip(group, found, strict=True):
+                tokens[index] = own
+        return tokens, margins.tolist()
+
+    def _logits(self, units: Units) -> NDArray[np.float32]:
+        logits = np.empty((len(units.offsets), count_classes(self.settings)), np.float32)
+        sizes = np.diff(units.bounds).tolist()
+        for batch in batches(sizes, _BATCH_UNITS):
+            places = units.bounds[batch][:, None] + np.arange(sizes[batch[0]])
+            logits[places] = self.network(units.features.take(places, axis=0))
+        return logits
+
+    def _cut_units(self, units: Units, spans: NDArray[np.int64]) -> tuple[list[tuple[Cut, ...]], NDArray[np.float32]]:
+        """`spans` are [passages, 2]: the first unit of each, and the space after its last."""
+        logits = self._logits(units)
+        classes = _best_classes(units, logits)
+        margins = np.minimum.reduceat(_margins(units, logits, classes), spans.ravel())[::2]
+        opens = (classes == TOKEN) | (classes == MULTIWORD)
+        edges = np.flatnonzero(opens | units.is_space & ~np.roll(classes == JOINED, -1))
+        is_in_span = np.searchsorted(spans.ravel(), edges[:-1], "right") % 2 == 1
+        is_start = opens[edges[:-1]] & is_in_span
+        starts, ends = edges[:-1][is_start], edges[1:][is_start]
+        text = units.text
+        columns = units.offsets[starts].tolist(), units.offsets[ends].tolist(), units.is_space[ends].tolist()
+        tokens: list[Cut] = [(text[start:end], spaced, ()) for start, end, spaced in zip(*columns, strict=True)]
+        if self.expansions:
+            marks = np.cumsum((classes >= MULTIWORD) & (classes <= MULTIWORD_PIECE))
+            for index in np.flatnonzero(marks[ends - 1] > marks[starts - 1]).tolist():
+                start, end = starts[index], ends[index]
+                forms = _forms(
+                    text, units.offsets[start : end + 1].tolist(), classes[start:end].tolist(), self.expansions
+                )
+                if len(forms) > 1:
+                    tokens[index] = *tokens[index][:2], tuple(forms)
+        in_order = tuple(tokens)
+        firsts, lasts = np.searchsorted(starts, spans.T).tolist()
+        return [in_order[first:last] for first, last in zip(firsts, lasts, strict=True)], margins
 
 
 def _forms(text: str, offsets: list[int], classes: list[int], expansions: Expansions) -> list[str]:
@@ -98,12 +122,3 @@ def _forms(text: str, offsets: list[int], classes: list[int], expansions: Expans
         piece = text[offsets[start] : offsets[end]]
         forms += expand(piece, expansions) if classes[start] in (MULTIWORD, MULTIWORD_PIECE) else [piece]
     return forms
-
-
-def _expand_token(tree: Tree, index: int, forms: list[str]) -> None:
-    """Tokens are expanded from the right, so all multiword tokens so far come after this one."""
-    token = tree.words[index]
-    if added := len(forms) - 1:
-        tree.words[index : index + 1] = map(Word, forms)
-        later = [Multiword(other.first + added, other.last + added, other.cells) for other in tree.multiwords]
-        tree.multiwords = [Multiword(index + 1, index + 1 + added, token), *later]

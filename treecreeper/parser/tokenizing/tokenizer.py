@@ -12,9 +12,10 @@ from torch import Tensor, nn
 
 from treecreeper.parser.recipe import TokenizerSettings
 from treecreeper.parser.tokenizing.characters import FEATURES
-from treecreeper.parser.tokenizing.decoding import count_classes, tokenize
+from treecreeper.parser.tokenizing.decoding import count_classes
 from treecreeper.parser.tokenizing.examples import TokenizerExample, examples
 from treecreeper.parser.tokenizing.multiwords import Expansions
+from treecreeper.parser.tokenizing.runs import RunTokenizer
 from treecreeper.ud.tree import Tree
 
 
@@ -55,4 +56,4 @@ class Tokenizer(nn.Module):
     @torch.inference_mode()
     def tokenize(self, texts: Sequence[str], expansions: Expansions) -> list[Tree]:
         """Unannotated trees for texts that are not blank."""
-        return tokenize(texts, self.settings, lambda features: self(features).cpu().numpy(), expansions)
+        return RunTokenizer(self.settings, lambda features: self(features).cpu().numpy(), expansions).tokenize(texts)
