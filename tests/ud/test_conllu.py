@@ -90,3 +90,9 @@ def test_a_damaged_file_is_refused_or_read_whole(damage):
         return
     written = "".join(map(conllu.write, trees))
     assert list(filter(str.strip, written.split("\n"))) == list(filter(str.strip, text.split("\n")))
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_stored_tree_is_read_as_a_checked_one_is(name):
+    trees = conllu.read_file(case(name))
+    assert [conllu.read_stored(conllu.write(tree)) for tree in trees] == trees

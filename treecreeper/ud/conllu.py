@@ -195,6 +195,21 @@ def read_tree(block: str) -> Tree:
     return trees[0]
 
 
+def read_stored(block: str) -> Tree:
+    """For a block that `write` made of a sound tree. It is not checked again, which takes two thirds of the time."""
+    lines = block.rstrip("\n").split("\n")
+    comments = [line for line in lines if line[0] == "#"]
+    # With a range or an empty node, there are more lines than the last word's number.
+    if not lines[-1].startswith(f"{len(lines) - len(comments)}\t"):
+        return read_tree(block)
+    rows = (line.split("\t") for line in lines[len(comments) :])
+    words = [
+        Word(form, lemma, upos, xpos, feats, _type_head(head), deprel, deps, misc)
+        for _, form, lemma, upos, xpos, feats, head, deprel, deps, misc in rows
+    ]
+    return Tree(words, comments)
+
+
 def _line(written_id: object, word: Word) -> str:
     return (
         f"{written_id}\t{word.form}\t{word.lemma}\t{word.upos}\t{word.xpos}\t{word.feats}\t"

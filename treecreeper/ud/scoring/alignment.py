@@ -6,6 +6,7 @@ characters of their own, the longest common subsequence of forms decides.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
 from treecreeper.errors import UserError
 from treecreeper.ud.tree import Tree, Word, squeeze
@@ -35,15 +36,26 @@ class Layout:
             layout.heads += [
                 None if word.head is None else base + word.head - 1 if word.head else ROOT_INDEX for word in tree.words
             ]
-            for cells, first, last, start, end in tree.tokens():
-                forms.append(cells.form)
-                layout.spans += [(offset + start, offset + end)] * (last - first + 1)
-                layout.in_multiword += [last > first] * (last - first + 1)
+            forms += layout._add_tokens(tree, offset)
             tops = tree.sentence_roots() if len(tree.roots) > 1 else [0]
             layout.sentence_starts.update(layout.spans[base + tops.index(top)][0] for top in set(tops))
             offset = layout.spans[-1][1]
         layout.characters = squeeze("".join(forms))
         return layout
+
+    def _add_tokens(self, tree: Tree, offset: int) -> list[str]:
+        """Gives their forms."""
+        forms = [word.form for word in tree.words]
+        # In most trees each word is a token without white space, and then their lengths tell all.
+        if not tree.multiwords and squeeze(text := "".join(forms)) == text:
+            self.spans += pairwise(accumulate(map(len, forms), initial=offset))
+            self.in_multiword += [False] * len(forms)
+            return forms
+        tokens = list(tree.tokens())
+        for _, first, last, start, end in tokens:
+            self.spans += [(offset + start, offset + end)] * (last - first + 1)
+            self.in_multiword += [last > first] * (last - first + 1)
+        return [token.cells.form for token in tokens]
 
     def sentences(self) -> set[Span]:
         starts = sorted(self.sentence_starts)
