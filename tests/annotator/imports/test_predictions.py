@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 from testkit.support import everything_stored, tree_of
 from treecreeper.annotator.models import preannotation
+from treecreeper.annotator.privacy import redaction
 from treecreeper.ud import conllu
 
 POSTS = ["@heronfan owls hoot. wrens sing", "bats flap", "bats flap", "geese honk"]
@@ -107,3 +110,61 @@ def test_a_parser_may_have_normalised_the_accents(team, posted, parsed):
     report = team.load(sentences(f"{parsed}/NOUN/2/compound owls/NOUN/0/root"), "predicted.conllu", layer="model")
     assert (report.new, report.added_trees) == (0, 1)
     assert [(word.form, word.head) for word in model_trees(team)[0].words] == [(posted, 2), ("owls", 0)]
+
+
+def telegram(*texts):
+    messages = [{"id": number, "type": "message", "text": text} for number, text in enumerate(texts, 1)]
+    return json.dumps({"type": "public_supergroup", "id": 7, "messages": messages})
+
+
+def mastodon(text, name):
+    return json.dumps({"id": "111222333444", "visibility": "public", "content": text, "mentions": [{"username": name}]})
+
+
+THANKS = ["thanks ", {"type": "mention_name", "text": "Wren Heron"}, ", dear. owls hoot"]
+WHATSAPP = "3/4/24, 7:05 PM - tern_7: thanks @\u2068Wren Heron\u2069, dear. owls hoot\n"
+
+
+def thanks(*name):
+    words = " ".join(f"{form}/PROPN/{'2/flat' if place else '1/vocative'}" for place, form in enumerate(name))
+    first, second = sentences(
+        f"thanks/NOUN/0/root {words} ,/PUNCT/1/punct dear/ADJ/1/dep ./PUNCT/1/punct",
+        "owls/NOUN/2/nsubj hoot/VERB/0/root",
+    )
+    for word in first.words:
+        word.lemma = word.form
+    first.words[-4].misc = first.words[-2].misc = "SpaceAfter=No"
+    return [first, second]
+
+
+@pytest.mark.parametrize(
+    ("source", "file", "name"),
+    [
+        (telegram(THANKS), "result.json", ["Wren", "Heron"]),
+        (telegram(THANKS), "result.json", ["@Wren", "Heron"]),
+        (WHATSAPP, "chat.txt", ["@\u2068Wren", "Heron\u2069"]),
+        (mastodon("thanks @Wren.Heron, dear. owls hoot", "Wren.Heron"), "toots.json", ["@Wren.Heron"]),
+    ],
+)
+def test_a_post_is_found_though_only_its_platform_knew_a_name_for_a_mention(team, source, file, name):
+    team.load(source, file)
+    report = team.load(thanks(*name) * 2, "predicted.conllu", layer="model")
+    assert (report.new, report.added_trees, report.passed_over.total()) == (0, 1, 2)
+    (tree,) = model_trees(team)
+    assert tree.spelling() == team.tweets[0].text
+    assert [word.deprel for word in tree.words] == ["root", "vocative", "punct", "dep", "punct", "nsubj", "root"]
+    assert not any(part in str(everything_stored(team.db)) for part in ("Wren", "Heron"))
+
+
+def test_a_post_is_claimed_once_by_either_of_its_texts(team):
+    team.load(telegram([{"type": "mention", "text": "@heronfan"}, " hoots"]), "result.json")
+    report = team.load(sentences("@heronfan/PROPN/2/nsubj hoots/VERB/0/root") * 2, "twice.conllu", layer="model")
+    assert (report.added_trees, report.conflicts, report.passed_over.total()) == (1, 0, 1)
+
+
+def test_a_redaction_forgets_the_fingerprint_of_the_original_text(team):
+    team.load(telegram(THANKS), "result.json")
+    (tweet,) = team.tweets
+    assert tweet.original_key
+    redaction.redact(team.db, team.lead, tweet, tweet.text, tweet.text.replace("owls", "NAME"))
+    assert team.tweets[0].original_key is None

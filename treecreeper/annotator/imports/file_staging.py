@@ -302,6 +302,7 @@ class FileStaging:
                 "given": self._given(entry.post),
                 "split": self.split or split,
                 "lot": run.chance.randrange(tweets.LOTS),
+                "original_key": entry.candidate.original_key,
                 **entry.keys,
             }
             for position, (entry, split) in enumerate(zip(new, drawn, strict=True), run.position)

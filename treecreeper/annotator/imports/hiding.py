@@ -1,7 +1,9 @@
 """The addresses in an import: replaces them, and tells the lead of those that are left."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from unicodedata import normalize
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session, undefer
@@ -19,6 +21,8 @@ from treecreeper.ud.text import in_lines
 from treecreeper.ud.tree import squeeze
 
 _DOUBTFUL_LISTED = 50
+# A name that is mentioned comes with or without these, as the tool that read the platform's file saw fit.
+_MENTION_SIGNS = re.compile(r"[@\u2068\u2069]")
 
 
 @dataclass(slots=True)
@@ -31,6 +35,7 @@ class Candidate:
     exposed: int = 0
     # As version 0.1.0 would have stored it, where that differs.
     old_forms: list[Post] = field(default_factory=list)
+    original_key: int | None = None
 
 
 def _has_old_imports(db: Session, project: Project) -> bool:
@@ -56,13 +61,19 @@ class Hiding:
         text = in_lines(text_with_breaks(tree))
         return Candidate(replace(post, text=text, source_id=tree.source_id, tree=tree), replaced=count)
 
+    def original_key(self, text: str) -> int:
+        """A fingerprint of a text with its real addresses. Without the project's secret it tells nothing of them."""
+        return tweets.key_of(self.project.secret + normalize("NFC", _MENTION_SIGNS.sub("", squeeze(text))))
+
     def of_post(self, post: Post) -> Candidate:
         name = None if self.options.keep_handles else self.pseudonyms.name
         old_texts = sorted(first_release.stored_texts(post, name)) if self.has_old_imports else []
         found = pseudonyms.real_addresses(post.text, post.marked) if name else []
+        original_key = self.original_key(post.text) if post.marked else None
         post.text = pseudonyms.replaced(post.text, found, self.pseudonyms.name)
         old_forms = [replace(post, text=text, source_id=post.written_id or post.source_id) for text in old_texts]
-        return Candidate(post, replaced=len(found), old_forms=[form for form in old_forms if form != post])
+        old_forms = [form for form in old_forms if form != post]
+        return Candidate(post, replaced=len(found), old_forms=old_forms, original_key=original_key)
 
     def as_known(self, candidates: Sequence[Candidate]) -> list[Post]:
         """Each post in the form that the project has it in, if it has it."""

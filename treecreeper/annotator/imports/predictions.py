@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 from more_itertools import chunked
 from sqlalchemy import exists, or_, select
+from sqlalchemy.orm import InstrumentedAttribute
 
 from treecreeper.annotator.imports.file_staging import BatchUnderWay
 from treecreeper.annotator.sources import pseudonyms
@@ -28,6 +29,7 @@ _BY_A_MODEL = exists().where(
 )
 # A file that has none of these is a treebank of its own, whose trees become tweets.
 _AWAITS_PREDICTIONS = or_(Tweet.given.is_(None), _BY_A_MODEL)
+_KeyColumn = InstrumentedAttribute[int] | InstrumentedAttribute[int | None]
 
 
 class _Line(NamedTuple):
@@ -58,6 +60,8 @@ class Predictions:
     def __init__(self, run: BatchUnderWay, name: str) -> None:
         self.run, self.name = run, name
         self.claimed: set[int] = set()
+        marked = select(Tweet.id).where(Tweet.project_id == run.project.id, Tweet.original_key.is_not(None))
+        self.has_marked_posts = bool(run.db.scalar(marked.limit(1)))
 
     def _lines(self, posts: Iterable[Post]) -> Iterator[_Line]:
         name = self.run.hiding.pseudonyms.name
@@ -67,26 +71,45 @@ class Predictions:
                 forms = piece.text, hidden, normalize("NFC", hidden), normalize("NFD", hidden)
                 yield _Line(piece, post, tuple(map(squeeze, forms)))
 
-    def _free_tweets(self, keys: Iterable[int]) -> dict[int, deque[_Known]]:
+    def _keys(self, lines: Sequence[_Line]) -> list[tuple[int, int]]:
+        """For each run from the first of these lines, its length and the keys that its text may have."""
+        joins = map(accumulate, set(zip(*(line.spellings for line in lines), strict=True)))
+        runs = {run for texts in joins for run in enumerate(texts, 1)}
+        return [(length, tweets.key_of(text)) for length, text in runs]
+
+    def _original_keys(self, lines: Sequence[_Line]) -> list[tuple[int, int]]:
+        """Only the platform knew that “Maria Rossi” is a mention, so the pseudonyms cannot be made again."""
+        texts = accumulate(line.piece.text for line in lines if self.has_marked_posts)
+        return list(enumerate(map(self.run.hiding.original_key, texts), 1))
+
+    def _tweets_by(self, column: _KeyColumn, keys: Iterable[list[tuple[int, int]]]) -> dict[int, deque[_Known]]:
         found = defaultdict[int, deque[_Known]](deque)
-        query = select(Tweet.text_key, Tweet.id, Tweet.text, Tweet.source_id, _AWAITS_PREDICTIONS)
+        query = select(column, Tweet.id, Tweet.text, Tweet.source_id, _AWAITS_PREDICTIONS)
         query = query.where(Tweet.project_id == self.run.project.id, tweets.visible(self.run.project, by_id=True))
-        for chunk in chunked(set(keys), tweets.CHUNK):
-            for row in sorted(self.run.db.execute(query.where(Tweet.text_key.in_(chunk)))):
-                if row.id not in self.claimed:
-                    found[row.text_key].append(_Known._make(row[1:]))
+        for chunk in chunked({key for each in keys for _, key in each}, tweets.CHUNK):
+            for key, *cells in sorted(self.run.db.execute(query.where(column.in_(chunk)))):
+                found[key].append(_Known._make(cells))
         return found
+
+    def _has_free(self, found: deque[_Known] | None) -> bool:
+        """Drops the claimed tweets from the front. A tweet may have been claimed by its other key."""
+        while found and found[0].id in self.claimed:
+            found.popleft()
+        return bool(found)
 
     def _runs(self, lines: Iterator[_Line]) -> Iterator[tuple[list[_Line], _Known | None]]:
         """Each longest run of lines that spells a tweet, and each line that is in none."""
         window: list[_Line] = []
         while window := window + list(islice(lines, _WINDOW + _MOST_PIECES - len(window))):
             starts = range(min(len(window), _WINDOW))
-            keys = [_keys(window[start : start + _MOST_PIECES]) for start in starts]
-            free, start = self._free_tweets(key for each in keys for _, key in each), 0
+            stretches = [window[start : start + _MOST_PIECES] for start in starts]
+            keys, originals = [*map(self._keys, stretches)], [*map(self._original_keys, stretches)]
+            found = self._tweets_by(Tweet.text_key, keys) | self._tweets_by(Tweet.original_key, originals)
+            start = 0
             while start in starts:
-                length, key = max((each for each in keys[start] if free.get(each[1])), default=(1, None))
-                if known := None if key is None else free[key].popleft():
+                free = (each for each in keys[start] + originals[start] if self._has_free(found.get(each[1])))
+                length, key = max(free, default=(1, None))
+                if known := None if key is None else found[key].popleft():
                     self.claimed.add(known.id)
                 yield window[start : start + length], known
                 start += length
@@ -130,13 +153,6 @@ class Predictions:
             shows_posts = self._shows_posts(posts, seen)
             whole = chain(_unpickled(seen), posts)
             yield from self._as_posts(whole) if shows_posts else whole
-
-
-def _keys(lines: Sequence[_Line]) -> list[tuple[int, int]]:
-    """For each run from the first of these lines, its length and the keys that its text may have."""
-    joins = map(accumulate, set(zip(*(line.spellings for line in lines), strict=True)))
-    runs = {run for texts in joins for run in enumerate(texts, 1)}
-    return [(length, tweets.key_of(text)) for length, text in runs]
 
 
 def _is_found_as_it_is(post: Post, known: _Known) -> bool:

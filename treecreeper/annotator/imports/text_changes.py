@@ -44,6 +44,7 @@ def _set_text(db: Session, tweet: Tweet, text: str, words: int) -> None:
     check_text(text, words)
     # `text_key` stays, so that importing the source again does not bring the old text back.
     tweet.text, tweet.copy_key = text, tweets.text_keys(text)["copy_key"]
+    tweet.original_key = None
     # Both describe the old words.
     for table in (StoredProbabilities, Ruling):
         db.execute(delete(table).filter_by(tweet_id=tweet.id))

@@ -75,6 +75,7 @@ class Tweet(Base):
         Index(None, "project_id", "text_key"),
         Index(None, "project_id", "copy_key"),
         partial_index("tweets_written_id", "project_id", "written_id", where="written_id IS NOT NULL"),
+        partial_index("tweets_original_key", "project_id", "original_key", where="original_key IS NOT NULL"),
         partial_index("tweets_group", "group_id", where="group_id IS NOT NULL"),
         partial_index("tweets_by_lot", "project_id", "status", "lot", where="status = 'new'"),
         partial_index("tweets_by_doubt", "project_id", "status", "split", "uncertainty", where="status = 'new'"),
@@ -99,6 +100,8 @@ class Tweet(Base):
     given: Mapped[str | None] = mapped_column(deferred=True)
     text_key: Mapped[int] = mapped_column(BigInteger)
     copy_key: Mapped[int] = mapped_column(BigInteger)
+    # Of the text before pseudonyms, where the platform marked mentions or links that the text alone may not show.
+    original_key: Mapped[int | None] = mapped_column(BigInteger)
     split: Mapped[str]
     # Shared by a thread, its retweets and near copies.
     group_id: Mapped[int | None]
