@@ -30,9 +30,8 @@ def ends_line(cells: Word) -> bool:
 
 def may_have_breaks(tree: Tree) -> bool:
     """A quick look, which spares most trees the closer one."""
-    return any(SPACES_AFTER in word.misc for word in tree.words) or any(
-        SPACES_AFTER in token.cells.misc for token in tree.multiwords
-    )
+    cells = tree.words + [token.cells for token in tree.multiwords] if tree.multiwords else tree.words
+    return SPACES_AFTER in "".join([each.misc for each in cells])
 
 
 def breaks_in_tree(tree: Tree) -> Breaks:

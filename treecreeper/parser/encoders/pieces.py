@@ -23,17 +23,24 @@ _PLAIN_QUOTES = str.maketrans(f"“”‘{APOSTROPHES}", '""\'' + "'" * len(APOS
 
 
 def pieces_of(tree: Tree) -> list[str]:
-    # Most words have no MISC, which is quicker to see than what it says.
-    readings = [word.form if word.misc == BLANK else word.reading for word in tree.words]
-    spaced = [True] + [word.misc == BLANK or word.space_after for word in tree.words]
+    pieces, space = [], " "
+    for word in tree.words:
+        # Most words have no MISC, which is quicker to see than what it says.
+        if word.misc == BLANK:
+            pieces.append(space + word.form)
+            space = " "
+        else:
+            pieces.append(space + word.reading)
+            space = " " if word.space_after else ""
     for token in tree.multiwords:
-        spaced[token.first : token.last + 1] = [*[False] * (token.last - token.first), token.cells.space_after]
-    return [" " + reading if space else reading for reading, space in zip(readings, spaced, strict=False)]
+        for index, word in enumerate(tree.words[token.first : token.last + 1], token.first):
+            pieces[index] = " " + word.reading if index == token.last and token.cells.space_after else word.reading
+    return pieces
 
 
 def normalise(form: str) -> str:
     """One stand-in for all handles and one for all URLs, real or pseudonymised."""
-    if form.isalpha() and form.isascii():
+    if form.removeprefix("#").isalpha() and form.isascii():
         return form
     address = next(addresses(form), None)
     if address and address.text == form:

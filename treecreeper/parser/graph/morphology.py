@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
+from more_itertools import iter_index
 from numpy.typing import NDArray
 
 from treecreeper.parser.graph.beliefs import row_maxima
@@ -23,12 +24,15 @@ class BatchInflector:
 
     def inflect(self, row: int, number: int, word: Word) -> tuple[str, str]:
         """Under the word's present tag."""
-        lemma, feats, place = BLANK, BLANK, (row, number - 1)
-        if "lemma" in self.best:
-            lemma = self.morphology.lemma(word, self.logits["lemma"][place], int(self.best["lemma"][place]))
-        if "feats" in self.best:
-            feats = self.morphology.feats(word.upos, self.logits["feats"][place], int(self.best["feats"][place]))
-        return lemma, feats
+        place = row, number - 1
+        lemma = self._lemma(place, word) if "lemma" in self.best else BLANK
+        return lemma, self._feats(place, word.upos) if "feats" in self.best else BLANK
+
+    def _lemma(self, place: tuple[int, int], word: Word) -> str:
+        return self.morphology.lemma(word, self.logits["lemma"][place], int(self.best["lemma"][place]))
+
+    def _feats(self, place: tuple[int, int], upos: str) -> str:
+        return self.morphology.feats(upos, self.logits["feats"][place], int(self.best["feats"][place]))
 
     def inflect_all(
         self, words: Sequence[Word], tags: Sequence[str], is_word: NDArray[np.bool_]
@@ -41,8 +45,10 @@ class BatchInflector:
         if "feats" in self.best:
             bundles = [*map(self.morphology.settled_feats, tags, self.best["feats"][is_word].tolist())]
         rows, places = is_word.nonzero()
-        for i in [i for i, (lemma, feats) in enumerate(zip(lemmas, bundles, strict=True)) if not (lemma and feats)]:
-            lemmas[i], bundles[i] = self.inflect(rows[i], places[i] + 1, Word(forms[i], upos=tags[i]))
+        for i in iter_index(lemmas, ""):
+            lemmas[i] = self._lemma((rows[i], places[i]), Word(forms[i], upos=tags[i]))
+        for i in iter_index(bundles, ""):
+            bundles[i] = self._feats((rows[i], places[i]), tags[i])
         return lemmas, bundles
 
     def shortlists(self, temperatures: Mapping[str, float]) -> dict[str, Shortlist]:

@@ -51,6 +51,9 @@ class _Table:
 
     def sums(self, ids: NDArray[np.int32]) -> Vectors:
         """[..., features] to [..., width]"""
+        # NumPy is slow to widen halves. Once as many rows are wanted as the table has, it pays to widen them all.
+        if self.rows.dtype == np.float16 and ids.size > len(self.rows):
+            self.rows = self.rows.astype(np.float32)
         by_feature, step = ids.reshape(-1, ids.shape[-1]).T, _SUMMED_AT_ONCE // self.rows.shape[1]
         parts = [self._sums(by_feature[:, start : start + step]) for start in range(0, by_feature.shape[1], step)]
         return np.concatenate(parts).reshape(*ids.shape[:-1], -1)

@@ -24,11 +24,16 @@ def are_trees(heads: NDArray[np.int64], *, single_root: bool) -> NDArray[np.bool
 
 def best_tree(scores: NDArray[np.floating], *, single_root: bool, fixed: Mapping[int, int] | None = None) -> list[int]:
     """Heads for scores [words, words + 1], where column 0 is the root. `fixed` heads must form no cycle."""
+    heads = _best_heads(scores, 0, fixed or {})
+    # Making roots costly causes many more cycles, and the best tree mostly has one root anyway.
+    return _best_heads(scores, _EXTRA_ROOT, fixed or {}) if single_root and heads.count(0) > 1 else heads
+
+
+def _best_heads(scores: NDArray[np.floating], root_cost: float, fixed: Mapping[int, int]) -> list[int]:
     square = np.zeros((len(scores) + 1, len(scores) + 1))
     square[1:] = scores
-    if single_root:
-        square[:, 0] -= _EXTRA_ROOT
-    for word, head in (fixed or {}).items():
+    square[:, 0] -= root_cost
+    for word, head in fixed.items():
         square[word] = -_FORBIDDEN
         square[word, head] = 0
     np.fill_diagonal(square, -np.inf)

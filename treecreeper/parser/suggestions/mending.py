@@ -7,8 +7,8 @@ In the others, each broken rule is mended by the likeliest change of one word th
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, product
-from math import log
+from heapq import heapify, heappop
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -37,7 +37,6 @@ _LAST_RESORTS = {UNSPECIFIED_RELATION: _FLOOR, "punct": _FLOOR**1.5}
 
 
 class _Change(NamedTuple):
-    cost: float
     number: int
     head: int
     deprel: str
@@ -56,7 +55,7 @@ def needs_mending(tree: Tree, grammar: Grammar) -> bool:
 
 def open_cells(tree: Tree) -> Free:
     """The cells that are blank. Beside a given tag, a blank FEATS means that the word has none."""
-    if {*map(_CELLS, tree.words)} == {_NO_CELLS}:
+    if [*map(_CELLS, tree.words)].count(_NO_CELLS) == len(tree.words):
         return _all_cells(len(tree.words))
     free = {
         column: {number for number, word in enumerate(tree.words, 1) if getattr(word, column) in (None, BLANK)}
@@ -81,7 +80,7 @@ class Mender:
         self._mark_fixed_expressions()
         broken, hopeless = self._violations(), set[Violation]()
         while violation := next((each for each in broken if each not in hopeless), None):
-            for change in sorted(self._changes(violation)):
+            for change in self._changes(violation):
                 before = self._apply(change)
                 if len(left := self._violations()) < len(broken):
                     broken = left
@@ -154,18 +153,28 @@ class Mender:
         return {tag: max(probabilities.tag(number, tag), _FLOOR**2) for tag in tags}
 
     def _changes(self, violation: Violation) -> Iterator[_Change]:
+        """The cheapest first. As the first is usually taken, each is looked at only when its turn comes."""
+        changes = []
         for number in violation[:_WORDS_TRIED]:
             word, tags, arcs = self.tree.words[number - 1], self._tags(number), self._arcs(number).tolist()
             label_share = self._relations(number, word.head or 0).get(word.deprel, _FLOOR)
-            present = log(arcs[word.head or 0] * label_share * tags[word.upos])
-            for head in self._heads(number):
-                for (deprel, share), upos in product(self._relations(number, head).items(), tags):
-                    is_new = (head, deprel, upos) != (word.head, word.deprel, word.upos)
-                    if is_new and self._is_worth_trying(number, head, deprel, upos):
-                        yield _Change(present - log(arcs[head] * share * tags[upos]), number, head, deprel, upos)
+            present = arcs[word.head or 0] * label_share * tags[word.upos]
+            changes += [
+                (present / (arcs[head] * share * tag_share), number, head, deprel, upos)
+                for head in self._heads(number)
+                for deprel, share in self._relations(number, head).items()
+                for upos, tag_share in tags.items()
+            ]
+        heapify(changes)
+        while changes:
+            change = _Change(*heappop(changes)[1:])
+            if self._is_worth_trying(*change):
+                yield change
 
     def _is_worth_trying(self, number: int, head: int, deprel: str, upos: str) -> bool:
         word = self.tree.words[number - 1]
+        if (head, deprel, upos) == (word.head, word.deprel, word.upos):
+            return False
         if not tag_fits(external_tag(word) if upos == word.upos else upos, deprel):
             return False
         return not head or (

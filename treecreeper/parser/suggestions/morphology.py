@@ -43,11 +43,6 @@ def _normalised(weights: Shares) -> Shares:
     return {label: weight / total for label, weight in weights.items() if weight}
 
 
-def _likeliest_first(logits: Logits) -> list[int]:
-    order: list[int] = np.argsort(-logits).tolist()
-    return order
-
-
 class Morphology:
     def __init__(self, vocabulary: Vocabulary, grammar: Grammar | None) -> None:
         self.rules, self.bundles, self.inflections = vocabulary.lemma, vocabulary.feats, vocabulary.inflections
@@ -55,6 +50,7 @@ class Morphology:
         self.glossary = Glossary(vocabulary.glosses, self.rules) if vocabulary.glosses else None
         self.known_lemmas = {(upos, lemma) for upos, table in self.inflections.items() for lemma in table.values()}
         self._fitting_bundles = cache(self._find_fitting_bundles)
+        self._rules_ending_in = lru_cache(maxsize=1000)(self._find_rules_ending_in)
         self._roles, self.labels_key = vocabulary.roles_by_feats, vocabulary.labels_key()
         self._counts_with = cache(self._count_with)
         self._bundle_weights = cache(self._weigh_bundles)
@@ -101,20 +97,28 @@ class Morphology:
         return dict(changes)
 
     def _analogies(self, form: str, upos: str) -> Counter[tuple[str, str]]:
-        endings = (self._changes_by_ending.get((upos, form[-length:].lower())) for length in _ENDINGS)
-        return next(filter(None, endings), Counter())
+        for length in _ENDINGS:
+            if changes := self._changes_by_ending.get((upos, form[-length:].lower())):
+                return changes
+        return Counter()
+
+    def _find_rules_ending_in(self, letter: str) -> NDArray[np.int64]:
+        """Those that may fit a word with this last letter."""
+        return np.flatnonzero([old.casefold()[-1:] in ("", letter) for _, old, _ in self.rules])
 
     def _by_likeliest_rule(self, word: Word, logits: Logits) -> str:
         form = word.reading
         analogies = self._analogies(form, word.upos)
-        results = ((apply_rule(form, self.rules[index]), index) for index in _likeliest_first(logits))
+        candidates, alike = self._rules_ending_in(form.casefold()[-1]), analogies.total()
+        likeliest = candidates[(-logits[candidates]).argsort()].tolist()
+        results = ((apply_rule(form, self.rules[index]), index) for index in likeliest)
         scored = []
         for lemma, index in islice(((lemma, index) for lemma, index in results if lemma), _RULES_TRIED):
             change = self.rules[index][1:]
-            bonus = _ANALOGY_BONUS * analogies[change] / (analogies.total() + 1)
+            bonus = _ANALOGY_BONUS * analogies.get(change, 0) / (alike + 1)
             bonus += _KNOWN_LEMMA_BONUS if (word.upos, lemma) in self.known_lemmas else 0
             if change not in self._whole_word_changes or len(form) == len(change[0]):
-                scored.append((logits[index] + bonus, lemma))
+                scored.append((logits.item(index) + bonus, lemma))
         return max(scored)[1] if scored else form
 
     @cached_property

@@ -51,6 +51,7 @@ _NOMINAL_RELATIONS = {"nsubj", "obj", "iobj", "obl", "vocative", "dislocated", "
 _CLAUSE_SIGNS = {"cop", "nsubj", "csubj"}
 # A head has one dependent at most in each of these roles.
 _ROLES = {"nsubj": "subject", "csubj": "subject", "obj": "object"}
+_RELATIONS_WITH_OWN_RULES = {*_ROLES, "punct", "obl", "fixed", "goeswith"}
 _universal = cache(universal)
 
 
@@ -88,6 +89,10 @@ def sole_role(deprel: str) -> str | None:
     return None if deprel.endswith(":outer") else _ROLES.get(_universal(deprel))
 
 
+def _is_outer_subject(word: Word) -> bool:
+    return word.misc != BLANK and word.misc_value("Subject") == "Outer"
+
+
 def _is_below(number: int, ancestor: int, heads: Sequence[int]) -> bool:
     while number and number != ancestor:
         number = heads[number]
@@ -97,10 +102,13 @@ def _is_below(number: int, ancestor: int, heads: Sequence[int]) -> bool:
 def crossing(number: int, heads: Sequence[int]) -> list[int]:
     """The words that keep a punctuation mark from being projective."""
     head = heads[number]
-    low, high = sorted((number, head))
-    if high - low == 1:
+    low, high = (number, head) if number < head else (head, number)
+    if high - low <= 1:
         return []
-    between = range(low + 1, high)
+    between, inner_heads = range(low + 1, high), heads[low + 1 : high]
+    # Most arcs are crossed by none, which is quick to see.
+    if low <= min(inner_heads) and max(inner_heads) <= high and {*heads[:low], *heads[high + 1 :]}.isdisjoint(between):
+        return []
     gap = [other for other in between if not low <= heads[other] <= high and not _is_below(other, head, heads)]
     reaching_in = [other for other, above in enumerate(heads) if low < above < high and not low <= other <= high]
     passing = [
@@ -121,7 +129,7 @@ class Grammar:
         self.auxiliaries: Sequence[str] | None = None
         self.copulas: Sequence[str] | None = None
         self.fitting_features = cache(self._fitting_features)
-        self._word_fits = lru_cache(maxsize=2**16)(self._cells_fit)
+        self._labels_fit = lru_cache(maxsize=2**16)(self._find_labels_fit)
         data = language_data(language) if level >= LANGUAGE_LEVEL else None
         if data and data.get_deprel_for_language(language):
             self.relations = frozenset(data.get_deprel_for_language(language))
@@ -161,34 +169,38 @@ class Grammar:
             return True
         return (upos != "AUX" or lemma in self.auxiliaries) and (_universal(deprel) != "cop" or lemma in self.copulas)
 
-    def _cells_fit(self, lemma: str, upos: str, feats: str, deprel: str) -> bool:
+    def _find_labels_fit(self, upos: str, feats: str, deprel: str) -> bool:
         return (
             tag_fits(external_tag(Word(BLANK, upos=upos, feats=feats)), deprel)
             and (self.relations is None or deprel in self.relations)
             and self.fitting_features(upos, feats) == feats
-            and self.lemma_fits(lemma, upos, deprel)
         )
 
     def violations(self, words: Sequence[Word]) -> Iterator[Violation]:
         """For a complete tree. Later sentences are judged as joined to the first, as the validator gets them."""
         first_root = next(number for number, word in enumerate(words, 1) if not word.head)
-        heads = [0, *(word.head or first_root for word in words)]
+        heads = [0, *[word.head or first_root for word in words]]
         heads[first_root] = 0
         holders: dict[tuple[int, str], list[int]] = defaultdict(list)
+        relations = [ROOT, *map(_universal, [word.deprel for word in words])]
+        # Each test before an `and` only spares most words the call after it.
         for number, word in enumerate(words, 1):
-            head = heads[number]
-            deprel = JOINING_RELATION if head and not word.head else word.deprel
-            fits = self._word_fits(word.lemma, word.upos, word.feats, deprel)
-            if not fits or (head >= number and not direction_fits(number, head, deprel)):
+            head, upos, deprel, relation = heads[number], word.upos, word.deprel, relations[number]
+            if head and not word.head:
+                deprel = relation = JOINING_RELATION
+            if (
+                not self._labels_fit(upos, word.feats, deprel)
+                or ((upos == "AUX" or relation == "cop") and not self.lemma_fits(word.lemma, upos, deprel))
+                or (relation in _HEAD_FIRST and not direction_fits(number, head, deprel))
+            ):
                 yield (number,)
-            if not head:
-                continue
-            above, relation = words[head - 1], _universal(deprel)
-            # The first tests only spare most words the calls.
-            if _universal(above.deprel) in _ONLY_DEPENDENTS and not may_depend(deprel, above, word):
+            if relations[head] in _ONLY_DEPENDENTS and not may_depend(deprel, words[head - 1], word):
                 yield number, head
-            if relation in _ROLES and (role := sole_role(deprel)) and word.misc_value("Subject") != "Outer":
-                yield from ((number, other) for other in holders[head, role])
+            if not head or relation not in _RELATIONS_WITH_OWN_RULES:
+                continue
+            if relation in _ROLES and (role := sole_role(deprel)) and not _is_outer_subject(word):
+                for other in holders[head, role]:
+                    yield number, other
                 holders[head, role].append(number)
             match relation:
                 case "punct" if in_the_way := crossing(number, heads):
