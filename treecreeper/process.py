@@ -18,3 +18,10 @@ def tune_own_process() -> None:
     gc.set_threshold(100_000, 20, 20)
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+
+
+def tune_for_parsing() -> None:
+    """For a process that parses many posts, and answers no request that a long collection could hold up."""
+    tune_own_process()
+    # More than a chunk's trees, which are freed before any collection has had to look at them.
+    gc.set_threshold(500_000, 20, 20)

@@ -18,7 +18,7 @@ import treecreeper
 from benchmarks.parts.harness import Figures, command, seconds
 from benchmarks.parts.sample_projects import fresh_team
 from testkit.support import Team
-from treecreeper.process import tune_own_process
+from treecreeper.process import tune_for_parsing
 
 SCHEMES = ("tweebank", "ud")
 
@@ -60,8 +60,8 @@ def commands(figures: Figures, posts: list[str]) -> None:
 def _timed_run(parser: str, folder: Path | None, posts: list[str], scheme: str | None, cores: int) -> float:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     os.environ["OMP_NUM_THREADS"] = str(cores)
-    # Both parsers get the garbage collector's and torch's settings of the `treecreeper` command.
-    tune_own_process()
+    # Both parsers get the garbage collector's and torch's settings of `treecreeper parse`.
+    tune_for_parsing()
     clock = time.process_time if cores == 1 else time.perf_counter
     if parser == "spacy":
         import spacy

@@ -1,5 +1,7 @@
 """The command that parses posts."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -10,6 +12,7 @@ import click
 
 from treecreeper.cli.common import MODEL, named_scheme, tell
 from treecreeper.errors import UserError
+from treecreeper.process import tune_for_parsing
 
 if TYPE_CHECKING:
     from treecreeper.annotator.sources.archives import Source
@@ -49,6 +52,9 @@ def parse(
     **reading: Any,
 ) -> None:
     """Parse posts into CoNLL-U. They can be in any format that `import` reads."""
+    tune_for_parsing()
+    # Python's last collections take longer than parsing a post, and this command leaves nothing for them to close.
+    atexit.register(gc.freeze)
     import treecreeper
     from treecreeper.annotator.sources.texts import Texts
     from treecreeper.parser import streaming

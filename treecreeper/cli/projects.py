@@ -106,7 +106,9 @@ def preannotate(project: str, model: str | None) -> None:
     """Give the model's tree to every tweet that needs one."""
     from treecreeper.annotator.models import model_versions, preannotation
     from treecreeper.annotator.store.transactions import commit
+    from treecreeper.process import tune_for_parsing
 
+    tune_for_parsing()
     with in_project(project) as (db, actor), progress_bars() as report:
         if model:
             is_number = model.isdecimal() and len(model) < 10

@@ -12,7 +12,7 @@ from more_itertools import chunked
 
 import treecreeper
 from treecreeper.errors import UserError
-from treecreeper.process import tune_own_process
+from treecreeper.process import tune_for_parsing
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.scheme import Scheme
 from treecreeper.ud.editing.roots import in_form
@@ -88,7 +88,7 @@ def run(
         # Unlike multiprocessing's workers, these do not run the caller's script again.
         from loky import get_reusable_executor
 
-        pool = get_reusable_executor(workers, initializer=tune_own_process)
+        pool = get_reusable_executor(workers, initializer=tune_for_parsing)
         pending.append(pool.submit(_in_worker, model.folder, model.scheme, work, chunk))
         if len(pending) > 2 * workers:
             yield pending.popleft().result()

@@ -1,10 +1,11 @@
 """Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select, update
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, insert, or_, select, update
+from sqlalchemy.orm import Session, load_only
 
 from treecreeper.annotator.models import aids, kept_rewrites, model_store, outside_parsers, scrambling
 from treecreeper.annotator.store import pacing
@@ -28,6 +29,7 @@ from treecreeper.ud.tree import Tree
 STAGE = "pre-annotation"
 _CHUNK = 400
 _WIDEST_WINDOW = 16 * _CHUNK
+_ROUGH_TOKEN = re.compile(r"[@#]?\w+|[^\w\s]+")
 
 
 def _due(project: Project, number: int, *, by_id: bool = False) -> list[ColumnElement[bool]]:
@@ -69,7 +71,7 @@ def _like_lengths_together(db: Session, due: list[ColumnElement[bool]]) -> Itera
     after, size = -1.0, _CHUNK
     query = select(Tweet.id, Tweet.position, Tweet.text).where(*due).order_by(Tweet.position)
     while rows := db.execute(query.where(Tweet.position > after).limit(size)).all():
-        yield from (row.id for row in sorted(rows, key=lambda row: row.text.count(" ")))
+        yield from (row.id for row in sorted(rows, key=lambda row: len(_ROUGH_TOKEN.findall(row.text))))
         after, size = rows[-1].position, min(2 * size, _WIDEST_WINDOW)
 
 
@@ -95,7 +97,7 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
     for ids in pacing.chunks(db, _like_lengths_together(db, due), _CHUNK):
         # Another worker may have done some since the window was read.
         wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
-        query = select(Tweet).where(*wanted).options(undefer(Tweet.given))
+        query = select(Tweet).where(*wanted).options(load_only(Tweet.text, Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
         results = _annotate(db, project, version, chunk)
         refused += [tweet.id for tweet, (tree, _) in zip(chunk, results, strict=True) if not tree]
@@ -148,4 +150,5 @@ def _store(db: Session, prepared: list[tuple[dict[str, Any], bytes | None, float
     layers.insert_many(db, rows.values(), STAGE, None)
     if stored := [{"tweet_id": row["tweet_id"], "packed": packed} for row, packed, _ in prepared if packed]:
         db.connection().execute(insert(StoredProbabilities), stored)
-    db.execute(update(Tweet), [{"id": row["tweet_id"], "uncertainty": value} for row, _, value in prepared])
+    uncertainties = [{"tweet_id": row["tweet_id"], "uncertainty": value} for row, _, value in prepared]
+    db.connection().execute(update(Tweet).where(Tweet.id == bindparam("tweet_id")), uncertainties)

@@ -133,13 +133,13 @@ class Probabilities:
 
     def expected_right(self, words: Sequence[Word]) -> float:
         """The sum of `attachment` over a tree's words."""
-        places = np.arange(len(words)), np.array([word.head or 0 for word in words])
-        arcs, ids, shares = (each[places].tolist() for each in (self.arcs, self.relation_ids, self.relations))
         total = 0.0
         for row, word in enumerate(words):
-            for rank, relation in enumerate(ids[row]):
-                if self.relation_names[relation] == word.deprel:
-                    total += arcs[row] * shares[row][rank]
+            head = word.head or 0
+            for rank in range(RELATION_CHOICES):
+                if self.relation_names[self.relation_ids.item(row, head, rank)] == word.deprel:
+                    total += self.arcs.item(row, head) * self.relations.item(row, head, rank)
+                    break
         return total
 
     def tag(self, word: int, upos: str) -> float:
