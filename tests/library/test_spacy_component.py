@@ -39,3 +39,13 @@ def test_the_tokens_of_spacy_can_be_kept(spacy):
     doc = nlp("We love #owls")
     assert [token.text for token in doc] == ["We", "love", "#", "owls"]
     assert (doc[0].dep_, doc[0].morph.get("Number")) == ("nsubj", ["Plur"])
+
+
+@pytest.mark.parametrize("scheme", [None, "ud"])
+def test_noun_chunks_include_objects_and_leave_out_prepositions(spacy, scheme):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("treecreeper", config={"scheme": scheme})
+    doc = nlp("My old friend gave Mary Smith a very big coffee cup in the park. It is a gift.")
+    chunks = ["My old friend", "Mary Smith", "a very big coffee cup", "the park", "It", "a gift"]
+    assert [chunk.text for chunk in doc.noun_chunks] == chunks
+    assert [chunk.text for chunk in doc[-5:].noun_chunks] == chunks[-2:]

@@ -12,6 +12,7 @@ from spacy.parts_of_speech import IDS as KNOWN_TAGS
 from spacy.tokens import Doc, Token
 
 import treecreeper
+from treecreeper.library.noun_chunks import noun_chunks
 from treecreeper.ud.tree import BLANK
 
 if TYPE_CHECKING:
@@ -91,4 +92,7 @@ class Component:
     retokenizes=True,
 )
 def make_component(nlp: Language, name: str, model: str | None, scheme: str | None, keep_tokens: bool) -> Component:
+    # For its other languages, spaCy has rules of its own or none.
+    if nlp.lang == "en" or not nlp.Defaults.syntax_iterators:
+        nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
     return Component(model, scheme, keep_tokens=keep_tokens)
