@@ -11,7 +11,7 @@ from treecreeper.annotator.store.fields import clean_name, fold
 from treecreeper.annotator.store.home import lock
 from treecreeper.annotator.store.policy import Policy
 from treecreeper.annotator.store.tables import Event, Member, ModelVersion, Project, User
-from treecreeper.annotator.treebank import blindness, tweets
+from treecreeper.annotator.treebank import blindness, layers, tweets
 from treecreeper.errors import NotFoundError, UserError
 from treecreeper.parser.card import bundled_suits
 from treecreeper.settings import validated
@@ -68,8 +68,18 @@ def change_policy(db: Session, actor: Actor, changes: Mapping[str, object]) -> b
     if changed := [name for name in Policy.model_fields if getattr(old, name) != getattr(policy, name)]:
         blindness.before_new_policy(db, project, policy)
         project.settings = policy.model_dump()
-        log(db, actor, "Set " + ", ".join(f"{name} to {getattr(policy, name)}" for name in changed))
+        log(db, actor, "Set " + ", ".join(_setting_in_words(db, project, name) for name in changed))
     return not {"work_on", "annotators", "overlap_percent", "unaided_percent"}.isdisjoint(changed)
+
+
+def _setting_in_words(db: Session, project: Project, name: str) -> str:
+    value = getattr(project.policy, name)
+    if name == "start_layer" and (owner_id := layers.owner_id(value)):
+        owner = db.get(User, owner_id)
+        value = f"{owner.name}'s trees" if owner else value
+    elif name == "batch_id":
+        name, value = "batch", tweets.get_batch(db, project, value).name if value else "all batches"
+    return f"{name} to {value}"
 
 
 def log(db: Session, actor: Actor, message: str) -> None:
