@@ -1,5 +1,6 @@
 """The commands that bring posts in, take them out again, and export trees."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,9 +10,17 @@ import click
 from treecreeper.cli.common import FOLDER, SPLIT, in_project, roots_option, tell
 
 if TYPE_CHECKING:
+    from treecreeper.annotator.store.tables import Project
     from treecreeper.ud.editing.roots import RootForm
 
 sources_argument = click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+
+
+def _on_preannotation(project: "Project") -> str:
+    """The Import page starts a job. A command has no worker to count on."""
+    if not project.model_number:
+        return "The project has no model, so its tweets are not pre-annotated. Its Models page has the ways to one."
+    return f"This command does not pre-annotate. For that, run: treecreeper preannotate {shlex.quote(project.name)}"
 
 
 @click.command("import")
@@ -51,6 +60,8 @@ def import_files(project: str, files: tuple[Path, ...], dry_run: bool, **given: 
         else:
             report = importing.import_files(db, actor, sources, options, any_size=bool(options.sample))
         tell(*report.lines(), *hiding.lines(db, report))
+        if report.new and not dry_run and options.layer != "model":
+            tell(_on_preannotation(actor.project))
     if report.new:
         tell(f"New tweets by split: {', '.join(f'{count:,} {split}' for split, count in report.splits.items())}.")
     if dry_run:
