@@ -1,10 +1,9 @@
-"""What this machine can do, and how long a training will take on it."""
+"""How much training this machine can afford, and how long it will take."""
 
 import os
-import time
-from functools import cache
 
 from treecreeper.parser.recipe import HashedSettings, Schedule, TransformerSettings
+from treecreeper.parser.training import machine
 from treecreeper.parser.training.plan import Plan
 
 # What training on one word costs, in the operations of a plain matrix product that take as long.
@@ -15,7 +14,6 @@ _HIGHEST_RATE = 4e12
 _LOADING_SECONDS = 20
 # Of a pass over dev, as a share of training on as many words, and how many passes a run makes.
 _SCORING_SHARE, _SCORINGS = 0.3, 8
-_PRODUCT, _TIMINGS = (400, 768, 3072), 5
 # What one core trains on in about a quarter of an hour.
 _WORDS_WITH_BFLOAT16, _WORDS_WITHOUT = 240_000, 120_000
 _GPU_FACTOR = 2
@@ -29,34 +27,12 @@ def memory() -> int | None:
 def affordable(wanted: float) -> float:
     """How many words a transformer may read here, in the place of those wanted.
 
-    Nothing is timed, so that a resumed run gets the same schedule.
+    No timing counts, so that a resumed run gets the same schedule.
     """
-    import torch
-
-    from treecreeper.parser import hardware
-
-    if hardware.device().type == "cuda":
+    here = machine.measure()
+    if here.has_cuda:
         return wanted * _GPU_FACTOR
-    has_bfloat16 = hardware.precision() == torch.bfloat16
-    return min(wanted, torch.get_num_threads() * (_WORDS_WITH_BFLOAT16 if has_bfloat16 else _WORDS_WITHOUT))
-
-
-@cache
-def _operations_a_second() -> float:
-    import torch
-
-    from treecreeper.parser import hardware
-
-    rows, inner, columns = _PRODUCT
-    left = torch.ones(rows, inner, device=hardware.device(), dtype=hardware.precision())
-    right = left.new_ones(inner, columns)
-    timings = []
-    for _ in range(_TIMINGS):
-        start = time.perf_counter()
-        # Reading a number waits for a GPU.
-        (left @ right)[0, 0].item()
-        timings.append(time.perf_counter() - start)
-    return min(2 * rows * inner * columns / min(timings), _HIGHEST_RATE)
+    return min(wanted, here.threads * (_WORDS_WITH_BFLOAT16 if here.has_bfloat16 else _WORDS_WITHOUT))
 
 
 def words_read(schedule: Schedule, main: int, others: int, *, limited: bool = True) -> int:
@@ -81,7 +57,8 @@ def seconds(plan: Plan) -> float | None:
     )
     parser += recipe.self_training.words if recipe.self_training and plan.unlabelled else 0
     scored = _SCORING_SHARE * _SCORINGS * plan.dev.words if plan.dev else 0
-    return _LOADING_SECONDS + ((parser + scored) * cost + tokenizer * _TOKENIZER) / _operations_a_second()
+    rate = min(machine.measure().operations_a_second, _HIGHEST_RATE)
+    return _LOADING_SECONDS + ((parser + scored) * cost + tokenizer * _TOKENIZER) / rate
 
 
 def in_words(seconds: float) -> str:
