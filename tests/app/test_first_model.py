@@ -62,7 +62,8 @@ def test_the_button_starts_anew_while_the_model_knows_only_the_projects_trees(te
     assert "Training takes about" in send(client, form_on(client, PAGE, "Train"), follow_redirects=True).text
     job, card = finished(team, home)
     assert (card.recipe.name, team.project.model_number) == ("fast", 1)
-    assert "could not be downloaded" in job.message
+    assert job.message.startswith("Version 1 is trained. It is now in use. The pretrained encoder could not be")
+    assert "treebank" not in job.message
     assert "A new model is trained" in client.get(PAGE).text
     assert retraining.with_base(team.db, team.project, retraining.Request(folder="x")).base is None
 
@@ -111,11 +112,29 @@ def test_only_an_administrator_names_a_path_or_a_new_host(team, client, tmp_path
     assert not jobs.recent(team.db, team.project, 1, jobs.TRAIN)
 
 
-def test_an_uploaded_treebank_gives_a_model(team, home, client):
+def upload(client, nouns_by_file):
     form = form_on(client, PAGE, "Upload and train")
-    client.post(form.action, data=form.fields | {"treebanks": (io.BytesIO(file_of("lupo").encode()), "lupi.conllu")})
-    assert [source.name for source in finished(team, home)[1].data] == ["lupi.conllu"]
+    files = [(io.BytesIO(file_of(noun).encode()), name) for name, noun in nouns_by_file.items()]
+    return client.post(form.action, data=form.fields | {"ud_treebank": files}, follow_redirects=True)
+
+
+def test_an_uploaded_treebank_teaches_neither_its_dev_nor_its_test_file(team, home, client):
+    pytest.importorskip("transformers")
+    files = {"lupi.conllu": "lupo", "it_x-ud-dev.conllu": "riccio", "it_x-ud-test.conllu": "orso"}
+    page = upload(client, files).text
+    assert "Scoring on it_x-ud-dev.conllu: 1 tree." in page
+    assert "it_x-ud-test.conllu is left out" in page
+    assert "fewer than 20 trees say little" in page
+    assert "Get a first model" not in page
+    job, card = finished(team, home)
+    assert ([source.name for source in card.data], card.dev) == (["lupi.conllu"], "it_x-ud-dev.conllu")
     assert team.project.model_number == 1
+    assert "Give the treebank again" in job.message
+
+
+def test_an_upload_of_only_a_test_file_is_refused(team, home, client):
+    assert "never trained on" in upload(client, {"it_pud-ud-test.conllu": "orso", "it_x-ud-dev.conllu": "gufo"}).text
+    assert not [*jobs.recent(team.db, team.project, 1, jobs.TRAIN), *home.uploads.glob("*")]
 
 
 def test_a_run_resumes_though_more_trees_were_finished_meanwhile(team):

@@ -5,9 +5,9 @@ from testkit.support import everything_stored, run_jobs, tree_of
 from treecreeper.ud import conllu
 
 
-def upload(team, client, name, text):
+def upload(team, client, name, text, **fields):
     files = {"files": (io.BytesIO(text.encode()), name)}
-    return client.post(f"/projects/{team.project.id}/import", data=files).location
+    return client.post(f"/projects/{team.project.id}/import", data=files | fields).location
 
 
 def test_the_preview_marks_pseudonyms_and_lists_what_might_be_an_address(team, client_of):
@@ -44,3 +44,10 @@ def test_taking_back_shows_what_it_deletes_first(team, home, client_of):
         client.post(address, data={"shown": shown})
         run_jobs(home)
         assert len(team.tweets) == left
+
+
+def test_the_preview_of_predictions_counts_the_preannotations_that_they_replace(team, client_of):
+    team.load(["owls hoot"])
+    team.load([tree_of("owls/X/0/root hoot/X/1/dep")], "first.conllu", layer="model")
+    client, better = client_of(team.lead.user), conllu.write(tree_of("owls/NOUN/2/nsubj hoot/VERB/0/root"))
+    assert "pre-annotations replaced" in client.get(upload(team, client, "second.conllu", better, layer="model")).text

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from testkit.served import Server
-from testkit.support import case
+from testkit.support import case, run_jobs
 from treecreeper.annotator.models import model_versions, retraining
 from treecreeper.annotator.store import jobs
 from treecreeper.parser.card import BUNDLED
@@ -53,3 +53,20 @@ def test_a_damaged_version_is_removed_after_a_look_at_what_that_touches(team, ho
     page.get_by_role("button", name="Remove for good").click()
     expect(page.get_by_text("Version 2 is removed.")).to_be_visible()
     assert not folder.exists()
+
+
+@pytest.mark.parametrize("has_typed", [False, True])
+def test_a_finished_job_shows_its_result_unless_that_would_lose_what_was_typed(team, home, server, page, has_typed):
+    team.load(["owls hoot"])
+    jobs.submit(team.db, team.project, jobs.PREANNOTATE)
+    team.db.commit()
+    page.goto(f"{server.address}/projects/1/models")
+    page.get_by_text("Other ways to a model").click()
+    address = page.get_by_label("Its git address")
+    if has_typed:
+        address.fill("https://")
+    run_jobs(home)
+    expect(page.locator(".job")).to_contain_text("Pre-annotated 1")
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    expect(address).to_be_visible(visible=has_typed)
+    expect(page.get_by_role("link", name="Show the result")).to_have_count(int(has_typed))

@@ -95,6 +95,5 @@ def test_the_demo_signs_in_and_trains_from_the_models_page(new_page, monkeypatch
         go(page, "Models")
         page.get_by_role("button", name="Train", exact=True).click()
         expect(page.get_by_role("status").filter(has_text="Data check")).to_contain_text("8 trees")
-        expect(page.locator(".job").first).to_contain_text("Version 2 has LAS")
-        page.get_by_role("link", name="Show the result").click()
+        expect(page.locator(".job").filter(has_text="Version 2 has LAS")).to_be_visible()
         expect(page.locator("table")).to_contain_text("fine-tuned")

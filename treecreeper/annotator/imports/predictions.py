@@ -88,6 +88,7 @@ class Predictions:
         query = query.where(Tweet.project_id == self.run.project.id, tweets.visible(self.run.project, by_id=True))
         for chunk in chunked({key for each in keys for _, key in each}, tweets.CHUNK):
             for key, *cells in sorted(self.run.db.execute(query.where(column.in_(chunk)))):
+                assert key is not None
                 found[key].append(_Known._make(cells))
         return found
 

@@ -25,6 +25,7 @@ from treecreeper.errors import ConflictError, UserError
 from treecreeper.parser.card import ARCHITECTURE, CARD, LEXICON, TAGGER, VECTORS, VOCABULARY, WEIGHTS, read_card
 from treecreeper.parser.outside import Description
 from treecreeper.parser.progress import Progress, Report
+from treecreeper.parser.training.plan import count_of
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud import conllu
 
@@ -168,7 +169,7 @@ def score_all(db: CommittingSession, project: Project, dev: Treebank | None, rep
     if not dev:
         raise UserError("There is nothing to score on. Finish some gold trees, or name a dev file.")
     digest = hashlib.sha256("".join(map(conllu.write, dev.trees)).encode()).hexdigest()[:6]
-    name = f"{dev.name}, {len(dev.trees):,} trees ({digest})"
+    name = f"{dev.name}, {count_of(dev)} ({digest})"
     stale = [version for version in model_store.versions(db, project) if version.scored_on != name]
     for done, version in enumerate(stale):
         report(Progress("scoring", done, len(stale)))

@@ -33,6 +33,7 @@ from treecreeper.errors import UserError
 from treecreeper.files import replacing
 from treecreeper.parser.card import read_card
 from treecreeper.parser.progress import Progress, Report
+from treecreeper.parser.recipe import TransformerSettings
 from treecreeper.parser.training import automatic
 from treecreeper.parser.training.plan import PIPELINE_OPTIONS, Plan, check_data
 from treecreeper.parser.vocabulary import Treebank
@@ -43,6 +44,7 @@ from treecreeper.ud.synthetic import original_text
 
 Helpers = Callable[[], AbstractContextManager[None]]
 _HELD_OUT_ONE_IN = 10
+_FEW_DEV_TREES = 20
 _MOST_UNLABELLED, _MOST_OUTSIDE_TREES = 200_000, 50_000
 # In the place of a teacher's number: the trees that were imported into the model's layer.
 PREDICTIONS: Final = "predictions"
@@ -175,6 +177,8 @@ def make_plan(db: Session, project: Project, request: Request) -> tuple[Plan, li
         plan = replace(plan, unlabelled=_unannotated(db, project, automatic.MOST_POSTS), self_training=True)
     plan, found = check_data(plan)
     plan, chosen = automatic.settle(plan, recipe)
+    if plan.dev and len(plan.dev.trees) < _FEW_DEV_TREES:
+        found.append(f"Scores on fewer than {_FEW_DEV_TREES} trees say little about which version is better.")
     return plan, chosen + notes + found
 
 
@@ -280,6 +284,8 @@ def _train_version(
         plan, _ = automatic.settle(plan, request.recipe)
         version = next((each for each in model_store.versions(db, project) if each.folder == folder.name), None)
         if not version:
+            if isinstance(plan.recipe.encoder, TransformerSettings) and not plan.base:
+                report(Progress("loading the pretrained encoder, which is downloaded the first time", 0, 0))
             with helpers():
                 train(plan, folder, report_unless_stale)
             lock(db, project)
@@ -304,13 +310,16 @@ def run(
     if better:
         model_versions.put_in_use(db, Actor(project), version.number)
     outcome = f"Version {version.number} {verdict}. It {'is now' if better else 'is not'} in use."
-    return " ".join([outcome, *automatic.fallback_notes(plan, model_store.card_of(db, version).recipe)])
+    notes = automatic.fallback_notes(plan, model_store.card_of(db, version).recipe)
+    if notes and request.treebanks:
+        notes.append("Give the treebank again then, as the Train button would only fine-tune the small model.")
+    return " ".join([outcome, *notes])
 
 
 def _compare(db: Session, project: Project, version: ModelVersion) -> tuple[str, bool]:
     """How it compares with the version in use, in words, and whether it should take its place."""
     if project.model_number in (None, version.number):
-        return "has no other in use to be compared with", True
+        return "is trained", True
     current = model_store.get_version(db, project, project.model_number)
     if model_store.damage(db, current):
         return f"takes the place of version {current.number}, which is damaged", True

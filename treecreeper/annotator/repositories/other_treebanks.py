@@ -1,9 +1,10 @@
-"""Fetches someone else's UD treebank for a model to learn from. Its files are then kept as uploaded ones are."""
+"""Someone else's UD treebank for a model to learn from. Fetched files are kept as uploaded ones are."""
 
 import io
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from sqlalchemy import update
 from sqlalchemy.orm import Session
@@ -27,6 +28,22 @@ from treecreeper.ud import conllu
 # The largest treebanks have more than a first model has time to read, or a worker has memory for.
 MOST_TREES = {"train": 20_000, "dev": 300}
 _LONGEST_LICENCE = 200
+
+
+def with_uploaded(db: Session, request: Request, files: Sequence[tuple[str, IO[bytes]]]) -> tuple[Request, list[str]]:
+    """People choose all the files of a treebank's folder. Also gives a note on each that is not read."""
+    train, dev, notes = list[TreebankFile](), None, []
+    for name, stream in files:
+        split = split_in_name(name)
+        if split in ("train", None):
+            train.append(TreebankFile.uploaded(db, name, stream))
+        elif split == "dev" and not dev:
+            dev = TreebankFile.uploaded(db, name, stream)
+        else:
+            notes.append(f"{name} is left out, as it is named as a {split} file.")
+    if not train:
+        raise UserError("Dev and test files are never trained on. Choose the treebank's train file.")
+    return request.model_copy(update={"treebanks": [*request.treebanks, *train], "spare_dev": dev}), notes
 
 
 def _copied(clone: Clone, names: Sequence[str]) -> list[Path]:
@@ -57,7 +74,7 @@ def fetched(db: Session, request: Request, report: Report) -> Request:
     """The request with the files of its repository, in the place of the address."""
     if not request.repository:
         return request
-    report(Progress("fetching", 0, 1))
+    report(Progress("fetching the treebank", 0, 0))
     with scratch_folder(home_of(db)) as scratch:
         clone = Clone(scratch, request.repository, "", None)
         clone.branch = clone.default_branch()

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.models import model_removal, model_store, model_versions, one_button, retraining
-from treecreeper.annotator.repositories import remotes
+from treecreeper.annotator.repositories import other_treebanks, remotes
 from treecreeper.annotator.store import jobs, transactions
 from treecreeper.annotator.store.fields import Number
 from treecreeper.annotator.store.tables import new_key
@@ -17,6 +17,7 @@ from treecreeper.app.guard import PROJECT, actor, allow, db
 from treecreeper.app.inputs import done, download, form, kept_uploads, query, uploads
 from treecreeper.errors import UserError
 from treecreeper.parser.recipe import shipped_recipes
+from treecreeper.parser.training import machine
 from treecreeper.parser.training.automatic import AUTOMATIC
 from treecreeper.settings import Settings, Share
 
@@ -50,6 +51,7 @@ class Confirmation(Settings):
 @blueprint.get("")
 @allow(Right.MANAGE)
 def page() -> str:
+    machine.measure_ahead()
     versions = model_store.versions(db, actor.project)
     cards, outside, damage = {}, {}, {}
     for version in versions:
@@ -96,9 +98,12 @@ def _checked_request() -> tuple[retraining.Request, list[str]]:
     if wanted.repository:
         remotes.require_allowed(db, actor, wanted.repository)
         return wanted, ["The treebank is fetched first. The job then shows how much time is left."]
+    left_out = list[str]()
+    if files := uploads("ud_treebank"):
+        wanted, left_out = other_treebanks.with_uploaded(db, wanted, files)
     wanted = retraining.with_base(db, actor.project, wanted)
     plan, notes = retraining.make_plan(db, actor.project, wanted)
-    return wanted, plan.sizes() + notes
+    return wanted, plan.sizes() + left_out + notes
 
 
 @blueprint.post("/check")

@@ -21,6 +21,10 @@ _FEW_TREES = 100
 PIPELINE_OPTIONS = {"clusters", "vectors", "members", "alpha", "explore", "scramble", "texts"}
 
 
+def count_of(treebank: Treebank) -> str:
+    return "1 tree" if len(treebank.trees) == 1 else f"{len(treebank.trees):,} trees"
+
+
 @dataclass(frozen=True)
 class Plan:
     recipe: Recipe
@@ -73,9 +77,7 @@ class Plan:
         return model_folder(name) if name and self.dev and self.dev.trees and not self.base else None
 
     def sizes(self) -> list[str]:
-        lines = [
-            f"Training on {bank.name}: {len(bank.trees):,} trees, {bank.words:,} words." for bank in self.treebanks
-        ]
+        lines = [f"Training on {bank.name}: {count_of(bank)}, {bank.words:,} words." for bank in self.treebanks]
         if self.unlabelled:
             lines.append(f"The {'teacher' if self.teacher else 'model itself'} labels {len(self.unlabelled):,} posts.")
         if self.scramble:
@@ -83,7 +85,7 @@ class Plan:
         if self.members > 1:
             lines.append(f"The ensemble has {self.members} members.")
         if self.dev:
-            lines.append(f"Scoring on {self.dev.name}: {len(self.dev.trees):,} trees.")
+            lines.append(f"Scoring on {self.dev.name}: {count_of(self.dev)}.")
         return lines
 
 

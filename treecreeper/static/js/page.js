@@ -32,7 +32,7 @@ async function follow(element, points = null, pause = FIRST_POLL_MS) {
     bar.value = job.state === "done" ? bar.max : job.done;
     const running = job.total
       ? `${job.stage}: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}${timeLeft(element, job)}`
-      : "starting";
+      : job.stage || "starting";
     const text = { queued: "waiting for a worker", running }[job.state] ?? (job.message || job.state);
     element.querySelector(".job-text").textContent = text;
     element.dataset.state = job.state;
@@ -46,15 +46,16 @@ async function follow(element, points = null, pause = FIRST_POLL_MS) {
   setTimeout(follow, pause, element, job.points ?? points, Math.min(1.5 * pause, SLOWEST_POLL_MS));
 }
 
-/** A bulk change shows its result by itself, unless a reload would lose what the user has typed. */
+/** A job shows its result by itself, unless a reload would lose what the user has typed. */
 function showResult(element) {
   const then = element.closest("[data-then]")?.dataset.then;
   if (element.closest("[data-bulk]") && !formTouched) {
     const outcome = { text: element.querySelector(".job-text").textContent, done: element.dataset.state === "done" };
     sessionStorage.setItem(OUTCOME_KEY, JSON.stringify(outcome));
     location.reload();
-  } else if (element.closest("[data-reload]")) location.reload();
-  else if (then) element.append(html("a", { href: then }, "Show the result"));
+  } else if (element.closest("[data-reload]") || (then && !formTouched)) location.reload();
+  else if (then) element.append(html("a", { href: then, class: "button" }, "Show the result"));
+  element.parentElement.querySelector("[data-while-active]")?.remove();
 }
 
 function showKeptOutcome() {

@@ -8,13 +8,14 @@ from flask.typing import ResponseReturnValue
 
 from treecreeper.annotator.auth.access import Right
 from treecreeper.annotator.imports import hiding, importing, screening, taking_back
-from treecreeper.annotator.imports.import_reports import ImportOptions
+from treecreeper.annotator.imports.import_reports import ImportOptions, Record
 from treecreeper.annotator.models import model_store
 from treecreeper.annotator.sources.archives import Source
 from treecreeper.annotator.sources.encodings import ENCODINGS
 from treecreeper.annotator.sources.formats import PASTED
 from treecreeper.annotator.store import jobs
 from treecreeper.annotator.store.fields import Number
+from treecreeper.annotator.store.tables import MODEL
 from treecreeper.annotator.team import people
 from treecreeper.annotator.workers import bulk_changes
 from treecreeper.app.guard import PROJECT, actor, allow, db
@@ -87,6 +88,7 @@ def preview(batch_id: int) -> str:
         "import_preview.html",
         batch=batch,
         report=report,
+        is_for_model=Record.model_validate(batch.record).options.layer == MODEL,
         candidates=screening.first_candidates(db, batch, _CANDIDATES_SHOWN),
         doubtful=hiding.doubtful(db, report),
         marked_parts=hiding.marked_parts,
