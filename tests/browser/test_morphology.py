@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from testkit.served import press
-from testkit.support import Team
+from testkit.support import Team, tree_of
 from treecreeper.annotator.models.preannotation import preannotate
 
 
@@ -61,7 +61,7 @@ def test_the_rows_show_what_changed_then_all_then_nothing(team, editor):
     lemmas = editor.locator('[data-row="lemma"] text')
     press(editor, "b . a d j Enter")
     assert stored(team, 2) == ("cooked", "ADJ", "Degree=Pos")
-    expect(editor.locator('[data-row="feats"][data-cell="2"] text')).to_have_text(["Pos"])
+    expect(editor.locator('[data-row="feats"][data-cell="2"] text')).to_have_text(["Degree=Pos"])
     expect(lemmas.filter(has_text="mouse")).to_have_count(0)
     press(editor, "|")
     expect(lemmas.filter(has_text="mouse")).to_have_count(1)
@@ -79,3 +79,36 @@ def test_corrections_that_were_passed_over_make_room_for_others(editor):
     press(editor, "a \\ t y 1")
     assert len(listed()) == 9
     assert len(set(listed()) & set(before)) < 6
+
+
+def test_a_value_of_two_features_is_named_and_the_table_shows_all_features(team, editor):
+    feats = "Mood=Ind|Number=Sing|Person=3|Tense=Past|Typo=Yes|VerbForm=Fin"
+    team.edit(team.lead, team.tweets[0], "set", word=2, cells={"feats": feats})
+    team.edit(team.lead, team.tweets[0], "set", word=3, cells={"feats": "Definite=Ind|PronType=Ind"})
+    editor.reload()
+    expect(editor.locator('[data-row="feats"][data-cell="3"] text')).to_have_text(["Definite=Ind", "PronType=Ind"])
+    expect(editor.locator('[data-row="feats"][data-cell="2"]')).to_contain_text("Sing 3")
+    cell = editor.get_by_label("feats of 2")
+    cell.scroll_into_view_if_needed()
+    expect(cell).to_have_value(feats)
+    drawn = cell.evaluate("input => getComputedStyle(input.parentNode, '::before').content")
+    assert feats in drawn.replace("\u200b", "")
+    assert cell.bounding_box()["height"] > editor.get_by_label("lemma of 2").bounding_box()["height"]
+    assert editor.locator("#panel").evaluate("panel => panel.scrollWidth <= panel.clientWidth")
+    cell.click()
+    press(editor, "Home Delete Delete Delete Delete Delete Delete Delete Delete Delete Enter")
+    assert stored(team, 2)[2] == feats.removeprefix("Mood=Ind|")
+
+
+def test_a_split_that_gold_settled_later_stays_on_offer_until_it_is_taken(team, editor):
+    team.edit(team.lead, team.tweets[0], "set", word=1, cells={"xpos": "PRP"})
+    team.load([tree_of("cook/VERB/0/root+ ed/X/1/dep")], "gold.conllu", split="train")
+    editor.reload()
+    first = editor.locator("#choices .option").first
+    expect(first).to_contain_text("cook | ed")
+    press(editor, "d \\ t y 1")
+    assert "Typo=Yes" in stored(team, 4)[2]
+    expect(editor.locator('[data-row="feats"][data-cell="4"]')).to_contain_text("Typo")
+    press(editor, "Escape 1")
+    expect(editor.get_by_label("form of 3")).to_have_value("ed")
+    expect(editor.locator("#choices")).not_to_contain_text("as in gold")

@@ -3,10 +3,13 @@ import random
 
 import pytest
 
-from testkit.support import SAMPLE_POSTS, case, corpus
+from testkit.support import SAMPLE_POSTS, case, corpus, signed_in_client, tree_of
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.annotator.reports import agreement_report, performance, report_formats
 from treecreeper.annotator.reports.agreement_report import Scope
+from treecreeper.annotator.store.home import home_of
+from treecreeper.app import create_app
+from treecreeper.library.treebanks import report_of
 from treecreeper.ud import conllu
 
 pytestmark = pytest.mark.on_servers
@@ -115,3 +118,26 @@ def test_a_simulated_campaign_gives_back_the_error_rates(team):
         assert [summary.figures[measure].percent for measure in ("upos", "las")] == pytest.approx(
             [expected] * 2, abs=2.2
         )
+
+
+def test_lemma_disagreements_are_listed_with_their_examples(team):
+    def trees(*lemmas):
+        found = [tree_of(f"saw/VERB/0/root {bird}/NOUN/1/obj") for bird in ("owls", "wrens", "tits")]
+        for tree, (verb, bird) in zip(found, map(str.split, lemmas), strict=True):
+            tree.words[0].lemma, tree.words[1].lemma = verb, bird
+        return found
+
+    files = {"a": trees("see <owl>", "saw wren", "see _"), "b": trees("see owls", "see wren", "saw tit")}
+    for name, own in files.items():
+        team.load(own, layer=name)
+    found = report(team).lemma_confusions
+    assert (found.words, found.disagreements) == (5, 3)
+    assert [(each.one, each.other, each.count) for each in found.confusions] == [
+        ("saw", "see", 2),
+        ("<owl>", "owls", 1),
+    ]
+    assert report_of(files, "ud", Scope()).lemma_confusions == found
+    _, examples = agreement_report.examples(team.db, team.project, Scope(), "lemma", ("saw", "see"), slice(None))
+    assert [(each.forms[1], each.left) for each in examples] == [("wrens", "a: saw"), ("tits", "b: saw")]
+    page = signed_in_client(create_app(home_of(team.db)), team.lead.user).get("/projects/1/agreement").text
+    assert "<bdi>&lt;owl&gt;</bdi> / <bdi>owls</bdi>" in page

@@ -62,6 +62,8 @@ class Report:
     by_annotator: dict[str, Summary]
     confusion: dict[str, tuple[list[str], list[list[int]]]]
     by_feature: list[FeatureRow]
+    # None where no word has a lemma from two annotators.
+    lemma_confusions: FeatureRow | None
     by_relation: list[Breakdown]
     by_kind: list[Breakdown]
     # With and without pre-annotation, where some tweets had none.
@@ -107,7 +109,7 @@ def read_versions(db: Session, wanted: Sequence[Version]) -> dict[Version, Tree]
         Revision.annotation_id.in_({annotation for annotation, _ in chosen}),
         Revision.number.in_({number for _, number in chosen}),
     )
-    return {(a, n): conllu.read_tree(block) for a, n, block in db.connection().execute(query) if (a, n) in chosen}
+    return {(a, n): conllu.read_stored(block) for a, n, block in db.connection().execute(query) if (a, n) in chosen}
 
 
 @lru_cache(maxsize=8)
@@ -176,8 +178,31 @@ def _by_preannotation(agreement: Agreement, shared: Sequence[list[Submission]]) 
     return {name: Agreement(panels[name], agreement.options).summary for name in sorted(panels)}
 
 
-def build(agreement: Agreement, shared: Sequence[list[Submission]] = (), annotator: str | None = None) -> Report | None:
-    """None where no tweet has two annotators. With `annotator`, only that person's pairs are listed."""
+def _submission(agreement: Agreement, shared: Sequence[list[Submission]], panel: int, name: str) -> Submission:
+    return shared[panel][list(agreement.panels[panel].trees).index(name)]
+
+
+def _trees(db: Session, rows: Sequence[Submission]) -> list[Tree]:
+    trees = read_versions(db, [(row.annotation, row.revision) for row in rows])
+    return [trees[row.annotation, row.revision] for row in rows]
+
+
+def build(
+    agreement: Agreement,
+    shared: Sequence[list[Submission]] = (),
+    annotator: str | None = None,
+    db: Session | None = None,
+) -> Report | None:
+    """None where no tweet has two annotators. With `annotator`, only that person's pairs are listed.
+
+    A project's report needs `shared` and `db`. That of files has its trees in the panels.
+    """
+
+    def read(wanted: Sequence[tuple[int, str]]) -> list[Tree]:
+        if db:
+            return _trees(db, [_submission(agreement, shared, *each) for each in wanted])
+        return [(agreement.panels[panel].uncoded or {})[name] for panel, name in wanted]
+
     if not agreement.panels:
         return None
     pairs = agreement.pairs_with(annotator) if annotator else agreement.pairs
@@ -189,6 +214,7 @@ def build(agreement: Agreement, shared: Sequence[list[Submission]] = (), annotat
         {} if pairs else agreement.by_annotator(),
         {aspect: disagreements.matrix(agreement, aspect) for aspect in ASPECTS},
         disagreements.by_feature(agreement),
+        disagreements.lemmas(agreement, read),
         disagreements.by_relation(agreement),
         disagreements.by_kind(agreement),
         _by_preannotation(agreement, shared),
@@ -197,7 +223,7 @@ def build(agreement: Agreement, shared: Sequence[list[Submission]] = (), annotat
 
 
 def project_report(db: Session, project: Project, scope: Scope) -> Report | None:
-    return build(*project_agreement(db, project, scope), scope.annotator)
+    return build(*project_agreement(db, project, scope), scope.annotator, db)
 
 
 def project_trend(db: Session, project: Project, scope: Scope) -> dict[date, dict[str, float | None]]:
@@ -224,16 +250,15 @@ def examples(
     """How many words are behind a cell of a confusion matrix, and one page of them."""
     agreement, shared = project_agreement(db, project, scope)
     found = disagreements.examples(agreement, aspect, *labels)
-    rows = [shared[each.panel][list(agreement.panels[each.panel].trees).index(each.left[0])] for each in found[page]]
-    trees = read_versions(db, [(row.annotation, row.revision) for row in rows])
+    rows = [_submission(agreement, shared, each.panel, each.left[0]) for each in found[page]]
     return len(found), [
         Example(
             row.tweet,
-            [word.form for word in trees[row.annotation, row.revision].words],
+            [word.form for word in tree.words],
             each.word,
-            trees[row.annotation, row.revision].anchors()[each.word - 1],
+            tree.anchors()[each.word - 1],
             f"{_some(each.left)}: {labels[0]}",
             f"{_some(each.right)}: {labels[1]}",
         )
-        for each, row in zip(found[page], rows, strict=True)
+        for each, row, tree in zip(found[page], rows, _trees(db, rows), strict=True)
     ]

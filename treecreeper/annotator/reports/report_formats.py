@@ -49,6 +49,7 @@ def as_json(report: Report | None, annotators: Sequence[Performance] = ()) -> di
             aspect: {"labels": labels, "counts": counts} for aspect, (labels, counts) in report.confusion.items()
         },
         "by_feature": [asdict(row) for row in report.by_feature],
+        "lemma_confusions": report.lemma_confusions and asdict(report.lemma_confusions),
         "by_relation": [asdict(row) for row in report.by_relation],
         "by_kind": [asdict(row) for row in report.by_kind],
         "trend": {day.isoformat(): figures for day, figures in report.trend.items()},

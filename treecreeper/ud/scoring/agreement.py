@@ -19,13 +19,15 @@ from treecreeper.ud.kinds import KINDS
 from treecreeper.ud.scoring.comparison import CODES, EMPTY, SEGMENTS, UNANNOTATED, WORD_FIELDS, Coded
 from treecreeper.ud.scoring.official import universal_features
 from treecreeper.ud.scoring.reliability import Table, bootstrap, cohen_kappa, krippendorff_alpha
-from treecreeper.ud.tree import BLANK, universal
+from treecreeper.ud.tree import BLANK, Tree, universal
 
 ALWAYS_SHOWN = {"tokens": "Tokens", "sentences": "Sentences", "upos": "POS", "uas": "UAS", "las": "LAS"}
 MEASURES = ALWAYS_SHOWN | {"lemmas": "Lemmas", "ufeats": "UFeats", "feats": "All features", "xpos": "XPOS"}
 ASPECTS = ("tag", "relation")
 # Ten people. More pairs than this are too many to read, and their number grows with the square of the team.
 MOST_PAIRS = 45
+# With at most so many possible keys for each row, counting them is quicker than sorting.
+_DENSE = 8
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.integer]
 
@@ -44,6 +46,8 @@ class Panel(NamedTuple):
 
     tweet: int
     trees: Mapping[str, Coded]
+    # What they were coded from, unless that is in a database.
+    uncoded: Mapping[str, Tree] | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ def headings(*figures: Mapping[str, Figure]) -> dict[str, str]:
 
 def _laid_together(parts: Sequence[bytes], width: int) -> tuple[Numbers, Numbers]:
     """The columns of all parts, and for each row the part that it came from."""
-    columns = np.frombuffer(b"".join(parts), np.int32).reshape(-1, width).T
+    columns = np.frombuffer(b"".join(parts), np.int32).reshape(-1, width).T.copy()
     return columns, np.repeat(np.arange(len(parts)), [len(part) // (4 * width) for part in parts])
 
 
@@ -83,7 +87,9 @@ def _groups(*keys: Numbers) -> Numbers:
     combined = np.zeros(len(keys[0]), np.int64)
     for key in keys:
         combined = combined * (int(key.max(initial=0)) + 1) + key
-    return np.unique(combined, return_inverse=True)[1]
+    if combined.max(initial=0) > _DENSE * len(combined):
+        return np.unique(combined, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(combined) > 0) - 1)[combined]
 
 
 def _others(groups: Numbers, among: Mask) -> Table:
@@ -129,8 +135,29 @@ class Agreement:
     def peers(self, *columns: str, among: Mask) -> Table:
         """For each word `among`, how many other annotators' words `among` align with it and have the same cells."""
         if columns not in self._same:
-            self._same[columns] = _groups(self.unit, *(self.column[name] for name in columns))
+            self._same[columns] = self._alike([self.column[name] for name in columns])
         return _others(self._same[columns], among) * among
+
+    def _alike(self, columns: Sequence[Numbers]) -> Numbers:
+        """Groups the rows of each unit by these cells. Most agree with its first row, and need no sorting."""
+        first = self.first_of_unit[self.unit]
+        apart = np.flatnonzero(np.any([column != column[first] for column in columns], axis=0))
+        groups = self.unit.copy()
+        groups[apart] = len(self.first_of_unit) + _groups(self.unit[apart], *(column[apart] for column in columns))
+        return groups
+
+    @cached_property
+    def first_of_unit(self) -> Numbers:
+        """Each unit's first row."""
+        rows = np.full(int(self.unit.max(initial=-1)) + 1, len(self.unit))
+        np.minimum.at(rows, self.unit, np.arange(len(self.unit)))
+        return rows
+
+    @cached_property
+    def _aligned(self) -> tuple[Table, Table]:
+        """For each word, the rivals who have it among the words that count, and the rivals who lack it."""
+        present = _others(self.unit, np.ones(len(self.unit), np.bool_))
+        return self.peers(among=self.kept), self._rivals[self.tree] - present
 
     def _by_tree(self, trees: Numbers, values: Table | Mask) -> Table:
         return np.asarray(np.bincount(trees, values, len(self._coded)), np.float64)
@@ -148,8 +175,9 @@ class Agreement:
             return np.zeros(len(self._coded)), np.zeros(len(self._coded))
         hits = 2 * self.peers(*columns, among=self.annotated(*columns))
         annotated_peers = _others(self.unit, annotated)
-        aligned = 2 * np.where(annotated, self.peers(among=self.kept), annotated_peers * self.kept)
-        lacked_by_rivals = annotated * (self._rivals[self.tree] - _others(self.unit, np.ones_like(annotated)))
+        kept_peers, rivals_without = self._aligned
+        aligned = 2 * np.where(annotated, kept_peers, annotated_peers * self.kept)
+        lacked_by_rivals = annotated * rivals_without
         lacked = self._of_rivals(self._by_tree(self.tree, annotated)) - self._by_tree(self.tree, annotated_peers)
         return self._by_tree(self.tree, hits), self._by_tree(self.tree, aligned + lacked_by_rivals) + lacked
 
@@ -209,7 +237,7 @@ class Agreement:
 
     def _split(self, pairs_of: Callable[[list[str]], Sequence[tuple[str, str]]]) -> dict[tuple[str, str], "Agreement"]:
         panels = defaultdict(list)
-        for tweet, trees in self.panels:
+        for tweet, trees, _ in self.panels:
             for pair in pairs_of(list(trees)):
                 panels[pair].append(Panel(tweet, {name: trees[name] for name in pair}))
         return {pair: Agreement(panels[pair], self.options) for pair in sorted(panels)}
@@ -233,19 +261,23 @@ class Agreement:
 
         return self._split(pairs_of)
 
-    def _rated(self, aspect: str) -> tuple[Mask, Table, Table]:
+    @cached_property
+    def _rated(self) -> dict[str, tuple[Mask, Table, Table]]:
+        return {aspect: self._rate(aspect) for aspect in ASPECTS}
+
+    def _rate(self, aspect: str) -> tuple[Mask, Table, Table]:
         """The words that two or more have labelled, and for each the others who did, and those with the same label."""
         annotated = self.annotated(aspect)
         others = self.peers(among=annotated)
         return others > 0, others[others > 0], self.peers(aspect, among=annotated)[others > 0]
 
     def _alpha(self, aspect: str) -> float | None:
-        rated, others, same = self._rated(aspect)
+        rated, others, same = self._rated[aspect]
         return krippendorff_alpha(float((same / others).sum()), np.bincount(self.column[aspect][rated]))
 
     def _kappa(self, aspect: str) -> tuple[float | None, int]:
         """Of two annotators, with the number of words that it is over."""
-        rated, _, same = self._rated(aspect)
+        rated, _, same = self._rated[aspect]
         labels, is_second = self.column[aspect][rated], self.tree[rated] % 2
         margins = np.bincount(labels, 1 - is_second), np.bincount(labels, is_second)
         return cohen_kappa(float(same.sum()) / 2, *margins), len(labels) // 2

@@ -24,6 +24,7 @@ SEGMENTS = ("tokens", "sentences")
 # A cell that nobody has filled, and one that is rightly empty, like the features of a comma.
 UNANNOTATED, EMPTY = 0, 1
 _ROOT = 1
+_LEMMA_CODES = 2**31 - 1 - EMPTY
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
 
 
@@ -84,7 +85,12 @@ def _feats(word: Word) -> int:
     return EMPTY if word.feats == BLANK and word.upos != BLANK else _bundle(word.feats)
 
 
-def _word_rows(tree: Tree, layout: Layout, units: list[int], texts: dict[Hashable, int]) -> list[Sequence[int]]:
+def lemma_code(lemma: str) -> int:
+    """The same in every tweet, without keeping the word. It is a hash, which each process salts anew."""
+    return UNANNOTATED if lemma == BLANK else hash(lemma) % _LEMMA_CODES + EMPTY + 1
+
+
+def _word_rows(tree: Tree, layout: Layout, units: list[int]) -> list[Sequence[int]]:
     """By column, in the order of WORD_FIELDS."""
     words, found = tree.words, kinds(tree)
     return [
@@ -95,7 +101,7 @@ def _word_rows(tree: Tree, layout: Layout, units: list[int], texts: dict[Hashabl
         [CODES[word.upos] for word in words],
         [CODES[word.deprel] for word in words],
         [UNANNOTATED if head is None else _ROOT if head == ROOT_INDEX else units[head] + 2 for head in layout.heads],
-        [texts[word.lemma] for word in words],
+        [lemma_code(word.lemma) for word in words],
         [_feats(word) for word in words],
         [CODES[word.xpos] for word in words],
     ]
@@ -104,11 +110,11 @@ def _word_rows(tree: Tree, layout: Layout, units: list[int], texts: dict[Hashabl
 def compare(trees: Sequence[Tree], attributes: Sequence[Attribute] = ()) -> list[Coded]:
     """Code these analyses of one text together."""
     layouts = [Layout.of([tree]) for tree in trees]
-    # Lemmas and free text are numbered for this tweet alone, so that none of its words is kept.
-    texts: dict[Hashable, int] = defaultdict(count(EMPTY + 1).__next__, {BLANK: UNANNOTATED})
+    # Segments, which can hold free text, are numbered for this tweet alone, so that none of its words is kept.
+    texts: dict[Hashable, int] = defaultdict(count().__next__)
     coded = []
     for tree, layout, units in zip(trees, layouts, _units(layouts), strict=True):
-        columns = _word_rows(tree, layout, units, texts)
+        columns = _word_rows(tree, layout, units)
         segments: list[set[tuple[int, int]] | set[tuple[int, int, str]]] = [set(layout.spans), layout.sentences()]
         for attribute in attributes:
             spans, labels = attribute.spans(tree), [EMPTY] * len(units)

@@ -4,7 +4,7 @@ A word counts once for every two annotators who have it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -13,13 +13,17 @@ import numpy as np
 
 from treecreeper.errors import UserError
 from treecreeper.ud.kinds import KINDS
-from treecreeper.ud.scoring.agreement import ASPECTS, Agreement, Numbers
-from treecreeper.ud.scoring.comparison import CODES
+from treecreeper.ud.scoring.agreement import ASPECTS, Agreement, Mask, Numbers
+from treecreeper.ud.scoring.comparison import CODES, lemma_code
 from treecreeper.ud.scoring.reliability import Table
+from treecreeper.ud.tree import Tree
 
 # Stands for a feature or an attribute that a word lacks.
 NONE = "(none)"
-_FEATURE, _ATTRIBUTE = "feats.", "misc."
+_FEATURE, _ATTRIBUTE, _LEMMA = "feats.", "misc.", "lemma"
+MOST_LEMMA_CONFUSIONS = 100
+# Gives the trees of these annotators in the panels at these places.
+Reader = Callable[[Sequence[tuple[int, str]]], list[Tree]]
 LabelPairs = Counter[tuple[str, str]]
 
 
@@ -42,7 +46,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class FeatureRow:
-    """For a feature, XPOS or an attribute: the words that anyone gave it, and the values confused."""
+    """For the lemma, a feature, XPOS or an attribute: the words that anyone gave it, and the values confused."""
 
     name: str
     aspect: str
@@ -60,22 +64,30 @@ class Example(NamedTuple):
     right: list[str]
 
 
-def _label_pairs(agreement: Agreement, column: str) -> LabelPairs:
-    """How often each two labels were given to one word."""
-    rows, labels = agreement.annotated(column), list(map(str, CODES))
-    given, times = np.unique(agreement.unit[rows] * len(labels) + agreement.column[column][rows], return_counts=True)
-    units, codes = np.divmod(given, len(labels))
-    cells, weights = [codes * len(labels) + codes], [times * (times - 1) // 2]
+def _code_pairs(agreement: Agreement, column: str) -> tuple[Numbers, Numbers, Numbers]:
+    """Each two codes that were given to one word, the smaller first, and how often."""
+    rows = agreement.annotated(column)
+    size = int(agreement.column[column].max(initial=0)) + 1
+    given, times = np.unique(agreement.unit[rows] * size + agreement.column[column][rows], return_counts=True)
+    units, codes = np.divmod(given, size)
+    cells, weights = [codes * size + codes], [times * (times - 1) // 2]
     for distance in count(1):
         # The labels of one unit lie side by side.
         first = np.flatnonzero(units[distance:] == units[:-distance])
         if not len(first):
             break
-        cells.append(codes[first] * len(labels) + codes[first + distance])
+        cells.append(codes[first] * size + codes[first + distance])
         weights.append(times[first] * times[first + distance])
     distinct, places = np.unique(np.concatenate(cells), return_inverse=True)
-    sums = zip(distinct.tolist(), np.bincount(places, np.concatenate(weights)).tolist(), strict=True)
-    return Counter({(labels[cell // len(labels)], labels[cell % len(labels)]): int(n) for cell, n in sums if n})
+    sums = np.bincount(places, np.concatenate(weights)).astype(np.int64)
+    ones, others = np.divmod(distinct[sums > 0], size)
+    return ones, others, sums[sums > 0]
+
+
+def _label_pairs(agreement: Agreement, column: str) -> LabelPairs:
+    """How often each two labels were given to one word."""
+    labels, rows = list(map(str, CODES)), np.column_stack(_code_pairs(agreement, column)).tolist()
+    return Counter({(labels[one], labels[other]): times for one, other, times in rows})
 
 
 def matrix(agreement: Agreement, aspect: str) -> tuple[list[str], list[list[int]]]:
@@ -112,18 +124,44 @@ def by_feature(agreement: Agreement) -> list[FeatureRow]:
     return sorted((row for row in rows if row.words), key=lambda row: (-row.disagreements, row.name))
 
 
-def examples(agreement: Agreement, aspect: str, one: str, other: str) -> list[Example]:
-    """The words to which one annotator gave `one`, and another `other`."""
+def lemmas(agreement: Agreement, read: Reader) -> FeatureRow | None:
+    """The commonest confusions. The rows hold no words, so each lemma is read from a tree that has it."""
+    ones, others, times = _code_pairs(agreement, _LEMMA)
+    if not len(times):
+        return None
+    differing = np.flatnonzero(ones != others)
+    column = agreement.column[_LEMMA]
+    # Every lemma of a confusion is in a word whose annotators differ.
+    is_split = np.bincount(agreement.unit, column != column[agreement.first_of_unit][agreement.unit]) > 0
+    candidates = np.flatnonzero(is_split[agreement.unit])
+    codes, firsts = np.unique(column[candidates], return_index=True)
+    one_rows, other_rows = (candidates[firsts[np.searchsorted(codes, side[differing])]] for side in (ones, others))
+    # Codes differ from run to run, so ties go by the place in the treebank.
+    places = np.minimum(one_rows, other_rows), np.maximum(one_rows, other_rows)
+    shown = np.lexsort((*places, -times[differing]))[:MOST_LEMMA_CONFUSIONS]
+    rows = np.concatenate([one_rows[shown], other_rows[shown]])
+    trees = read([(int(agreement.panel_of_tree[tree]), agreement.names[tree]) for tree in agreement.tree[rows]])
+    names = [tree.words[number - 1].lemma for tree, number in zip(trees, agreement.column["number"][rows], strict=True)]
+    named = zip(names, names[len(shown) :], times[differing][shown].tolist(), strict=False)
+    confusions = [Confusion(min(one, other), max(one, other), each) for one, other, each in named]
+    return FeatureRow("Lemma", _LEMMA, int(times.sum()), int(times[differing].sum()), confusions)
+
+
+def _has_label(agreement: Agreement, aspect: str, label: str) -> Mask:
+    if aspect == _LEMMA:
+        return np.asarray(agreement.annotated(_LEMMA) & (agreement.column[_LEMMA] == lemma_code(label)), np.bool_)
     feature = aspect.removeprefix(_FEATURE) if aspect.startswith(_FEATURE) else None
     column = "feats" if feature else aspect
     attributes = [_ATTRIBUTE + attribute.name for attribute in agreement.options.attributes]
     if not feature and aspect not in (*ASPECTS, "xpos", *attributes):
         raise UserError(f"Nothing called {aspect!r} is compared here.")
-    labels = np.array(
-        [(_values(str(code)).get(feature) if feature else code) or NONE for code in list(CODES)], np.object_
-    )
-    annotated, codes = agreement.annotated(column), agreement.column[column]
-    is_one, is_other = (annotated & (labels == label)[codes] for label in (one, other))
+    matches = np.array([((_values(str(code)).get(feature) if feature else code) or NONE) == label for code in [*CODES]])
+    return np.asarray(agreement.annotated(column) & matches[agreement.column[column]], np.bool_)
+
+
+def examples(agreement: Agreement, aspect: str, one: str, other: str) -> list[Example]:
+    """The words to which one annotator gave `one`, and another `other`."""
+    is_one, is_other = (_has_label(agreement, aspect, label) for label in (one, other))
     # On the diagonal, a word needs the label twice.
     fewest = 2 if one == other else 1
     ones, others = (np.bincount(agreement.unit, mask) >= fewest for mask in (is_one, is_other))
@@ -164,7 +202,7 @@ def by_relation(agreement: Agreement) -> list[Breakdown]:
 def by_kind(agreement: Agreement) -> list[Breakdown]:
     """A name is a plain word that any annotator tagged PROPN."""
     unit, kept = agreement.unit, agreement.kept
-    kind = agreement.column["kind"][np.unique(unit, return_index=True)[1]]
+    kind = agreement.column["kind"][agreement.first_of_unit]
     is_name = (kind == KINDS.index("word")) & (np.bincount(unit, agreement.column["tag"] == CODES["PROPN"]) > 0)
     words, same_tag = agreement.peers(among=kept) / 2, agreement.peers("tag", among=kept) / 2
     return _breakdown(

@@ -32,5 +32,6 @@ def pair_files(files: Mapping[str, Sequence[Tree]], attributes: Sequence[Attribu
         if len({squeeze(tree.spelling()) for tree in rivals.values()}) > 1:
             raise UserError(f"The tree {key} does not spell the same text in {' and '.join(rivals)}.")
         if len(rivals) > 1:
-            panels.append(Panel(index, dict(zip(rivals, compare(list(rivals.values()), attributes), strict=True))))
+            coded = compare(list(rivals.values()), attributes)
+            panels.append(Panel(index, dict(zip(rivals, coded, strict=True)), rivals))
     return panels

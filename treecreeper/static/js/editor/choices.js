@@ -30,11 +30,15 @@ function choiceOption(choice, named) {
   return { content: [name, parts, meter(probability)], run: () => act.take(choice) };
 }
 
+/** DEPS that only copy the arc add nothing to it. */
+const ownCell = (option, column) =>
+  column === "deps" && option.deps === `${option.head}:${option.deprel}` ? "_" : option[column];
+
 function disputedAnswer(dispute, option) {
   if (dispute.attribute) return markingView(dispute, option);
   if (!dispute.word) return html("b", {}, isolated(option.forms.join(" | ")));
   const extras = ["lemma", "xpos", "feats", "misc", "deps"].filter((column) =>
-    dispute.options.some((other) => other[column] !== option[column]),
+    dispute.options.some((other) => ownCell(other, column) !== ownCell(option, column)),
   );
   return [analysis(dispute.word, option), extras.map((column) => part(`${column} ${option[column]}`, true))];
 }
@@ -68,7 +72,8 @@ export function options() {
   if (dispute) return dispute.options.map((option) => disputeOption(dispute, option));
   if (tree.rivals.length > 1) return [];
   const choices = armed ? (currentWord().choices ?? []) : listedSuggestions();
-  return [...splitOptions(), ...choices.map((choice) => choiceOption(choice, !armed))];
+  const listed = [...splitOptions(), ...choices.map((choice) => choiceOption(choice, !armed))];
+  return listed.slice(0, Math.max(NUMBERED, choices.length));
 }
 
 function splitter() {

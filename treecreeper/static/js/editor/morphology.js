@@ -10,16 +10,24 @@ export const ANALYSIS = "analysis";
 const SETTING = "treecreeper:morphology";
 // What the rows show, in the order in which the key goes through them.
 const DISPLAYS = ["doubts", "all", "none"];
+// In characters. Short lines of features keep the word narrow.
+const LONGEST_LINE = 10;
 const { columns, featuresByTag } = setup.scheme;
 let display = localStorage.getItem(SETTING) ?? DISPLAYS[0];
 
 const itemsOf = (feats) => (feats === "_" ? [] : feats.split("|"));
 const nameOf = (item) => item.split("=")[0];
 const valueOf = (item) => item.split("=")[1] ?? "";
-/** A value such as Plur speaks for itself. Yes and 3 do not. */
+const isLayered = (name) => name.includes("[");
+const FEATURES = Object.entries(setup.scheme.features).filter(([name]) => !isLayered(name));
+
+/** A value such as Plur speaks for itself. Yes and 3 do not, nor one that another feature has too, such as Ind. */
 function brief(item) {
-  if (valueOf(item) === "Yes") return nameOf(item);
-  return nameOf(item) === "Person" || !/^\d*$/.test(valueOf(item)) ? valueOf(item) : item;
+  const [name, value] = [nameOf(item), valueOf(item)];
+  if (value === "Yes") return name;
+  if (name === "Person") return value;
+  const isShared = FEATURES.some(([other, values]) => other !== name && values.includes(value));
+  return isShared || isLayered(name) || /^\d*$/.test(value) ? item : value;
 }
 
 export function cycleDisplay() {
@@ -30,9 +38,12 @@ export function cycleDisplay() {
 
 function textOf(word, column) {
   if (column === "lemma") return word.lemma;
-  const values = itemsOf(word.feats).map(brief);
-  // Two values a line keep the word narrow.
-  return values.flatMap((value, place) => (place % 2 ? [] : values.slice(place, place + 2).join(" ")));
+  const lines = [];
+  for (const value of itemsOf(word.feats).map(brief)) {
+    const fits = lines.length > 0 && lines.at(-1).length + value.length < LONGEST_LINE;
+    lines.push(fits ? `${lines.pop()} ${value}` : value);
+  }
+  return lines;
 }
 
 function cellsOf(tree, column) {

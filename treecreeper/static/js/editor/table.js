@@ -93,6 +93,12 @@ function newRow({ key, control }) {
   return html("tr", { "data-key": key }, html("td", { class: "hint" }), fields, html("td", {}, action));
 }
 
+/** A field has one line, so the style sheet draws the features behind it, where they can wrap after each bar. */
+function showWrapped(cell, value) {
+  const wrapped = value.replaceAll("|", "|\u200b");
+  if (cell.dataset.wrapped !== wrapped) cell.dataset.wrapped = wrapped;
+}
+
 /** Touches only what differs, as laying out all the fields again would take longer than the rest of the page. */
 function fill(row, { id, cells, editable }) {
   const isRenumbered = row.dataset.id !== id;
@@ -102,6 +108,7 @@ function fill(row, { id, cells, editable }) {
     const column = input.name;
     const value = cells[column] === "_" && column !== "form" ? "" : String(cells[column] ?? "");
     if (input !== typing?.input && input.value !== value) input.value = value;
+    if (column === "feats") showWrapped(input.parentNode, value);
     if (isRenumbered) input.ariaLabel = `${column} of ${id}`;
     input.toggleAttribute("readonly", !editor.tree.editable || !editable.includes(column));
   }
