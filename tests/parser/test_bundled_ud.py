@@ -52,3 +52,12 @@ def test_workers_follow_the_scheme_too(model, monkeypatch):
 
 def test_all_bundled_weights_are_small():
     assert sum(path.stat().st_size for path in BUNDLED.parent.glob(f"*/{WEIGHTS}")) < 30_000_000
+
+
+def test_a_modal_needs_no_mood_but_another_finite_verb_does(model):
+    (tree,) = model.parse(["I can't go, but she has gone."])
+    assert cells(tree, "ca")[:3] == ("can", "AUX", "VerbForm=Fin")
+    assert validate(tree, "en", 5) == []
+    number = forms(tree).index("has") + 1
+    tree.words[number - 1].feats = "VerbForm=Fin"
+    assert [(flag.word, flag.rule) for flag in validate(tree, "en", 5)] == [(number, "ud:verbform-fin-without-mood")]

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 PREFIX = "ud:"
 DEPS_ONLY_SOMETIMES, DEPS_ONLY_COPIED = f"{PREFIX}edeps-only-sometimes", f"{PREFIX}edeps-identical-to-basic-trees"
+_NO_MOOD = "verbform-fin-without-mood"
+_ENGLISH_MODALS = frozenset("can could may might must ought shall should will would".split())  # noqa: SIM905
 # The validator keeps defaults on its classes.
 _lock = threading.Lock()
 
@@ -31,6 +33,12 @@ def language_data(language: str) -> Any:
     return _validator(language, 5).data
 
 
+def _is_english_modal(language: str, line: str) -> bool:
+    """UD English gives a modal `VerbForm=Fin` and no `Mood`, although the validator warns of that."""
+    cells = dict(zip(conllu.CELLS, line.split("\t"), strict=False))
+    return language == "en" and cells.get("upos") == "AUX" and cells.get("lemma") in _ENGLISH_MODALS
+
+
 class Validation:
     """One run over the sentences of a treebank. Some checks, such as that ids are unique, span all of them."""
 
@@ -39,6 +47,7 @@ class Validation:
         from udtools.state import State
 
         self.validator, self.state = _validator(language, level), State()
+        self.language = language
         self.state.seen_morpho_feature = has_features
 
     def check(self, sentence: Tree) -> list["Flag"]:
@@ -93,6 +102,8 @@ class Validation:
         incidents, self.state.error_tracker = self.state.error_tracker, []
         for incident in incidents:
             line = lines[incident.lineno - first] if 0 <= incident.lineno - first < len(lines) else ""
+            if incident.testid == _NO_MOOD and _is_english_modal(self.language, line):
+                continue
             written = str(incident.nodeid or line.partition("\t")[0]).replace("-", ".").partition(".")[0]
             word = max(1, int(written)) if written.isdecimal() else 1
             yield Flag(word, PREFIX + incident.testid, "error" if incident.is_error() else "hint", incident.message)
