@@ -14,7 +14,7 @@ Inflections = dict[str, dict[str, str]]
 _SETTLED_SHARE = 0.9
 APOSTROPHES = "’´`ʼ′＇"
 _PLAIN_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
-_CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "keep": str, "title": str.capitalize}
+CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "keep": str, "title": str.capitalize}
 # Tweebank writes these for numbers, emoticons and addresses. Each such word is its own lemma.
 _PLACEHOLDERS = ("NUMBER", "EMOTICON", "URL", "@USER")
 
@@ -31,8 +31,8 @@ def shared_prefix(left: str, right: str) -> int:
 def find_rule(form: str, lemma: str) -> Rule:
     if any(placeholder in lemma for placeholder in _PLACEHOLDERS):
         return IDENTITY
-    case = max(_CASES, key=lambda case: shared_prefix(_CASES[case](form), lemma))
-    cased = _CASES[case](form)
+    case = max(CASES, key=lambda case: shared_prefix(CASES[case](form), lemma))
+    cased = CASES[case](form)
     stem = shared_prefix(cased, lemma)
     return case, cased[stem:], lemma[stem:]
 
@@ -40,7 +40,7 @@ def find_rule(form: str, lemma: str) -> Rule:
 def apply_rule(form: str, rule: Rule) -> str | None:
     """None where the rule does not fit the word."""
     case, old, new = rule
-    cased = _CASES[case](form)
+    cased = CASES[case](form)
     return (cased.removesuffix(old) + new or None) if cased.endswith(old) else None
 
 

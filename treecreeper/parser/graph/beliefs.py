@@ -13,9 +13,9 @@ Shares = NDArray[np.float32]
 
 
 def row_maxima(logits: Logits) -> Logits:
-    """Along the last axis, which is kept. On short rows NumPy's `argmax` is several times as quick as its `max`."""
-    rows = logits.reshape(-1, logits.shape[-1])
-    return np.reshape(rows[np.arange(len(rows)), rows.argmax(-1)], (*logits.shape[:-1], 1))
+    """Along the last axis, which is kept. On short rows NumPy's `reduceat` is twice as quick as its `max`."""
+    firsts = np.arange(0, logits.size, logits.shape[-1])
+    return np.maximum.reduceat(logits.ravel(), firsts).reshape(*logits.shape[:-1], 1)
 
 
 def softmax(logits: Logits) -> Shares:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecreeper.parser.glosses import Glossary
-from treecreeper.parser.lemmas import Rule, apply_rule, folded, shared_prefix
+from treecreeper.parser.lemmas import CASES, Rule, apply_rule, folded, shared_prefix
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.grammar import Grammar
 from treecreeper.ud.tree import BLANK, Word
@@ -54,7 +54,8 @@ class Morphology:
         self._roles, self.labels_key = vocabulary.roles_by_feats, vocabulary.labels_key()
         self._counts_with = cache(self._count_with)
         self._bundle_weights = cache(self._weigh_bundles)
-        self.settled_lemma = lru_cache(maxsize=2**16)(self._find_settled_lemma)
+        # For each rule that keeps the ending, its change of case.
+        self._recasings = [None if old or new else CASES[case] for case, old, new in self.rules]
         self.settled_feats = cache(self._find_settled_feats)
         self._nearest_auxiliary = lru_cache(maxsize=10_000)(self._find_nearest_auxiliary)
 
@@ -68,16 +69,16 @@ class Morphology:
             lemma = self.glossary.choose(form, word.upos, logits, lemma)
         return self._as_listed(form, word.upos, lemma)
 
-    def _find_settled_lemma(self, form: str, upos: str, best: int) -> str:
+    def settled_lemma(self, form: str, upos: str, best: int) -> str:
         """Empty where the other logits count too."""
         if self.glossary and form.isalnum():
             return ""
-        lemma = self.inflections.get(upos, {}).get(folded(form)) or self._with_same_ending(form, best)
-        return self._as_listed(form, upos, lemma) if lemma else ""
-
-    def _with_same_ending(self, form: str, best: int) -> str | None:
-        rule = self.rules[best]
-        return None if rule[1] or rule[2] else apply_rule(form, rule)
+        lemma = self.inflections[upos].get(folded(form)) if upos in self.inflections else None
+        if not lemma:
+            if not (recase := self._recasings[best]):
+                return ""
+            lemma = recase(form)
+        return self._as_listed(form, upos, lemma) if upos == "AUX" else lemma
 
     def _as_listed(self, form: str, upos: str, lemma: str) -> str:
         if upos == "AUX" and self.grammar and self.grammar.auxiliaries:

@@ -15,7 +15,7 @@ from treecreeper.ud.line_breaks import breaks_in_text, set_breaks
 from treecreeper.ud.text import one_line
 from treecreeper.ud.tree import NO_SPACE, Multiword, Tree, Word
 
-# Without a word after it, `No.` would read as the end of a post.
+# Without a word after it, the full stop of `No.` would read as the end of a post.
 _ANY_WORD = " a"
 # On the log scale. Neighbours hardly ever overturn a choice that is this clear.
 _SURE = 6
@@ -54,7 +54,7 @@ class RunTokenizer:
         # Another thread may be using the memory, so it is replaced and never emptied.
         known = self._remembered
         new = list(runs.difference(known))
-        found = self._cutter.cut([("", run, _ANY_WORD) for run in new], padding_step=1)
+        found = self._cutter.cut([("", run, "" if run[-1].isalnum() else _ANY_WORD) for run in new], padding_step=1)
         for run, tokens, margin in zip(new, *found, strict=True):
             known[run] = tokens if margin >= _SURE and not self._may_be_joined_words(run, tokens) else _IN_DOUBT
         self._characters += sum(map(len, new))
