@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import update
 
 from testkit.support import Team, forms, tree_of
 from treecreeper.annotator.conventions import rewrites
 from treecreeper.annotator.models.preannotation import preannotate
+from treecreeper.annotator.store.tables import Annotation
 
 POSTS = ["we like zorbing daily", "they like zorbing daily too"]
 
@@ -59,7 +61,10 @@ def test_the_tree_on_screen_is_the_one_that_is_edited(team):
     assert is_settled(tree) == (False, False)
 
 
-def test_a_tweet_that_someone_has_begun_starts_the_same_for_the_next(team):
+@pytest.mark.parametrize("is_from_a_file", [False, True])
+def test_a_tweet_that_someone_has_begun_starts_the_same_for_the_next(team, is_from_a_file):
+    if is_from_a_file:
+        team.db.execute(update(Annotation).values(model_number=None))
     team.edit(team.member("one"), team.tweets[1], "set", word=1, cells={"xpos": "PRP"})
     correct_the_first(team)
     assert is_settled(team.tree(team.member("two"), team.tweets[1])) == (False, False)

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from treecreeper.annotator.store.tables import Annotation, Project, Revision, Tweet
 from treecreeper.annotator.treebank import settled
-from treecreeper.annotator.treebank.layers import Draft
+from treecreeper.annotator.treebank.layers import START, Draft
 from treecreeper.parser.suggestions.probabilities import Probabilities
 from treecreeper.parser.suggestions.settling import Settling
 from treecreeper.ud import conllu
@@ -37,12 +37,12 @@ def digest(tree: Tree, horizon: int) -> str:
     return hashlib.sha256(conllu.write(tree).encode()).hexdigest()[:16] + (f".{horizon}" if horizon else "")
 
 
-def _horizon(db: Session, begun: Sequence[Annotation], seen_start: str) -> int | None:
+def _horizon(db: Session, others: Sequence[Annotation], seen_start: str) -> int | None:
     """None for the present. Once someone has begun a tweet, the others start as they did."""
     if seen_start:
         return int(found[1]) if (found := _HORIZON.search(seen_start)) else 0
-    first = select(func.min(Revision.id)).where(Revision.annotation_id.in_([each.id for each in begun]))
-    return db.scalar(first) if begun else None
+    first = select(func.min(Revision.id)).filter_by(number=1, action=START)
+    return db.scalar(first.where(Revision.annotation_id.in_([each.id for each in others]))) if others else None
 
 
 def _given_cells(tweet: Tweet) -> set[Cell]:
@@ -56,12 +56,12 @@ def from_model(
     tweet: Tweet,
     trees: tuple[Tree, Tree],
     read: Callable[[Tree], tuple[Tree, Probabilities | None] | None],
-    begun: Sequence[Annotation],
+    others: Sequence[Annotation],
     seen_start: str,
 ) -> Start:
-    """`trees` are the model's layer, and the same before any rewrite. `begun` are people's trees that came of it."""
+    """`trees` are the model's layer, and the same before any rewrite. `others` are the tweet's other layers."""
     rewritten, unrewritten = trees
-    tree, until = rewritten.copy(), _horizon(db, begun, seen_start)
+    tree, until = rewritten.copy(), _horizon(db, others, seen_start)
     # Else the model would suggest, and decode, its own answers back.
     locked = changed_cells(unrewritten, rewritten) if unrewritten is not rewritten else set()
     look_up = partial(settled.precedents, db, tweet, until=until)

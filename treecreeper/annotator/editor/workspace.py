@@ -113,9 +113,9 @@ class Workspace:
     @cached_property
     def _from_model(self) -> starts.Start:
         assert self.model_tree
-        begun = [each for each in self.annotations.values() if each.model_number and each.layer != MODEL]
+        others = [each for layer, each in self.annotations.items() if layer != MODEL]
         trees = self.model_tree, self.model.unrewritten or self.model_tree
-        return starts.from_model(self.db, self.project, self.tweet, trees, self.model_reading, begun, self.seen_start)
+        return starts.from_model(self.db, self.project, self.tweet, trees, self.model_reading, others, self.seen_start)
 
     @property
     def start_digest(self) -> str:

@@ -20,8 +20,7 @@ _ALWAYS_LISTED = 3
 _DOUBTFUL_ABOVE = 0.3
 _PROBABILITY = attrgetter("probability")
 _SYNTAX = ("head", "deprel", "upos")
-# Where a `Choice` has these.
-_ARC_AND_TAG = slice(1, 4)
+_ARC_AND_TAG = attrgetter(*_SYNTAX)
 _OTHER_TAGS, _LEAST_TAG = 3, 1e-4
 # What a tag counts for if gold always has it for the form, and what the others count for beside a set one.
 _GOLD_TAG, _OVERRULED_TAG = 0.1, 0.01
@@ -50,9 +49,9 @@ class Offers:
 
     def _other_choices(self, word: Word, choices: list[Choice], analyses: Analyses | None) -> list[Choice]:
         """Each with its likeliest lemma and features. The first and the present one come with their others too."""
-        present = word.head, word.deprel, word.upos
+        present = _ARC_AND_TAG(word)
         if not analyses:
-            return [choice for choice in choices if choice[_ARC_AND_TAG] != present]
+            return [choice for choice in choices if _ARC_AND_TAG(choice) != present]
         whole: list[Choice] = []
         for rank, (number, head, deprel, upos, probability, _, _) in enumerate(choices):
             is_present = (head, deprel, upos) == present
@@ -110,8 +109,8 @@ class Offers:
     def _of_word(self, number: int, word: Word, choices: list[Choice], *, is_open: bool) -> WordOffers:
         free = self.guide.free
         settled = [c for c in _SYNTAX if number not in free[c] and getattr(word, c) not in (None, BLANK)]
-        present = word.head, word.deprel, word.upos
-        others = [choice for choice in choices if choice[_ARC_AND_TAG] != present]
+        present = _ARC_AND_TAG(word)
+        others = [choice for choice in choices if _ARC_AND_TAG(choice) != present]
         doubts = ["head"] if "head" not in settled and sum(map(_PROBABILITY, others)) > _DOUBTFUL_ABOVE else []
         if len(settled) == len(_SYNTAX) and word.head is not None:
             choices = [Choice(number, word.head, word.deprel, word.upos, 1), *others]
