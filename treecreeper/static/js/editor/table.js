@@ -93,7 +93,7 @@ function newRow({ key, control }) {
   return html("tr", { "data-key": key }, html("td", { class: "hint" }), fields, html("td", {}, action));
 }
 
-/** A field has one line, so the style sheet draws the features behind it, where they can wrap after each bar. */
+/** A field has one line, so the style sheet draws a list behind it, where it can wrap after each bar. */
 function showWrapped(cell, value) {
   const wrapped = value.replaceAll("|", "|\u200b");
   if (cell.dataset.wrapped !== wrapped) cell.dataset.wrapped = wrapped;
@@ -108,7 +108,7 @@ function fill(row, { id, cells, editable }) {
     const column = input.name;
     const value = cells[column] === "_" && column !== "form" ? "" : String(cells[column] ?? "");
     if (input !== typing?.input && input.value !== value) input.value = value;
-    if (column === "feats") showWrapped(input.parentNode, value);
+    if (["feats", "deps"].includes(column)) showWrapped(input.parentNode, value);
     if (isRenumbered) input.ariaLabel = `${column} of ${id}`;
     input.toggleAttribute("readonly", !editor.tree.editable || !editable.includes(column));
   }
