@@ -1,5 +1,6 @@
 """The commands for users, projects and backups."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -109,6 +110,8 @@ def preannotate(project: str, model: str | None) -> None:
     from treecreeper.process import tune_for_parsing
 
     tune_for_parsing()
+    # What has been imported is never garbage, and Python's last collections would go through all of it.
+    gc.freeze()
     with in_project(project) as (db, actor), progress_bars() as report:
         if model:
             is_number = model.isdecimal() and len(model) < 10

@@ -1,6 +1,5 @@
 """Gives tweets the model's tree, with the probabilities that the editor's suggestions come from."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -29,7 +28,8 @@ from treecreeper.ud.tree import Tree
 STAGE = "pre-annotation"
 _CHUNK = 400
 _WIDEST_WINDOW = 16 * _CHUNK
-_ROUGH_TOKEN = re.compile(r"[@#]?\w+|[^\w\s]+")
+# By a tweet's id: its text, and the unannotated tree of that.
+_Tokenized = dict[int, tuple[str, Tree]]
 
 
 def _due(project: Project, number: int, *, by_id: bool = False) -> list[ColumnElement[bool]]:
@@ -51,7 +51,7 @@ def _uncertainty(tree: Tree, probabilities: Probabilities | None) -> float:
 
 
 def _annotate(
-    db: Session, project: Project, version: ModelVersion, chunk: list[Tweet]
+    db: Session, project: Project, version: ModelVersion, chunk: list[Tweet], tokenized: _Tokenized
 ) -> list[tuple[Tree | None, Probabilities | None]]:
     """Without a tree where an outside parser has changed the text."""
     if version.origin == model_store.OUTSIDE:
@@ -59,19 +59,36 @@ def _annotate(
         aids.spell(db, project, [tree for tree in parsed if tree])
         return [(tree, None) for tree in parsed]
     model = model_store.model_of(db, version)
-    raw = iter(model.tokenize([tweet.text for tweet in chunk if not tweet.given]))
-    trees = [conllu.read_tree(tweet.given) if tweet.given else layers.label(next(raw), tweet) for tweet in chunk]
+    trees = []
+    for tweet in chunk:
+        if tweet.given:
+            trees.append(conllu.read_tree(tweet.given))
+        else:
+            text, tree = tokenized.get(tweet.id, (None, None))
+            # The text may have been corrected since the window was read.
+            trees.append(layers.label(tree if tree and text == tweet.text else model.tokenize([tweet.text])[0], tweet))
     aids.spell(db, project, trees)
     found = model.annotate_under(project.scheme, project.language, trees, with_probabilities=True)
     return list(zip(trees, found, strict=True))
 
 
-def _like_lengths_together(db: Session, due: list[ColumnElement[bool]]) -> Iterator[int]:
-    """Only tweets of one length share a batch. The first windows are narrow, as annotators may be waiting for them."""
+def _like_lengths_together(
+    db: Session, version: ModelVersion, due: list[ColumnElement[bool]], tokenized: _Tokenized
+) -> Iterator[int]:
+    """Only tweets of one length share a batch, so a whole window of raw posts is first added to `tokenized`.
+
+    The first windows are narrow, as annotators may be waiting for them.
+    """
     after, size = -1.0, _CHUNK
-    query = select(Tweet.id, Tweet.position, Tweet.text).where(*due).order_by(Tweet.position)
+    query = select(Tweet.id, Tweet.position, Tweet.text, Tweet.given.is_(None)).where(*due).order_by(Tweet.position)
     while rows := db.execute(query.where(Tweet.position > after).limit(size)).all():
-        yield from (row.id for row in sorted(rows, key=lambda row: len(_ROUGH_TOKEN.findall(row.text))))
+        lengths = {tweet_id: text.count(" ") + 1 for tweet_id, _, text, _ in rows}
+        raw = [(tweet_id, text) for tweet_id, _, text, is_raw in rows if is_raw]
+        if raw and version.origin != model_store.OUTSIDE:
+            trees = model_store.model_of(db, version).tokenize([text for _, text in raw])
+            for (tweet_id, text), tree in zip(raw, trees, strict=True):
+                tokenized[tweet_id], lengths[tweet_id] = (text, tree), len(tree.words)
+        yield from sorted(lengths, key=lengths.__getitem__)
         after, size = rows[-1].position, min(2 * size, _WIDEST_WINDOW)
 
 
@@ -94,12 +111,14 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
     total = db.scalar(select(func.count(Tweet.id)).where(*due)) or 0
     report(Progress(STAGE, 0, total))
     refused: list[int] = []
-    for ids in pacing.chunks(db, _like_lengths_together(db, due), _CHUNK):
+    tokenized: _Tokenized = {}
+    for ids in pacing.chunks(db, _like_lengths_together(db, version, due, tokenized), _CHUNK):
         # Another worker may have done some since the window was read.
         wanted = Tweet.id.in_(ids), *_due(project, version.number, by_id=True)
         query = select(Tweet).where(*wanted).options(load_only(Tweet.text, Tweet.given))
         chunk = list(db.scalars(query, execution_options={"populate_existing": True}))
-        results = _annotate(db, project, version, chunk)
+        own_tokens = {each: tokenized.pop(each) for each in ids if each in tokenized}
+        results = _annotate(db, project, version, chunk, own_tokens)
         refused += [tweet.id for tweet, (tree, _) in zip(chunk, results, strict=True) if not tree]
         all_packed = pack_all([probabilities for _, probabilities in results])
         prepared = {
@@ -124,7 +143,7 @@ def preannotate(db: CommittingSession, project: Project, report: Report = ignore
             return preannotate(db, project, report, within)
         # Someone may have opened or reworded a tweet while the model ran.
         still_due = db.execute(select(Tweet.id, Tweet.text).where(*wanted).with_for_update(of=Tweet))
-        _store(db, fresh := [prepared[row.id, row.text] for row in still_due if (row.id, row.text) in prepared])
+        _store(db, fresh := [prepared[key] for key in map(tuple, still_due) if key in prepared])
         stored = {row["tweet_id"] for row, *_ in fresh}
         kept_rewrites.store(db, project, rewritten, stored)
         if ratings := [{"id": each, "scrambled": rating} for each, rating in rated.items() if each in stored]:

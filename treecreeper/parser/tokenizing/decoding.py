@@ -34,7 +34,9 @@ def _best_classes(units: Units, logits: NDArray[np.float32]) -> NDArray[np.int64
     """Among those that each unit can have."""
     inside, plain, multiword, *others = logits.T
     as_start = np.maximum(plain, multiword)
-    classes = np.where(multiword > plain, MULTIWORD, TOKEN) * (units.must_start | (as_start > inside))
+    classes: NDArray[np.int64] = np.where(multiword > plain, MULTIWORD, TOKEN) * (
+        units.must_start | (as_start > inside)
+    )
     if others:
         piece, multiword_piece, joined = others
         is_piece = (np.maximum(piece, multiword_piece) > np.maximum(as_start, inside)) & ~units.must_start
@@ -72,7 +74,8 @@ class Cutter:
             ends = np.cumsum([lengths[index] + 2 for index in group]) - 1
             ends -= [len(passages[index][2]) for index in group]
             starts = ends - [len(passages[index][1]) for index in group]
-            found, margins[list(group)] = self._cut_units(units, np.searchsorted(units.offsets, np.c_[starts, ends]))
+            spans = units.offsets.searchsorted(np.stack([starts, ends], axis=1))
+            found, margins[list(group)] = self._cut_units(units, spans)
             for index, own in zip(group, found, strict=True):
                 tokens[index] = own
         return tokens, margins.tolist()
