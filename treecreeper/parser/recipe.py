@@ -142,6 +142,8 @@ class HeadSettings(Settings):
     relation: PositiveInt
     tag: PositiveInt
     dropout: Share
+    # What lemmas, features and XPOS count for in the loss. Few trees need the encoder for their arcs.
+    morphology: PositiveFloat = 0.3
 
 
 class PartnerSettings(Settings):

@@ -13,9 +13,6 @@ from treecreeper.parser.graph.targets import Example, Targets
 from treecreeper.parser.recipe import HeadSettings
 from treecreeper.parser.vocabulary import Vocabulary
 
-# Lemmas and features are easy, and should not draw the encoder away from the trees.
-_LOSS_WEIGHTS = {"lemma": 0.3, "feats": 0.3, "xpos": 0.3}
-
 
 class BatchScores:
     """The logits for one batch, in the shapes of `Heads`."""
@@ -55,6 +52,7 @@ class Network(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.heads = Heads(settings, encoder.width, vocabulary)
+        self.loss_weights = dict.fromkeys(("lemma", "feats", "xpos"), settings.morphology)
 
     def read(self, batch: Sequence[Features], auxiliary: Sequence[bool] = ()) -> BatchScores:
         return BatchScores(self.heads, self.heads(self.encoder(batch, auxiliary)), [*map(len, batch)])
@@ -62,7 +60,7 @@ class Network(nn.Module):
     def loss(self, batch: list[Example]) -> Tensor:
         scores = self.read([example.features for example in batch], [example.auxiliary for example in batch])
         outputs = scores.against([example.targets for example in batch])
-        losses = [_LOSS_WEIGHTS.get(column, 1) * cross_entropy(*output) for column, output in outputs.items()]
+        losses = [self.loss_weights.get(column, 1) * cross_entropy(*output) for column, output in outputs.items()]
         return torch.stack(losses).sum()
 
 
