@@ -1,102 +1,101 @@
-"""Trains a transformer on today's UD, and lets it teach the `en-ud` model that train_bundled.py has made.
+"""Trains an `accurate` model under each of the two conventions, and lets it teach the bundled model of the same one.
 
-The teacher labels raw tweets, and fills what the conversion of Tweebank leaves open. Run it again to resume.
+It starts from the two models that train_bundled.py has made. Run it again to resume.
 """
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.parts.bundled_training import SEED, Data, print_epochs, save_scored, source
+from benchmarks.parts import bundled_teachers, harness
+from benchmarks.parts.bundled_training import SEED, Data, print_epochs, save_scored, source, without_lemmas
 from benchmarks.parts.todays_ud import as_posts
 from treecreeper.parser import hardware
 from treecreeper.parser.card import CARD, Source
 from treecreeper.parser.graph.targets import Example
 from treecreeper.parser.model import Model
 from treecreeper.parser.optimization.loop import Dataset, Trainer
-from treecreeper.parser.recipe import Schedule, load_recipe
+from treecreeper.parser.recipe import Schedule
 from treecreeper.parser.training import distillation
-from treecreeper.parser.training.plan import Plan
-from treecreeper.parser.training.stages import gold_examples, labelled_examples, train
-from treecreeper.parser.vocabulary import UNKNOWN_FEATURES, Treebank
-from treecreeper.ud.tree import BLANK, Tree
+from treecreeper.parser.training.stages import gold_examples, labelled_examples
+from treecreeper.parser.vocabulary import Treebank
+from treecreeper.ud.tree import Tree
 
-_LABELLED_POSTS = 56_000
+_LABELLED_POSTS = {"en-ud": 56_000, "en-fast": 80_000}
 # EWT is joined into posts in this many ways, and each epoch shows all of them.
 _JOININGS = 2
-_STUDENT = Schedule(words=9_000_000, epochs=30, batch_words=2000, rate=0.002, weight_decay=0.03, auxiliary_share=0.5)
+_UD = Schedule(words=9_000_000, epochs=30, batch_words=2000, rate=0.002, weight_decay=0.03, auxiliary_share=0.5)
+_TWEEBANK = Schedule(words=10_000_000, epochs=30, batch_words=2000, rate=0.002, main_repeats=3, auxiliary_share=0.5)
 
 
-def train_teacher(data: Data, out: Path) -> None:
-    """The recipe `accurate`, for four passes. It tokenizes nothing for the student, so its tokenizer learns little."""
-    recipe = load_recipe("accurate")
-    longer = {"words": 1_300_000, "batch_words": 700, "auxiliary_share": 0.5, "pretrained_rate": 0.0002}
-    changes = {
-        "schedule": recipe.schedule.model_copy(update=longer),
-        "tokenizer_schedule": recipe.tokenizer_schedule.model_copy(update={"words": 100_000, "epochs": 1}),
-        "encoder": recipe.encoder.model_copy(update={"dropout": 0.0}),
-        "partner": None,
-    }
-    trees = [*as_posts(data.ewt.trees, SEED), *data.converted.trees]
-    main = Treebank("en_ewt-ud-train.conllu and Tweebank, converted", trees)
-    gum = Treebank(data.gum.name, as_posts(data.gum.trees, SEED))
-    dev = Treebank("ewt dev quarter", data.ewt_dev.trees[::4])
-    train(Plan(recipe.model_copy(update=changes), [main, gum], dev), out, print_epochs)
+def _examples(student: Model, trees: list[Tree], *, auxiliary: bool = False) -> list[Example]:
+    return [replace(each, auxiliary=auxiliary) for each in gold_examples(student, Treebank("posts", trees))]
 
 
-def _completed(teacher: Model, tweets: Treebank) -> list[Tree]:
-    """Around the gold heads. The teacher's lemma and features are taken only where it agrees on the tag."""
-    guesses, trees = [tree.without_annotation() for tree in tweets.trees], [tree.copy() for tree in tweets.trees]
-    pairs = [
-        pair for tree, guess in zip(trees, guesses, strict=True) for pair in zip(tree.words, guess.words, strict=True)
-    ]
-    for word, guess in pairs:
-        guess.head = word.head
-    teacher.predictor.fill(guesses, single_root=False)
-    for word, guess in pairs:
-        word.deprel = guess.deprel if word.deprel == BLANK else word.deprel
-        word.upos = guess.upos if word.upos == BLANK else word.upos
-        if word.upos == guess.upos:
-            word.lemma = guess.lemma if word.lemma == BLANK else word.lemma
-            word.feats = guess.feats if word.feats == UNKNOWN_FEATURES else word.feats
-    return trees
-
-
-def teach(student: Model, teacher: Model, data: Data, out: Path) -> None:
-    def examples(trees: list[Tree]) -> list[Example]:
-        return gold_examples(student, Treebank("posts", trees))
-
-    cache, posts = out / "checkpoints", data.raw_posts(_LABELLED_POSTS)
+def _distil(student: Model, teacher: Model, gold: Dataset[Example], schedule: Schedule, data: Data, out: Path) -> None:
+    cache, posts = out.parent / "checkpoints" / out.name, data.raw_posts(_LABELLED_POSTS[out.name])
     cache.mkdir(parents=True, exist_ok=True)
     distilled = labelled_examples(student, distillation.label(teacher, student, posts, cache, print_epochs))
-    tweets = examples(_completed(teacher, data.converted))
-    gold = [each for seed in range(_JOININGS) for each in (*examples(as_posts(data.ewt.trees, seed)), *tweets)]
-    gum = [replace(each, auxiliary=True) for each in examples(as_posts(data.gum.trees, SEED))]
-    network = student.network
-    Trainer(cache, SEED, print_epochs).fit(
-        "parser", network, network.loss, Dataset(gold, gum, distilled), _STUDENT, dict
-    )
+    network, dataset = student.network, replace(gold, distilled=distilled)
+    Trainer(cache, SEED, print_epochs).fit("parser", network, network.loss, dataset, schedule, dict)
+    card, words = student.card, sum(each.words for each in distilled)
+    card.teacher, card.recipe = teacher.card, card.recipe.model_copy(update={"schedule": schedule})
+    card.data.append(Source(name="unlabelled posts", role="unlabelled", trees=len(distilled), words=words))
 
-    card = student.card
-    card.base, card.teacher = card.model_copy(deep=True), teacher.card
-    card.recipe = card.recipe.model_copy(update={"schedule": _STUDENT})
-    taught = Source(
-        name="unlabelled posts", role="unlabelled", trees=len(distilled), words=sum(e.words for e in distilled)
+
+def _student(base: Path, sources: list[Source], **head_settings: float) -> Model:
+    model = Model.load(base)
+    recipe = model.card.recipe.model_copy(update={"heads": model.card.recipe.heads.model_copy(update=head_settings)})
+    student = Model(
+        model.card.model_copy(update={"base": model.card, "recipe": recipe, "data": sources}), model.vocabulary
     )
-    card.data = [source(data.ewt, "main"), source(data.converted, "main"), source(data.gum, "auxiliary"), taught]
+    student.load_state_dict(model.state_dict())
+    return student.eval()
+
+
+def teach_ud(base: Path, teacher: Model, transformer: Model, data: Data, out: Path) -> None:
+    sources = [source(data.ewt, "main"), source(data.converted, "main"), source(data.gum, "auxiliary")]
+    student, tweets = _student(base, sources, morphology=1.0), bundled_teachers.completed(transformer, data.converted)
+    trees = [tree for seed in range(_JOININGS) for tree in (*as_posts(data.ewt.trees, seed), *tweets)]
+    gold = Dataset(_examples(student, trees), _examples(student, as_posts(data.gum.trees, SEED), auxiliary=True))
+    _distil(student, teacher, gold, _UD, data, out)
     data.calibrate_for_ud(student)
-    save_scored(student, data.ewt_dev, out / "en-ud", compact=True)
+    save_scored(student, data.ewt_dev, out, compact=True)
+
+
+def teach_tweebank(base: Path, teacher: Model, transformer: Model, data: Data, out: Path) -> None:
+    tweets, older_ewt = bundled_teachers.with_true_lemmas(transformer, data), data.kept(harness.EWT_TRAIN)
+    student = _student(base, [source(tweets, "main"), source(older_ewt, "auxiliary")])
+    others = _examples(student, without_lemmas(older_ewt.trees), auxiliary=True)
+    _distil(student, teacher, Dataset(gold_examples(student, tweets), others), _TWEEBANK, data, out)
+    data.calibrate_for_tweebank(student)
+    save_scored(student, data.tweebank_dev, out)
+
+
+# For each bundled model: its teacher's folder, how that is made, and how it teaches.
+_STEPS = {
+    "en-fast": ("accurate", bundled_teachers.tweebank_teacher, teach_tweebank),
+    "en-ud": ("accurate-ud", bundled_teachers.ud_teacher, teach_ud),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("student", type=Path, help="the model to start from")
-    parser.add_argument("out", type=Path, help="a folder for the teacher, the new model and their checkpoints")
+    parser.add_argument("students", type=Path, help="the folder of the two models to start from")
+    parser.add_argument("out", type=Path, help="a folder for the teachers, the new models and their checkpoints")
+    parser.add_argument("--only", choices=_STEPS, help="once the transformer is trained, each can take a core")
     options, data = parser.parse_args(), Data()
+    out = options.out
     with hardware.threads(1):
-        if not (options.out / "teacher" / CARD).exists():
-            train_teacher(data, options.out / "teacher")
-        teach(Model.load(options.student), Model.load(options.out / "teacher"), data, options.out)
+        if not (out / "transformer" / CARD).exists():
+            bundled_teachers.train_transformer(data, out / "transformer")
+        transformer = Model.load(out / "transformer")
+        for name in [options.only] if options.only else _STEPS:
+            teacher, make_teacher, teach = _STEPS[name]
+            if not (out / teacher / CARD).exists():
+                make_teacher(transformer, Model.load(options.students / name), data, out / teacher)
+            if not (out / name / CARD).exists():
+                teach(options.students / name, Model.load(out / teacher), transformer, data, out / name)
 
 
 if __name__ == "__main__":

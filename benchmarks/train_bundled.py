@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from benchmarks.parts import harness
-from benchmarks.parts.bundled_training import GUM_CREDIT, SEED, Data, print_epochs, save_scored, source
+from benchmarks.parts.bundled_training import GUM_CREDIT, SEED, Data, print_epochs, relabelled, save_scored, source
 from benchmarks.parts.todays_ud import as_posts, from_tweebank
 from treecreeper.parser.card import CARD, Card, Source
 from treecreeper.parser.graph.network import cross_entropy
@@ -24,7 +24,7 @@ from treecreeper.parser.optimization.loop import Dataset, Trainer
 from treecreeper.parser.recipe import Schedule, load_recipe
 from treecreeper.parser.tokenizing.multiwords import learn_expansions
 from treecreeper.parser.training.stages import gold_examples
-from treecreeper.parser.vocabulary import Treebank, Vocabulary
+from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.tree import Tree
 
 _LABELLED_POSTS = 42_000
@@ -46,23 +46,6 @@ def _new_card(base: Model, data: list[Source]) -> Card:
     credits = [*base.card.credits, GUM_CREDIT]
     changes = {"recipe": recipe, "data": data, "base": base.card, "teacher": None, "credits": credits}
     return base.card.model_copy(update=changes, deep=True)
-
-
-def _relabelled(base: Model, card: Card, vocabulary: Vocabulary) -> Model:
-    """The base's weights under other labels. A label that both have keeps its weights."""
-    torch.manual_seed(SEED)
-    model, trained = Model(card, vocabulary), base.state_dict()
-    for name, weights in model.state_dict().items():
-        if "relation_output" in name or "tag_outputs" in name:
-            column = "deprel" if "relation_output" in name else name.split(".")[-2]
-            rows = {label: row for row, label in enumerate(base.vocabulary.labels(column))}
-            rows |= {f"{head}:unmarked": rows[f"{head}:npmod"] for head in ("obl", "nmod") if f"{head}:npmod" in rows}
-            for row, label in enumerate(vocabulary.labels(column)):
-                if label in rows:
-                    weights[row] = trained[name][rows[label]]
-        else:
-            weights.copy_(trained[name])
-    return model.eval()
 
 
 def _fit_tokenizer(
@@ -101,7 +84,7 @@ def tweebank_model(base: Model, data: Data, out: Path) -> None:
     lemmas = {"lemma": data.vocabulary.lemma, "inflections": data.vocabulary.inflections}
     vocabulary = base.vocabulary.model_copy(update=lemmas)
     vocabulary.remember(data.vocabulary.trained_on)
-    model = _relabelled(base, _new_card(base, sources), vocabulary)
+    model = relabelled(base, _new_card(base, sources), vocabulary)
     _fit_lemmas(model, data, trainer)
     _fit_tokenizer(model, data.tweebank.trees, older_ewt.trees, _TOKENIZER, trainer)
     save_scored(model, data.tweebank_dev, out / "en-fast")
@@ -134,7 +117,7 @@ def ud_model(base: Model, data: Data, out: Path) -> None:
     vocabulary = data.vocabulary.model_copy(deep=True)
     vocabulary.expansions = learn_expansions(data.converted.trees) | vocabulary.expansions
     vocabulary.remember(base.vocabulary.trained_on)
-    model = _relabelled(base, card, vocabulary)
+    model = relabelled(base, card, vocabulary)
     _fit_parser(model, data, posts, trainer)
     # Tweebank keeps hyphenated words whole, and today's UD splits most of them.
     tweets = [tree for tree in data.converted.trees if not any("-" in word.form[1:-1] for word in tree.words)]

@@ -1,11 +1,14 @@
 """What the scripts that make the bundled models share: their data, and how they report and save."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
+
+import torch
 
 from benchmarks.parts import harness
 from benchmarks.parts.todays_ud import from_tweebank
-from treecreeper.parser.card import Source
+from treecreeper.parser.card import Card, Source
 from treecreeper.parser.graph.calibration import fit_temperatures
 from treecreeper.parser.model import Model
 from treecreeper.parser.progress import Progress
@@ -13,13 +16,32 @@ from treecreeper.parser.training import distillation, evaluation
 from treecreeper.parser.vocabulary import Treebank, Vocabulary
 from treecreeper.ud import conllu
 from treecreeper.ud.copies import copy_key
+from treecreeper.ud.tree import BLANK, Tree
 
 SEED = 1
 GUM_CREDIT = "UD English GUM (Zeldes 2017), CC BY-NC-SA 4.0"
+# A relation that a model lacks starts from its counterpart under the other conventions.
+_RENAMED = [
+    pair
+    for head in ("obl", "nmod")
+    for pair in (
+        (f"{head}:unmarked", f"{head}:npmod"),
+        (f"{head}:npmod", f"{head}:unmarked"),
+        (f"{head}:tmod", f"{head}:unmarked"),
+    )
+]
 
 
 def _read(name: str) -> Treebank:
     return Treebank(Path(name).name, conllu.read_file(harness.corpus(name)))
+
+
+def without_lemmas(trees: Sequence[Tree]) -> list[Tree]:
+    copies = [tree.copy() for tree in trees]
+    for tree in copies:
+        for word in tree.words:
+            word.lemma = BLANK
+    return copies
 
 
 class Data:
@@ -46,6 +68,30 @@ class Data:
     def calibrate_for_ud(self, model: Model) -> None:
         half = [*self.ewt_dev.trees[::2], *map(from_tweebank, self.tweebank_dev.trees[::2])]
         model.card.temperatures = fit_temperatures(model.eval().predictor, Treebank("dev", half))
+
+    def calibrate_for_tweebank(self, model: Model) -> None:
+        half = without_lemmas(self.tweebank_dev.trees[::2])
+        fitted = fit_temperatures(model.eval().predictor, Treebank("dev", half))
+        # Tweebank has neither true lemmas nor features.
+        model.card.temperatures = {column: fitted[column] for column in ("head", "deprel", "upos")}
+
+
+def relabelled(base: Model, card: Card, vocabulary: Vocabulary, tokenizing: Model | None = None) -> Model:
+    """The base's weights under other labels. A label that both have keeps its weights."""
+    torch.manual_seed(SEED)
+    model, trained = Model(card, vocabulary, base.folder), base.state_dict()
+    trained |= (tokenizing or base).tokenizer.state_dict(prefix="tokenizer.")
+    for name, weights in model.state_dict().items():
+        if "relation_output" in name or "tag_outputs" in name:
+            column = "deprel" if "relation_output" in name else name.split(".")[-2]
+            rows = {label: row for row, label in enumerate(base.vocabulary.labels(column))}
+            rows |= {new: rows[old] for new, old in _RENAMED if old in rows and new not in rows}
+            for row, label in enumerate(vocabulary.labels(column)):
+                if label in rows:
+                    weights[row] = trained[name][rows[label]]
+        else:
+            weights.copy_(trained[name])
+    return model.eval()
 
 
 def print_epochs(progress: Progress) -> None:
