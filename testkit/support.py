@@ -82,10 +82,10 @@ def run_jobs(home):
     """Does all that waits for a worker."""
     while True:
         with home.session() as db:
-            job_id = jobs.most_urgent(db, shards=False)
-        if not job_id:
+            job = jobs.most_urgent(db, [jobs.SHARD])
+        if not job:
             return
-        job_runner.run(home, job_id, lambda _: None)
+        job_runner.run(home, job.id, lambda _: None)
 
 
 def signed_in_client(app, user):

@@ -9,13 +9,14 @@ from datetime import timedelta
 import pytest
 from filelock import FileLock
 
-from testkit.support import TINY_RECIPE, run, run_jobs
+from testkit.support import TINY_RECIPE, Team, run, run_jobs
 from treecreeper.annotator import backups
 from treecreeper.annotator.models import job_files, retraining
 from treecreeper.annotator.store import jobs, uploads
 from treecreeper.annotator.store.home import Home
 from treecreeper.annotator.store.tables import Job, now
 from treecreeper.annotator.workers import job_runner
+from treecreeper.annotator.workers.job_queue import JobQueue
 from treecreeper.errors import UserError
 from treecreeper.parser.card import read_card
 from treecreeper.ud import conllu
@@ -171,3 +172,22 @@ def test_a_takedown_during_a_training_leaves_nothing_of_the_post(team, home, sam
         assert [source.trees for source in read_card(home.models / "run").data] == [2]
     else:
         assert list(home.models.iterdir()) == []
+
+
+def test_a_worker_trains_one_model_at_a_time_and_does_other_jobs_meanwhile(team, home, treebank, monkeypatch):
+    first, second = start(team, treebank), start(Team(team.db, "bats"), treebank)
+    audit = jobs.submit(team.db, team.project, jobs.AUDIT)
+    team.db.commit()
+    queue, ended = JobQueue(home), []
+
+    def work(_db, job, *_):
+        # As the worker's other threads do.
+        while job.id == first.id and queue.run_next():
+            pass
+        ended.append(job.id)
+        return "Done."
+
+    monkeypatch.setattr(job_runner, "_work", work)
+    while queue.run_next():
+        pass
+    assert ended == [audit.id, first.id, second.id]

@@ -1,6 +1,6 @@
 """Long work for the workers. A job's state is in the database, so a worker that dies loses nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import timedelta
 from enum import StrEnum
 from typing import Any
@@ -82,11 +82,9 @@ def active(db: Session, project: Project) -> Sequence[Job]:
     return db.scalars(query.order_by(Job.id)).all()
 
 
-def most_urgent(db: Session, *, shards: bool) -> int | None:
-    """The oldest waiting job. Shards come last."""
-    query = select(Job.id).filter_by(state=JobState.QUEUED)
-    if not shards:
-        query = query.where(Job.kind != SHARD)
+def most_urgent(db: Session, without: Collection[str]) -> Job | None:
+    """The oldest waiting job that is of none of these kinds. Shards come last."""
+    query = select(Job).where(Job.state == JobState.QUEUED, Job.kind.not_in(without))
     return db.scalar(query.order_by(Job.kind == SHARD, Job.id).limit(1))
 
 

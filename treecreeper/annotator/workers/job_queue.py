@@ -1,6 +1,8 @@
 """The huey queue that wakes workers: in SQLite by default, or in Redis or PostgreSQL."""
 
 import logging
+import threading
+from contextlib import ExitStack
 
 from huey import Huey, PostgresHuey, RedisHuey, SqliteHuey
 
@@ -30,16 +32,28 @@ def _open(home: Home) -> Huey:
 class JobQueue:
     def __init__(self, home: Home) -> None:
         self.home, self.huey = home, _open(home)
+        self._choosing = threading.Lock()
+        # Two trainings would share torch's seed and the memory, and three would leave no thread for other jobs.
+        self._training = threading.Lock()
 
         def work() -> None:
-            while job_id := self._next_job():
-                job_runner.run(home, job_id, self.enqueue)
+            while self.run_next():
+                pass
 
         self._task = self.huey.task()(work)
 
-    def _next_job(self) -> int | None:
-        with self.home.session() as db:
-            return jobs.most_urgent(db, shards=sharding.has_room())
+    def run_next(self) -> bool:
+        """Gives whether there was a job that this process could take."""
+        with ExitStack() as held:
+            with self._choosing, self.home.session() as db:
+                busy = {jobs.SHARD: not sharding.has_room(), jobs.TRAIN: self._training.locked()}
+                if not (job := jobs.most_urgent(db, [kind for kind, is_busy in busy.items() if is_busy])):
+                    return False
+                if job.kind == jobs.TRAIN:
+                    held.enter_context(self._training)
+                job_id = job.id
+            job_runner.run(self.home, job_id, self.enqueue)
+        return True
 
     def is_reachable(self) -> bool:
         try:
