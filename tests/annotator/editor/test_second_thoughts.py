@@ -120,13 +120,14 @@ def test_a_takedown_at_any_moment_of_an_edit_is_no_server_error(team, home, kind
 
 
 @pytest.mark.parametrize("change", [{"type": "submit"}, {"type": "set", "word": 1, "cells": {"lemma": "Juno"}}])
-def test_nothing_is_submitted_or_changed_across_an_unseen_redaction(team, change):
+@pytest.mark.parametrize("force", [False, True])
+def test_nothing_is_submitted_or_changed_across_an_unseen_redaction(team, change, force):
     team.load([tree_of("Juno/PROPN/2/nsubj sings/VERB/0/root")])
     (tweet,), one = team.tweets, team.member("one")
     team.edit(one, tweet, "replace", conllu=team.export())
     seen = team.view(one, tweet)["revision"]
     redaction.redact(team.db, team.lead, tweet, tweet.text, "NAME sings")
     with pytest.raises(ConflictError, match="redacted"):
-        team.edit(one, tweet, operation={"seen": seen}, **change)
+        team.edit(one, tweet, operation={"seen": seen, "force": force}, **change)
     team.edit(one, tweet, "submit")
     assert team.view(one, tweet)["state"] == "submitted"

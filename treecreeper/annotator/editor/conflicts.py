@@ -50,6 +50,18 @@ def refuse_renumbered(space: Workspace, operation: ops.Operation, tree: Tree) ->
         raise ConflictError("The words have been numbered anew since you saw them. Type the DEPS again.")
 
 
+def refuse_unseen_redaction(space: Workspace, operation: ops.Operation) -> None:
+    """A redaction rewrites the history, which then shows no change. Not even `force` may bring its words back."""
+    if not space.annotation or operation.seen >= space.annotation.revision:
+        return
+    # It says which tree it hands in, and `refuse_unseen` compares that.
+    if isinstance(operation.change, ops.Submit) and operation.change.shown is not None:
+        return
+    history = layers.revisions(space.db, space.annotation, since=operation.seen)
+    if any(each.action == REDACT and each.number > operation.seen for each in history):
+        raise ConflictError("The lead has redacted this tweet since you saw it. Look at it again.")
+
+
 def refuse_overwriting(space: Workspace, operation: ops.Operation, before: Tree, after: Tree) -> None:
     """A change to named cells conflicts only with another's change to those. Any other needs the whole tree."""
     change, annotation = operation.change, space.annotation
@@ -71,9 +83,6 @@ def refuse_overwriting(space: Workspace, operation: ops.Operation, before: Tree,
     history = layers.revisions(space.db, annotation, since=operation.seen)
     if history and not operation.seen and history[0].action != START:
         raise error("Someone else has made this tree since you opened the tweet.")
-    # A redaction rewrites the history, which then shows no change. Nor may a late edit bring its words back.
-    if any(each.action == REDACT and each.number > operation.seen for each in history):
-        raise ConflictError("The lead has redacted this tweet since you saw it. Look at it again.")
     for old, new in pairwise(history):
         if new.tab == operation.tab or old.conllu == new.conllu:
             continue

@@ -64,6 +64,7 @@ class _Edit:
         self.redo_to = current.redo_to if current else None
         self.before, self.draft = space.draft(), space.draft()
         self.note = ""
+        conflicts.refuse_unseen_redaction(space, operation)
         conflicts.refuse_renumbered(space, operation, self.before.tree)
         self.state = self._work_out()
         if not operation.force:
