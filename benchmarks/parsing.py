@@ -19,6 +19,8 @@ from benchmarks.parts.harness import (
     raw_tweets,
 )
 from benchmarks.parts.parsing_speed import commands, speed, words_a_second
+from benchmarks.parts.todays_ud import LONG_POSTS, as_posts
+from treecreeper.parser.card import BUNDLED, BUNDLED_UD
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions.validation import validate
 from treecreeper.ud.scoring.scores import score
@@ -102,6 +104,14 @@ def todays_ud(figures: Figures, name: str, folder: Path | None, unseen_posts: li
     figures.add(f"{name}: unseen raw tweets that pass level 5, %", 100 * statistics.mean(valid), least=99.5)
 
 
+def long_posts(figures: Figures, name: str, folder: Path) -> None:
+    """EWT's sentences joined into posts of up to 200 words, each sentence with its own root."""
+    gold = as_posts(conllu.read_file(corpus(TODAYS_EWT_DEV)), 1, LONG_POSTS)
+    found = score(gold, treecreeper.load(folder).annotate([tree.without_annotation() for tree in gold])).percentages()
+    figures.add(f"{name}: EWT as long posts, LAS", found["las_universal"])
+    figures.add(f"{name}: EWT as long posts, sentences F1", found["sentences"])
+
+
 def main() -> None:
     from benchmarks.parts.spacy_baseline import trained
 
@@ -119,6 +129,8 @@ def main() -> None:
     unseen = [tree.text for tree in gold]
     quality(figures, "fast", None, gold)
     todays_ud(figures, "fast", None, unseen)
+    for bundled in (BUNDLED, BUNDLED_UD):
+        long_posts(figures, bundled.name, bundled)
     spacy_model = trained(quick=options.quick)
     spacy_quality(figures, spacy_model, gold)
     speed(figures, posts[5::16] if options.quick else posts[5::5], spacy_model)

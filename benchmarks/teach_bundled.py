@@ -4,12 +4,13 @@ It starts from the two models that train_bundled.py has made. Run it again to re
 """
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.parts import bundled_teachers, harness
 from benchmarks.parts.bundled_training import SEED, Data, print_epochs, save_scored, source, without_lemmas
-from benchmarks.parts.todays_ud import as_posts
+from benchmarks.parts.todays_ud import LONG_POSTS, SHORT_POSTS, as_posts, with_other_stops
 from treecreeper.parser import hardware
 from treecreeper.parser.card import CARD, Source
 from treecreeper.parser.graph.targets import Example
@@ -22,14 +23,19 @@ from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.tree import Tree
 
 _LABELLED_POSTS = {"en-ud": 56_000, "en-fast": 80_000}
-# EWT is joined into posts in this many ways, and each epoch shows all of them.
-_JOININGS = 2
-_UD = Schedule(words=9_000_000, epochs=30, batch_words=2000, rate=0.002, weight_decay=0.03, auxiliary_share=0.5)
-_TWEEBANK = Schedule(words=10_000_000, epochs=30, batch_words=2000, rate=0.002, main_repeats=3, auxiliary_share=0.5)
+# Treebanks lack them, and people type them.
+_DOUBLE_CONTRACTIONS = {f"{first}'ve": ["", first, "'ve"] for first in ("'d", "n't", "'ll")}
+_UD = Schedule(words=9_000_000, epochs=30, batch_words=2000, rate=0.002, weight_decay=0.03, auxiliary_share=0.3)
+_TWEEBANK = Schedule(words=10_000_000, epochs=30, batch_words=2000, rate=0.002, main_repeats=3, auxiliary_share=0.3)
 
 
 def _examples(student: Model, trees: list[Tree], *, auxiliary: bool = False) -> list[Example]:
-    return [replace(each, auxiliary=auxiliary) for each in gold_examples(student, Treebank("posts", trees))]
+    examples = gold_examples(student, Treebank("posts", with_other_stops(trees, SEED)))
+    return [replace(each, auxiliary=auxiliary) for each in examples]
+
+
+def _short_and_long_posts(sentences: Sequence[Tree]) -> list[Tree]:
+    return [post for kind in (SHORT_POSTS, LONG_POSTS) for post in as_posts(sentences, SEED, kind)]
 
 
 def _distil(student: Model, teacher: Model, gold: Dataset[Example], schedule: Schedule, data: Data, out: Path) -> None:
@@ -50,14 +56,17 @@ def _student(base: Path, sources: list[Source], **head_settings: float) -> Model
         model.card.model_copy(update={"base": model.card, "recipe": recipe, "data": sources}), model.vocabulary
     )
     student.load_state_dict(model.state_dict())
+    # EWT has a full stop as its lemma, unlike GUM and unlike its own three dots.
+    student.vocabulary.inflections["PUNCT"].pop("…", None)
     return student.eval()
 
 
 def teach_ud(base: Path, teacher: Model, transformer: Model, data: Data, out: Path) -> None:
     sources = [source(data.ewt, "main"), source(data.converted, "main"), source(data.gum, "auxiliary")]
     student, tweets = _student(base, sources, morphology=1.0), bundled_teachers.completed(transformer, data.converted)
-    trees = [tree for seed in range(_JOININGS) for tree in (*as_posts(data.ewt.trees, seed), *tweets)]
-    gold = Dataset(_examples(student, trees), _examples(student, as_posts(data.gum.trees, SEED), auxiliary=True))
+    student.vocabulary.expansions |= _DOUBLE_CONTRACTIONS
+    own = _examples(student, [*_short_and_long_posts(data.ewt.trees), *tweets * 2])
+    gold = Dataset(own, _examples(student, _short_and_long_posts(data.gum.trees), auxiliary=True))
     _distil(student, teacher, gold, _UD, data, out)
     data.calibrate_for_ud(student)
     save_scored(student, data.ewt_dev, out, compact=True)
@@ -66,8 +75,8 @@ def teach_ud(base: Path, teacher: Model, transformer: Model, data: Data, out: Pa
 def teach_tweebank(base: Path, teacher: Model, transformer: Model, data: Data, out: Path) -> None:
     tweets, older_ewt = bundled_teachers.with_true_lemmas(transformer, data), data.kept(harness.EWT_TRAIN)
     student = _student(base, [source(tweets, "main"), source(older_ewt, "auxiliary")])
-    others = _examples(student, without_lemmas(older_ewt.trees), auxiliary=True)
-    _distil(student, teacher, Dataset(gold_examples(student, tweets), others), _TWEEBANK, data, out)
+    others = _examples(student, _short_and_long_posts(without_lemmas(older_ewt.trees)), auxiliary=True)
+    _distil(student, teacher, Dataset(_examples(student, [*tweets.trees]), others), _TWEEBANK, data, out)
     data.calibrate_for_tweebank(student)
     save_scored(student, data.tweebank_dev, out)
 

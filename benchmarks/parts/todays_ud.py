@@ -12,7 +12,10 @@ from treecreeper.parser.vocabulary import UNKNOWN_FEATURES
 from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import BLANK, Multiword, Tree, Word, universal
 
-_LONGEST_POST, _JOINED_SHARE = 45, 0.4
+# The most words of a post, and the share of sentences that join the one before.
+SHORT_POSTS, LONG_POSTS = (45, 0.4), (200, 0.9)
+_OTHER_SCRIPTS = {".": "।॥。۔።", ",": "、،", "?": "؟", ";": "؛"}
+_OTHER_SCRIPT_SHARE = 0.03
 _RENAMED = {
     "obl:tmod": "obl:unmarked",
     "obl:npmod": "obl:unmarked",
@@ -39,17 +42,26 @@ def _joined(first: Tree, second: Tree) -> Tree:
     return Tree(first.words + second.words, [], first.multiwords + later)
 
 
-def as_posts(sentences: Sequence[Tree], seed: int) -> list[Tree]:
+def as_posts(sentences: Sequence[Tree], seed: int, kind: tuple[int, float] = SHORT_POSTS) -> list[Tree]:
     """Join some neighbouring sentences, each with its own root, so that a parser learns where sentences end."""
-    chance = random.Random(seed)
+    chance, (longest, share) = random.Random(seed), kind
     posts = list(sentences[:1])
     for sentence in sentences[1:]:
-        fits = not sentence.starts_document and len(posts[-1].words) + len(sentence.words) <= _LONGEST_POST
-        if fits and chance.random() < _JOINED_SHARE:
+        fits = not sentence.starts_document and len(posts[-1].words) + len(sentence.words) <= longest
+        if fits and chance.random() < share:
             posts[-1] = _joined(posts[-1], sentence)
         else:
             posts.append(sentence)
     return posts
+
+
+def with_other_stops(trees: Sequence[Tree], seed: int) -> list[Tree]:
+    """A few of the marks become those of other scripts, which people type and English treebanks lack."""
+    chance, copies = random.Random(seed), [tree.copy() for tree in trees]
+    for word in (word for tree in copies for word in tree.words):
+        if word.upos == "PUNCT" and word.form in _OTHER_SCRIPTS and chance.random() < _OTHER_SCRIPT_SHARE:
+            word.form = word.lemma = chance.choice(_OTHER_SCRIPTS[word.form])
+    return copies
 
 
 def _relation_may_differ(tree: Tree, number: int) -> bool:

@@ -19,7 +19,8 @@ from treecreeper.ud.text import addresses
 from treecreeper.ud.tree import BLANK, Tree
 
 _STAND_INS = {"handle": "@user", "url": "URL", "email": "user@mail.com"}
-_PLAIN_QUOTES = str.maketrans(f"“”‘{APOSTROPHES}", '""\'' + "'" * len(APOSTROPHES), "\u200b\u00ad\ufe0f\u200e\u200f")
+_INVISIBLE = "\u200b\u00ad\ufe0f\u200e\u200f\u2060\ufeff"
+_PLAIN_QUOTES = str.maketrans(f"“”‘{APOSTROPHES}", '""\'' + "'" * len(APOSTROPHES), _INVISIBLE)
 
 
 def pieces_of(tree: Tree) -> list[str]:
