@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from testkit.support import Team, tree_of
+from treecreeper.annotator.conventions.checking import flags_of
 from treecreeper.annotator.models.preannotation import preannotate
 from treecreeper.errors import UserError
 
@@ -118,3 +119,14 @@ def test_the_first_enhanced_arc_fills_the_other_words_deps(db):
     edit = editing(db, "owls/NOUN/2/nsubj hoot/VERB/0/root fly/VERB/2/conj")
     words = edit("set", word=1, cells={"deps": "2:nsubj|3:nsubj"})
     assert [word.deps for word in words] == ["2:nsubj|3:nsubj", "0:root", "2:conj"]
+
+
+def test_a_word_that_loses_its_fixed_part_is_mended(db):
+    team = Team(db, scheme="ud")
+    team.load(["We stayed at home due to rain"])
+    preannotate(db, team.project)
+    one = team.member("one")
+    assert team.tree(one, team.tweets[0]).words[5].deprel == "fixed"
+    tree = team.edit(one, team.tweets[0], "set", word=6, head=7, cells={"deprel": "case"})
+    assert "ExtPos" not in tree.words[4].feats
+    assert [flag.rule for flag in flags_of(team.project, tree) if flag.severity == "error"] == []

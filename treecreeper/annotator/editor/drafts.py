@@ -15,6 +15,7 @@ from treecreeper.ud.attributes import Span, attribute_named
 from treecreeper.ud.conventions.cell_fixes import Conventions
 from treecreeper.ud.conventions.flags import UNFINISHED, apply_fix
 from treecreeper.ud.conventions.follow_ups import follow_up
+from treecreeper.ud.conventions.grammar import external_tag
 from treecreeper.ud.editing import attribute_spans, edits, token_edits
 from treecreeper.ud.editing.changes import Cell, changed_cells
 from treecreeper.ud.kinds import kinds, non_syntactic, set_syntactic
@@ -110,7 +111,11 @@ class Correction:
             # No guideline may overrule the annotators' answers.
             decisions.follow_decision(self.draft, self.before, space.rival_trees, space.scheme.attributes)
         else:
+            phrase_heads = [word for word in self.tree.words if external_tag(word) != word.upos]
             follow_up(self.before, self.tree, Conventions(space.scheme, space.project.language))
+            # A word that no longer heads a fixed expression has only its own tag to suit its relation.
+            if any(external_tag(word) == word.upos for word in phrase_heads):
+                self._mend()
             typos.analyse_split_words(space, self.draft, self.before)
 
     def _fix(self, number: int, rule: str, choice: str | None) -> None:
@@ -190,10 +195,13 @@ class Correction:
     def _mend_around_labels(self, number: int) -> None:
         """A new head has been decoded around already. A new relation or tag can break a rule too."""
         old, new = self.before.words[number - 1], self.tree.words[number - 1]
-        is_relabelled = old.head == new.head and (old.deprel, old.upos) != (new.deprel, new.upos)
+        if old.head == new.head and (old.deprel, old.upos) != (new.deprel, new.upos):
+            self._mend()
+
+    def _mend(self) -> None:
         is_whole = self.tree.is_complete and all(word.upos != BLANK for word in self.tree.words)
         may_mend = is_whole and self.decode and len(self.space.rivals) < 2
-        if is_relabelled and may_mend and (guide := self.space.guide(self.draft)):
+        if may_mend and (guide := self.space.guide(self.draft)):
             guide.decode()
 
     def _set_cells(self, number: int, cells: dict[ops.Column, str]) -> None:

@@ -78,10 +78,10 @@ def _with_gold(shares: Shares, seen: Counter[str]) -> Shares:
     return {cell: (1 - weight) * shares.get(cell, 0) + weight * seen[cell] / count for cell in (*shares, *seen)}
 
 
-def _with_items(feats: str, items: list[str]) -> str:
-    names = tuple(item.partition("=")[0] + "=" for item in items)
+def _with_items(feats: str, items: list[str], without: tuple[str, ...]) -> str:
+    names = (*without, *(item.partition("=")[0] + "=" for item in items))
     kept = [item for item in feats.split("|") if item != BLANK and not item.startswith(names)]
-    return "|".join(sorted([*kept, *items], key=str.lower))
+    return "|".join(sorted([*kept, *items], key=str.lower)) or BLANK
 
 
 @dataclass
@@ -132,15 +132,20 @@ class Analyser:
                 if is_same_word and analysis.upos == upos and (cell := getattr(analysis, column)):
                     seen[self._fitting(upos, cell) if column == "feats" else cell] += count
             shares = _with_gold(shares, seen) if seen else shares
-        if column == "lemma" or word.feats == BLANK:
-            return shares
-        lasting = _LASTING_FEATURES if upos != word.upos else self._phrase_features.get(number, ())
+        return shares if column == "lemma" else self._with_own_features(number, upos, shares)
+
+    def _with_own_features(self, number: int, upos: str, shares: Shares) -> Shares:
+        """What describes the word's spelling or its phrase comes from the tree, whatever the model believes."""
+        word, called_for = self.tree.words[number - 1], self._phrase_features.get(number, ())
+        lasting = _LASTING_FEATURES if upos != word.upos else called_for
         lasting += ("Typo=",) if precedents.CORRECT_FORM in word.misc else ()
-        if not (items := [item for item in word.feats.split("|") if item.startswith(lasting)]):
+        items = [item for item in word.feats.split("|") if item.startswith(lasting)]
+        stands_alone = "ExtPos=" not in called_for and "ExtPos=" not in word.feats
+        if not items and not (stands_alone and any("ExtPos=" in feats for feats in shares)):
             return shares
         joined: Shares = {}
         for feats, share in shares.items():
-            whole = self._fitting(upos, _with_items(feats, items))
+            whole = self._fitting(upos, _with_items(feats, items, without=("ExtPos=",) if stands_alone else ()))
             joined[whole] = joined.get(whole, 0) + share
         return joined
 

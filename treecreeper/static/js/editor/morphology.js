@@ -26,6 +26,8 @@ function brief(item) {
   const [name, value] = [nameOf(item), valueOf(item)];
   if (value === "Yes") return name;
   if (name === "Person") return value;
+  // Its values are tags, and stand beside the word's own.
+  if (name === "ExtPos") return item;
   const isShared = FEATURES.some(([other, values]) => other !== name && values.includes(value));
   return isShared || isLayered(name) || /^\d*$/.test(value) ? item : value;
 }
