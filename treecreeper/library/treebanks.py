@@ -16,6 +16,7 @@ from treecreeper.library.schemes import SchemeName, chosen_scheme
 from treecreeper.ud import conllu
 from treecreeper.ud.conventions import flags
 from treecreeper.ud.conventions.scheme import Scheme
+from treecreeper.ud.editing.numbering import has_enhanced_arcs
 from treecreeper.ud.patterns import queries
 from treecreeper.ud.patterns.enhanced import table_for
 from treecreeper.ud.patterns.matching import Deadline, by_tree, find
@@ -100,12 +101,14 @@ def _flags(source: Trees, scheme: Scheme, language: str | None) -> Iterator[tupl
         run = validation.Validation(language, scheme.validator_level, has_features=has_features)
     chunks = chunked(_stream(source), _CHUNK)
     pairs = (pair for trees in chunks for pair in zip(trees, flags.check(trees, scheme), strict=True))
-    name = ""
+    telling = ""
     for place, (tree, found) in enumerate(pairs, 1):
         name = tree.source_id or str(place)
         yield name, flags.with_findings(found, run.check_tweet(tree) if run else [])
+        if run and (not telling or has_enhanced_arcs(tree)):
+            telling = name
     if run:
-        yield name, run.finish()
+        yield telling, run.finish()
 
 
 def check(trees: Trees, scheme: SchemeName = None, *, validate: str | bool | None = None) -> list[dict[str, Any]]:

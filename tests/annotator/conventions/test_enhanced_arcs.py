@@ -12,10 +12,11 @@ from testkit.support import Team, run, tree_of
 def test_one_tree_with_deps_blocks_the_release_until_the_sweep_s_fix(db, tmp_path, deps, rule, with_deps):
     team = Team(db, scheme="ud")
     team.load([tree_of(f"{bird}/NOUN/2/nsubj hoot/VERB/0/root fly/VERB/2/conj") for bird in ("owls", "wrens", "tits")])
-    team.edit(team.lead, team.tweets[0], "set", "gold", word=1, cells={"deps": deps})
+    team.edit(team.lead, team.tweets[1], "set", "gold", word=1, cells={"deps": deps})
     release = "release", "birds", "--version", "1.0", "--out", tmp_path / "out", "--leave-out"
     assert "as a whole does not pass" in run(*release, status=1)
-    assert f"ud:{rule}" in run("check", "--project", "birds")
+    (line,) = (line for line in run("check", "--project", "birds").splitlines() if f"ud:{rule}" in line)
+    assert line.startswith("t2")
 
     run("rewrite", "preview", "birds", f"fix ud:{rule}")
     run("rewrite", "apply", "birds", 1)

@@ -157,7 +157,7 @@ def test_copies_of_dev_tweets_are_left_out(sample_trees):
     retweet = f"RT @someone: {sample_trees[0].text.upper()}!! https://example.org/x"
     plan, notes = check_data(plan_of(sample_trees, dev=dev, teacher=BUNDLED, unlabelled=[retweet, "other"]))
     assert (list(plan.treebanks[0].trees), plan.unlabelled) == (sample_trees[1:], ["other"])
-    assert "main: 1 trees are copies of dev tweets and are left out." in notes
+    assert "main: 1 trees are dev tweets or copies of them, and are not trained on." in notes
 
 
 def test_data_without_arcs_is_refused():

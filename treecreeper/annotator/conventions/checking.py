@@ -24,6 +24,7 @@ from treecreeper.ud.conventions.flags import Flag, check, check_scheme, check_ta
 from treecreeper.ud.conventions.localization import parse_scheme_in
 from treecreeper.ud.conventions.scheme import Scheme, parse_scheme
 from treecreeper.ud.conventions.validation import Validation, validate
+from treecreeper.ud.editing.numbering import has_enhanced_arcs
 from treecreeper.ud.patterns.table import WordTable
 from treecreeper.ud.tree import Tree
 
@@ -108,7 +109,7 @@ def sweep(
     db: Session, project: Project, selection: Selection, scheme: Scheme, *, validator: bool = True
 ) -> Iterator[Finding]:
     """The trees with flags that are not waived: the scheme's, and unless it is left out, those of UD's validator."""
-    validation, last = None, None
+    validation, telling = None, None
     if validator:
         has_features = corpus.has_features(db, project, selection.layer)
         validation = Validation(project.language, sweep_level(project, scheme), has_features=has_features)
@@ -121,10 +122,10 @@ def sweep(
         for entry, tree, flags in zip(entries, table.trees, left, strict=True):
             if flags:
                 yield Finding(entry.tweet, tree, flags)
-            last = Finding(entry.tweet, tree, [])
-    # What is wrong with the treebank as a whole is shown at its last tree.
-    if validation and last and (overall := validation.finish()):
-        yield replace(last, flags=overall)
+            if validation and (not telling or has_enhanced_arcs(tree)):
+                telling = Finding(entry.tweet, tree, [])
+    if validation and telling and (overall := validation.finish()):
+        yield replace(telling, flags=overall)
 
 
 def newly_broken(db: Session, project: Project, source: str) -> Iterator[Finding]:

@@ -164,7 +164,7 @@ def check_data(plan: Plan) -> tuple[Plan, list[str]]:
         trees = [tree for tree in treebank.trees if copy_key(original_text(tree)) not in held_out]
         kept = Treebank(treebank.name, trees)
         if copies := len(treebank.trees) - len(kept.trees):
-            notes.append(f"{treebank.name}: {copies} trees are copies of dev tweets and are left out.")
+            notes.append(f"{treebank.name}: {copies} trees are dev tweets or copies of them, and are not trained on.")
         if not kept.trees:
             raise UserError(f"{treebank.name} has no trees{' that are not in the dev data' if copies else ''}.")
         treebanks.append(kept)

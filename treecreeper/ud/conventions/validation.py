@@ -84,7 +84,7 @@ class Validation:
         return self.check(sentence)
 
     def finish(self) -> list["Flag"]:
-        """What is wrong with the treebank as a whole."""
+        """What is wrong with the treebank as a whole. That concerns DEPS, so it is best shown at a tree with some."""
         from treecreeper.ud.conventions.flags import Flag
 
         with _lock:
