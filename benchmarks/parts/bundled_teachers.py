@@ -1,4 +1,4 @@
-"""The teachers of the bundled models: one transformer, under each of the two conventions, with a small partner."""
+"""The teachers of the bundled models: one transformer, under each of the two conventions."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +8,7 @@ from benchmarks.parts.bundled_training import SEED, Data, print_epochs, relabell
 from benchmarks.parts.todays_ud import as_posts
 from treecreeper.parser.model import Model
 from treecreeper.parser.optimization.loop import Dataset, Trainer
-from treecreeper.parser.recipe import Schedule, load_recipe
+from treecreeper.parser.recipe import PartnerSettings, Schedule, load_recipe
 from treecreeper.parser.training.plan import Plan
 from treecreeper.parser.training.stages import gold_examples, train
 from treecreeper.parser.vocabulary import UNKNOWN_FEATURES, Treebank
@@ -23,7 +23,7 @@ _TO_TWEEBANK = Schedule(
     layer_decay=0.9,
     auxiliary_share=0.07,
 )
-_PARTNER_WEIGHTS = {"ud": 1.0, "tweebank": 1.5}
+_PARTNER_WEIGHT = 1.5
 
 
 def train_transformer(data: Data, out: Path) -> None:
@@ -71,32 +71,32 @@ def with_true_lemmas(transformer: Model, data: Data) -> Treebank:
     return Treebank(data.tweebank.name, trees)
 
 
-def _with_labels_of(partner: Model, transformer: Model, weight: float) -> Model:
-    """It takes the partner's tokenizer too, which has had far more training."""
-    voting = load_recipe("accurate").partner.model_copy(update={"weight": weight})
-    changes = {"tokenizer": partner.card.recipe.tokenizer, "partner": voting}
+def _with_labels_of(student: Model, transformer: Model, voting: PartnerSettings | None) -> Model:
+    """It takes the student's tokenizer too, which has had far more training."""
+    changes = {"tokenizer": student.card.recipe.tokenizer, "partner": voting}
     card = transformer.card.model_copy(update={"recipe": transformer.card.recipe.model_copy(update=changes)}, deep=True)
-    card.take_terms_of(partner.card)
-    vocabulary = partner.vocabulary.model_copy(deep=True)
+    card.take_terms_of(student.card)
+    vocabulary = student.vocabulary.model_copy(deep=True)
     vocabulary.remember(transformer.vocabulary.trained_on)
-    return relabelled(transformer, card, vocabulary, tokenizing=partner)
+    return relabelled(transformer, card, vocabulary, tokenizing=student)
 
 
-def ud_teacher(transformer: Model, partner: Model, data: Data, out: Path) -> None:
-    model = _with_labels_of(partner, transformer, _PARTNER_WEIGHTS["ud"])
-    model.join(partner)
+def ud_teacher(transformer: Model, student: Model, data: Data, out: Path) -> None:
+    """On EWT, the student is too far behind to help as a partner."""
+    model = _with_labels_of(student, transformer, None)
     data.calibrate_for_ud(model)
     save_scored(model, data.ewt_dev, out)
 
 
-def tweebank_teacher(transformer: Model, partner: Model, data: Data, out: Path) -> None:
-    model = _with_labels_of(partner, transformer, _PARTNER_WEIGHTS["tweebank"])
+def tweebank_teacher(transformer: Model, student: Model, data: Data, out: Path) -> None:
+    voting = load_recipe("accurate").partner.model_copy(update={"weight": _PARTNER_WEIGHT})
+    model = _with_labels_of(student, transformer, voting)
     tweets, older_ewt = with_true_lemmas(transformer, data), data.kept(harness.EWT_TRAIN)
     model.card.base, model.card.data = transformer.card, [source(tweets, "main"), source(older_ewt, "auxiliary")]
     others = gold_examples(model, Treebank(older_ewt.name, without_lemmas(older_ewt.trees)))
     dataset = Dataset(gold_examples(model, tweets), [replace(each, auxiliary=True) for each in others])
     trainer = Trainer(out.parent / "checkpoints" / out.name, SEED, print_epochs)
     trainer.fit("parser", model.network, model.network.loss, dataset, _TO_TWEEBANK, dict)
-    model.join(partner)
+    model.join(student)
     data.calibrate_for_tweebank(model)
     save_scored(model, data.tweebank_dev, out)
