@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import treecreeper
 from testkit.support import SAMPLE_POSTS, case_text, case_tree, forms, heads
 from treecreeper import process
 from treecreeper.parser import streaming
@@ -60,6 +61,13 @@ def test_what_people_type(bundled, text, expected):
 def test_lemmas_are_true_ones(bundled):
     tree = parse_one(bundled, "I´ve seen mice running and children approving in London")
     assert " ".join(word.lemma for word in tree.words) == "I have see mouse run and child approve in London"
+
+
+@pytest.mark.parametrize("scheme", ["tweebank", "ud"])
+def test_an_address_is_its_own_lemma(scheme):
+    written = ["http://t.co/xYzs", "Owl.Watchers@Example.com", "@BarnOwls"]
+    tree = parse_one(treecreeper.load(scheme=scheme), "See {} or mail {} {}".format(*written))
+    assert [word.lemma for word in tree.words if word.form in written] == written
 
 
 def test_invisible_characters_stay_inside_their_words(bundled):

@@ -80,6 +80,12 @@ def addresses(text: str, marked: Collection[str] = (), *, phones: bool = False) 
     return _filled(text, found, _phones) if phones else found
 
 
+def as_address(form: str) -> Address | None:
+    """If the whole form is one."""
+    address = next(addresses(form), None)
+    return address if address and address.text == form else None
+
+
 def is_punctuation(form: str) -> bool:
     return bool(_PUNCTUATION.fullmatch(form))
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treecreeper.parser.lemmas import APOSTROPHES
-from treecreeper.ud.text import addresses
+from treecreeper.ud.text import as_address
 from treecreeper.ud.tree import BLANK, Tree
 
 _STAND_INS = {"handle": "@user", "url": "URL", "email": "user@mail.com"}
@@ -43,8 +43,7 @@ def normalise(form: str) -> str:
     """One stand-in for all handles and one for all URLs, real or pseudonymised."""
     if form.removeprefix("#").isalpha() and form.isascii():
         return form
-    address = next(addresses(form), None)
-    if address and address.text == form:
+    if address := as_address(form):
         return _STAND_INS[address.kind]
     return unicodedata.normalize("NFKC", form.translate(_PLAIN_QUOTES)).strip() or form
 

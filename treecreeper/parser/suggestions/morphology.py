@@ -13,6 +13,7 @@ from treecreeper.parser.glosses import Glossary
 from treecreeper.parser.lemmas import CASES, Rule, apply_rule, folded, shared_prefix
 from treecreeper.parser.vocabulary import Vocabulary
 from treecreeper.ud.conventions.grammar import Grammar
+from treecreeper.ud.text import as_address
 from treecreeper.ud.tree import BLANK, Word
 
 Logits = NDArray[np.float32]
@@ -75,9 +76,12 @@ class Morphology:
             return ""
         lemma = self.inflections[upos].get(folded(form)) if upos in self.inflections else None
         if not lemma:
-            if not (recase := self._recasings[best]):
+            lemma = recase(form) if (recase := self._recasings[best]) else ""
+            # The network has read only a stand-in for an address.
+            if lemma != form and not form.isalpha() and as_address(form):
+                return form
+            if not lemma:
                 return ""
-            lemma = recase(form)
         return self._as_listed(form, upos, lemma) if upos == "AUX" else lemma
 
     def _as_listed(self, form: str, upos: str, lemma: str) -> str:
