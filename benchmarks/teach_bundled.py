@@ -22,11 +22,11 @@ from treecreeper.parser.training.stages import gold_examples, labelled_examples
 from treecreeper.parser.vocabulary import Treebank
 from treecreeper.ud.tree import Tree
 
-_LABELLED_POSTS = {"en-ud": 56_000, "en-fast": 80_000}
+_LABELLED_POSTS = {"en-ud": 56_000, "en-fast": 120_000}
 # Treebanks lack them, and people type them.
 _DOUBLE_CONTRACTIONS = {f"{first}'ve": ["", first, "'ve"] for first in ("'d", "n't", "'ll")}
 _UD = Schedule(words=9_000_000, epochs=30, batch_words=2000, rate=0.002, weight_decay=0.03, auxiliary_share=0.3)
-_TWEEBANK = Schedule(words=10_000_000, epochs=30, batch_words=2000, rate=0.002, main_repeats=3, auxiliary_share=0.3)
+_TWEEBANK = Schedule(words=14_000_000, epochs=30, batch_words=2000, rate=0.002, main_repeats=3, auxiliary_share=0.3)
 
 
 def _examples(student: Model, trees: list[Tree], *, auxiliary: bool = False) -> list[Example]:

@@ -23,7 +23,8 @@ _TO_TWEEBANK = Schedule(
     layer_decay=0.9,
     auxiliary_share=0.07,
 )
-_PARTNER_WEIGHT = 1.5
+# Less than in the recipe, as a student should not be taught its own mistakes.
+_PARTNER_WEIGHT = 1.0
 
 
 def train_transformer(data: Data, out: Path) -> None:
