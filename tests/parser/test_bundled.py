@@ -43,6 +43,7 @@ def test_abbreviations_addresses_and_dates(bundled):
     ("text", "expected"),
     [
         ("she doesn´t care", "she does n´t care"),
+        ("it‘s a ‘rare’ bird", "it ‘s a ‘ rare ’ bird"),
         ("a 'rare' bird and 'two more'", "a ' rare ' bird and ' two more '"),
         ("my point is:::this", "my point is ::: this"),
         ("try birdseed.co.uk, it's cheap", "try birdseed.co.uk , it 's cheap"),

@@ -20,7 +20,7 @@ def cells(tree, form):
 
 
 def test_contractions_are_multiword_tokens_with_any_apostrophe(model):
-    for apostrophe in "'’´":
+    for apostrophe in "'’´‘":
         (tree,) = model.parse([f"I don{apostrophe}t know, im gonna ask"])
         assert [token.cells.form for token in tree.multiwords] == [f"don{apostrophe}t", "im", "gonna"]
         assert [word.lemma for word in tree.words] == ["I", "do", "not", "know", ",", "I", "be", "go", "to", "ask"]

@@ -13,7 +13,9 @@ Inflections = dict[str, dict[str, str]]
 # A form that has one lemma less often than this is left to the network, which sees its context.
 _SETTLED_SHARE = 0.9
 APOSTROPHES = "’´`ʼ′＇"
-_PLAIN_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
+# German keyboards give it for an apostrophe. Outside a word, it tells the tokenizer that a quotation opens.
+OPENING_QUOTE = "‘"
+_PLAIN_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES + OPENING_QUOTE, "'"))
 CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "keep": str, "title": str.capitalize}
 # Tweebank writes these for numbers, emoticons and addresses. Each such word is its own lemma.
 _PLACEHOLDERS = ("NUMBER", "EMOTICON", "URL", "@USER")

@@ -14,7 +14,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from treecreeper.parser.lemmas import APOSTROPHES
+from treecreeper.parser.lemmas import APOSTROPHES, OPENING_QUOTE
 from treecreeper.parser.recipe import TokenizerSettings
 from treecreeper.ud.text import EMOJI, GRAPHEME, UNSPACED, addresses
 
@@ -122,6 +122,8 @@ def read_units(texts: Sequence[str], settings: TokenizerSettings, padding_step: 
     copies = np.ones(len(codes), np.int64)
     forced = np.zeros(len(codes), np.bool_)
     for run in _NON_ASCII.finditer(joined):
+        if run[0] == OPENING_QUOTE and joined[run.start() - 1].isalpha() and joined[run.end()].isalpha():
+            codes[run.start()] = ord("'")
         before = run.start() - (joined[run.start() - 1] != " ")
         for grapheme in GRAPHEME.finditer(joined, before, run.end() + 1):
             start, end = grapheme.span()
