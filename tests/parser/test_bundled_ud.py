@@ -26,6 +26,17 @@ def test_contractions_are_multiword_tokens_with_any_apostrophe(model):
         assert [word.lemma for word in tree.words] == ["I", "do", "not", "know", ",", "I", "be", "go", "to", "ask"]
 
 
+def test_a_double_contraction_is_three_words(model):
+    (tree,) = model.parse(["We couldn't've stayed"])
+    assert [word.lemma for word in tree.words] == ["we", "could", "not", "have", "stay"]
+
+
+@pytest.mark.parametrize("mark", "।。؟…")
+def test_other_scripts_marks_are_punctuation_and_their_own_lemmas(model, mark):
+    (tree,) = model.parse([f"It rained all day{mark} We stayed in"])
+    assert cells(tree, mark) == (mark, "PUNCT", "_", "punct")
+
+
 def test_the_labels_are_todays(model):
     (tree,) = model.parse(["We left the mice last night because of the owl."])
     assert cells(tree, "mice") == ("mouse", "NOUN", "Number=Plur", "obj")
