@@ -28,6 +28,9 @@ _DOUBLE_CONTRACTIONS = {f"{first}'ve": ["", first, "'ve"] for first in ("'d", "n
 _UD = Schedule(words=9_000_000, epochs=30, batch_words=2000, rate=0.002, weight_decay=0.03, auxiliary_share=0.3)
 _TWEEBANK = Schedule(words=14_000_000, epochs=30, batch_words=2000, rate=0.002, main_repeats=3, auxiliary_share=0.3)
 
+# Averaging with the start (Wortsman et al. 2022) keeps its score on tweets, and most of the gain on long posts.
+_SHARE_OF_START = 0.3
+
 
 def _examples(student: Model, trees: list[Tree], *, auxiliary: bool = False) -> list[Example]:
     examples = gold_examples(student, Treebank("posts", with_other_stops(trees, SEED)))
@@ -77,6 +80,9 @@ def teach_tweebank(base: Path, teacher: Model, transformer: Model, data: Data, o
     student = _student(base, [source(tweets, "main"), source(older_ewt, "auxiliary")])
     others = _examples(student, _short_and_long_posts(without_lemmas(older_ewt.trees)), auxiliary=True)
     _distil(student, teacher, Dataset(_examples(student, [*tweets.trees]), others), _TWEEBANK, data, out)
+    start = Model.load(base).network.state_dict()
+    for name, weights in student.network.state_dict().items():
+        weights.lerp_(start[name].to(weights), _SHARE_OF_START)
     data.calibrate_for_tweebank(student)
     save_scored(student, data.tweebank_dev, out)
 

@@ -71,6 +71,14 @@ def test_an_address_is_its_own_lemma(scheme):
     assert [word.lemma for word in tree.words if word.form in written] == written
 
 
+@pytest.mark.parametrize("scheme", ["tweebank", "ud"])
+def test_a_stop_of_any_script_is_punctuation_in_its_own_sentence(scheme):
+    marks = "।。؟…"
+    trees = treecreeper.load(scheme=scheme).parse(f"I love this song{mark} It is so cool" for mark in marks)
+    stops = [tree.words[4] for tree in trees]
+    assert [(stop.lemma, stop.upos, stop.head) for stop in stops] == [(mark, "PUNCT", 2) for mark in marks]
+
+
 def test_invisible_characters_stay_inside_their_words(bundled):
     text = json.loads(case_text("24_invisible_nfd.jsonl"))["text"]
     assert forms(parse_one(bundled, text)) == text.split()

@@ -31,12 +31,6 @@ def test_a_double_contraction_is_three_words(model):
     assert [word.lemma for word in tree.words] == ["we", "could", "not", "have", "stay"]
 
 
-@pytest.mark.parametrize("mark", "।。؟…")
-def test_other_scripts_marks_are_punctuation_and_their_own_lemmas(model, mark):
-    (tree,) = model.parse([f"It rained all day{mark} We stayed in"])
-    assert cells(tree, mark) == (mark, "PUNCT", "_", "punct")
-
-
 def test_the_labels_are_todays(model):
     (tree,) = model.parse(["We left the mice last night because of the owl."])
     assert cells(tree, "mice") == ("mouse", "NOUN", "Number=Plur", "obj")
