@@ -5,7 +5,9 @@ import pytest
 from testkit.support import TINY_RECIPE, forms, heads
 from treecreeper.parser.model import Model
 from treecreeper.parser.recipe import load_recipe
+from treecreeper.parser.tokenizing.characters import read_units
 from treecreeper.parser.tokenizing.multiwords import pieces
+from treecreeper.parser.training.initial_model import initial_model
 from treecreeper.parser.training.plan import Plan
 from treecreeper.parser.training.stages import train
 from treecreeper.parser.vocabulary import Treebank
@@ -92,3 +94,24 @@ def test_a_word_with_a_space_is_parsed_scored_and_edited(model, team):
 )
 def test_pieces(form, words, expected):
     assert pieces(form, words) == expected
+
+
+@pytest.mark.parametrize(
+    ("tokens", "is_needed"),
+    [
+        (plain(CHINESE), True),
+        (plain(VIETNAMESE), True),
+        ([("בגן", ["ב", "גן"])], True),
+        ([("nel", ["in", "il"]), *plain(["bosco"] * 250), *plain(["(ツ)"])], False),
+    ],
+)
+def test_only_trees_that_need_it_get_the_tokenizer_for_any_script(tokens, is_needed):
+    plan = Plan(load_recipe("fast"), [Treebank("main", [flat_tree(tokens)])])
+    assert initial_model(plan, None).card.recipe.tokenizer.any_script is is_needed
+
+
+def test_a_hashtag_that_starts_with_a_digit_does_not_read_as_a_number():
+    hashtag, plain_one, number = (
+        read_units([text], load_recipe("fast").tokenizer).features.tolist() for text in ("#4thJuly", "#thanks", "#4")
+    )
+    assert hashtag == plain_one != number

@@ -28,7 +28,7 @@ _UNSPACED = 6
 _NON_ASCII = re.compile(r"[^\0-\x7f]+")
 _IS_UNSPACED = regex.compile(UNSPACED)
 # Its first letter stands for all.
-_HASHTAG = re.compile(r"#(?=\d*[^\W\d_])\w+")
+_HASHTAG = re.compile(r"#(?=\d*([^\W\d_]))\w+")
 # Runs of emoji are one token in tweet treebanks, but a flag or a keycap is a word in itself.
 _STANDS_ALONE = regex.compile(r"[\p{Regional_Indicator}\u20e3]")
 _MULTIPLIER = 0x9E3779B97F4A7C15
@@ -142,6 +142,7 @@ def read_units(texts: Sequence[str], settings: TokenizerSettings, padding_step: 
         # Weibo closes a hashtag with a second sign, and the text runs on after it.
         if not (settings.any_script and _IS_UNSPACED.match(joined, hashtag.start() - 1)):
             copies[hashtag.start() + 2 : hashtag.end()] = 0
+            codes[hashtag.start() + 1] = ord(hashtag[1])
 
     ends = np.cumsum([len(text) + 2 for text in texts])
     lengths = np.diff(copies.cumsum()[ends - 1], prepend=0)

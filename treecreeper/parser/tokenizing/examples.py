@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from treecreeper.parser.recipe import TokenizerSettings
@@ -14,13 +15,15 @@ from treecreeper.parser.tokenizing.characters import read_units
 from treecreeper.parser.tokenizing.decoding import INSIDE, JOINED, MULTIWORD, MULTIWORD_PIECE, PIECE, TOKEN
 from treecreeper.parser.tokenizing.multiwords import forms_in, pieces
 from treecreeper.parser.tokenizing.variants import typed_variant
-from treecreeper.ud.text import addresses, one_line
+from treecreeper.ud.text import UNSPACED, addresses, one_line
 from treecreeper.ud.tree import Token, Tree, squeeze
 
 _NOT_CLASSIFIED = -100
 UNITS_PER_WORD = 6
 _DROPPABLE = re.compile(r'[.,!?:;)"…/~*|-] [^\W\d]|[^\W\d] [.,!?:;("…/~*|-]|[.,!?:…] ["(:/<-]')
 _CROWDED_SHARE = 0.3
+# Of a treebank's words. Fewer are faces and quoted names.
+_UNSPACED_SHARE = 0.005
 
 
 @dataclass(slots=True)
@@ -61,6 +64,16 @@ def _labels(tree: Tree, token: Token, settings: TokenizerSettings) -> Iterator[t
         single, several = (PIECE, MULTIWORD_PIECE) if offset else (TOKEN, MULTIWORD)
         yield offset, several if len(its_words) > 1 else single
         offset += len(piece)
+
+
+def fitted_to(settings: TokenizerSettings, trees: Sequence[Tree]) -> TokenizerSettings:
+    """Without `any_script` if the trees have no use for it, as a tokenizer is then faster and errs less."""
+    forms = [word.form for tree in trees for word in tree.words]
+    unspaced = sum(1 for form in forms if not form.isascii() and regex.search(UNSPACED, form))
+    labels = (label for tree in trees for token in tree.tokens() for _, label in _labels(tree, token, settings))
+    if unspaced > _UNSPACED_SHARE * len(forms) or any(label not in (TOKEN, MULTIWORD) for label in labels):
+        return settings
+    return settings.model_copy(update={"any_script": False})
 
 
 def examples(trees: Sequence[Tree], settings: TokenizerSettings, *, auxiliary: bool) -> list[TokenizerExample]:

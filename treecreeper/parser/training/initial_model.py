@@ -12,6 +12,7 @@ from treecreeper.parser.encoders.lexicon import Lexicon
 from treecreeper.parser.graph.network import Network
 from treecreeper.parser.model import Model
 from treecreeper.parser.recipe import Recipe
+from treecreeper.parser.tokenizing.examples import fitted_to
 from treecreeper.parser.training.plan import Plan
 from treecreeper.parser.transitions.pseudo_projective import encode
 from treecreeper.parser.vocabulary import Label, Treebank, Vocabulary
@@ -117,12 +118,18 @@ def _sources(plan: Plan, bank: Treebank, role: Literal["main", "auxiliary"]) -> 
             )
 
 
+def _recipe(plan: Plan, base: Card | None) -> Recipe:
+    if base:
+        return base.recipe.model_copy(update={"fine_tuning": plan.fine_tuning or base.recipe.fine_tuning})
+    trees = [tree for treebank in plan.treebanks for tree in treebank.trees]
+    return plan.recipe.model_copy(update={"tokenizer": fitted_to(plan.recipe.tokenizer, trees)})
+
+
 def _card(plan: Plan, teacher: Model | None) -> Card:
     base = read_card(plan.base) if plan.base else None
     main, *others = plan.treebanks
-    tuning = {"fine_tuning": plan.fine_tuning} if plan.fine_tuning else {}
     card = Card(
-        recipe=base.recipe.model_copy(update=tuning) if base else plan.recipe,
+        recipe=_recipe(plan, base),
         language=plan.language,
         single_root=plan.single_root,
         seed=plan.seed,
