@@ -17,8 +17,8 @@ from treecreeper.ud.scoring.scores import score
 from treecreeper.ud.tree import Tree
 
 TREEBANKS = {"Chinese": "zh_gsd", "Hebrew": "he_htb", "Vietnamese": "vi_vtb"}
-# Whatever the data, one of its epochs is 500,000 characters, so ten are more than ours reads. Its default is 100.
-UDPIPE_EPOCHS = 10
+# UDPipe's own default, so that the rival is fully trained.
+UDPIPE_EPOCHS = 100
 
 
 def _own_tokenizer(trees: Sequence[Tree], language: str) -> Tokenize:
